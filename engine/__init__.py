@@ -1,0 +1,1 @@
+"""Every algorithm: reading, cleaning, networks, searches, training and evaluation."""
