@@ -1,0 +1,150 @@
+"""Instrument faults and transients, found tag by tag.
+
+`values` is rows x tags in time order, NaN where missing. Missing cells are stepped over and never
+flagged, and no test looks from one segment of the timeline into another.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.schema import Floats, Integers, Mask
+from engine.timeline import Timeline
+
+SPIKE_THRESHOLD = 10.0
+FROZEN_ROWS = 30
+STEADY_THRESHOLD = 4.0
+
+FEWEST_CHANGES = 30  # fewer say nothing of how a tag usually moves
+NEIGHBOURS = np.arange(-7, 8)
+JUMP = 4.0
+COINCIDENT_SHARE = 0.04  # of the tags may jump in one row by chance
+LONGER_THAN_USUAL = 10
+MOVING_SHARE = 0.2  # of the tags make a row unsteady
+
+
+def find_spikes(values: Floats, timeline: Timeline, learn_from: Mask, threshold: float) -> Mask:
+    """Cells that leave their neighbours for one or two rows, while the other tags stay calm.
+
+    A Hampel filter: the distance from the median of five readings, in standard deviations. The
+    deviation is the wider of the neighbourhood's own and the one that the tag's larger moves imply,
+    so a tag that peaks or switches by nature is judged by those peaks. A row in which several tags
+    jump is an event in the plant, not a fault.
+    """
+    spikes = np.zeros(values.shape, bool)
+    jumping = np.zeros(len(values), int)
+    for tag, rows, readings in _tags(values):
+        segment = timeline.segment[rows]
+        floor = _usual_move(readings, segment, learn_from[rows])
+        if floor is None:
+            continue
+        distance = _distance_from_median(readings, segment)
+        jumping[rows] += distance > min(JUMP, threshold) * floor
+        far = np.flatnonzero(distance > threshold * floor)
+        far = far[distance[far] > threshold * _local_deviation(readings, segment, far)]
+        spikes[rows[far], tag] = True
+    spikes[jumping > 1 + COINCIDENT_SHARE * values.shape[1]] = False
+    return spikes
+
+
+def find_frozen(values: Floats, timeline: Timeline, learn_from: Mask, min_rows: int) -> Mask:
+    """Cells that repeat one reading for `min_rows` or more, far longer than is the tag's habit.
+
+    The first reading of such a stretch was still live and is kept. So is a rest at zero or at
+    either end of the tag's range.
+    """
+    frozen = np.zeros(values.shape, bool)
+    for tag, rows, readings in _tags(values):
+        changed = np.r_[True, (readings[1:] != readings[:-1])]
+        changed[1:] |= np.diff(timeline.segment[rows]) > 0
+        starts = np.flatnonzero(changed)
+        lengths = np.diff(starts, append=len(rows))
+        if lengths.max() < min_rows:
+            continue
+        levels = readings[starts]
+        learned = np.add.reduceat(learn_from[rows], starts, dtype=int)
+        if np.count_nonzero(learned) < FEWEST_CHANGES:
+            continue
+        low, high = np.quantile(levels[learned > 0], [0.01, 0.99])
+        free = (low < levels) & (levels < high) & (levels != 0)
+        stuck = free & (lengths >= max(min_rows, LONGER_THAN_USUAL * _usual_hold(learned[free])))
+        frozen[rows, tag] = np.repeat(stuck, lengths) & ~changed
+    return frozen
+
+
+def find_unsteady(values: Floats, timeline: Timeline, threshold: float) -> Mask:
+    """Rows in which a fifth of the tags, or more, are on the move.
+
+    Cao and Rhinehart (1995) compare two filtered variances: about the filtered value, and between
+    successive readings. Their ratio R is near 1 for noise about a level, and up to 45 on a ramp.
+    The filter factors are theirs: 0.2 for the value, 0.1 for both variances.
+    """
+    moving = np.zeros(len(values), int)
+    for _tag, rows, readings in _tags(values):
+        continues = np.r_[False, np.diff(timeline.segment[rows]) == 0]
+        step = np.diff(readings, prepend=readings[0]) * continues
+        offset = _fading_sum(step, 0.8 * continues) ** 2  # (reading - last filtered value)²
+        about_level = _fading_sum(offset, 0.9 * continues)
+        between_readings = _fading_sum(step**2, 0.9 * continues)
+        # Without noise both variances fade alike, and R would stay high for ever after one step.
+        settled = offset <= 1e-3 * between_readings + np.finfo(float).tiny
+        moving[rows] += ((2 - 0.2) * about_level > threshold * between_readings) & ~settled
+    return moving >= max(1, MOVING_SHARE * values.shape[1])
+
+
+def _tags(values: Floats) -> Iterator[tuple[int, Integers, Floats]]:
+    """Each tag that has readings: its column, their rows and the readings."""
+    for tag in range(values.shape[1]):
+        column = np.ascontiguousarray(values[:, tag])
+        rows = np.flatnonzero(np.isfinite(column))
+        if len(rows):
+            yield tag, rows, column[rows]
+
+
+def _usual_move(readings: Floats, segment: Integers, learn: Mask) -> float | None:
+    """The deviation of white noise whose large steps match the tag's, rests left aside."""
+    steps = np.abs(np.diff(readings))
+    steps = steps[(steps > 0) & learn[1:] & learn[:-1] & (segment[1:] == segment[:-1])]
+    if len(steps) < FEWEST_CHANGES:
+        return None
+    # The largest few are passed over even in a short record: each spike makes two.
+    rank = len(steps) - max(5, len(steps) // 50)
+    return float(np.partition(steps, rank)[rank]) / (2.326 * np.sqrt(2))
+
+
+def _distance_from_median(readings: Floats, segment: Integers) -> Floats:
+    """Zero for the two readings at each end of a segment, where a spike looks like a step."""
+    a, b, middle, c, d = (readings[shift : len(readings) - 4 + shift] for shift in range(5))
+    # The median of five is the middle reading, clipped to the inner two of the other four.
+    one = np.maximum(np.minimum(a, b), np.minimum(c, d))
+    other = np.minimum(np.maximum(a, b), np.maximum(c, d))
+    median = np.clip(middle, np.minimum(one, other), np.maximum(one, other))
+    return np.pad(np.abs(middle - median) * (segment[:-4] == segment[4:]), 2)
+
+
+def _local_deviation(readings: Floats, segment: Integers, at: Integers) -> Floats:
+    """The scaled median absolute deviation around each position, mirrored at a segment's ends."""
+    first = np.searchsorted(segment, segment[at])[:, None]
+    last = np.searchsorted(segment, segment[at], side="right")[:, None] - 1
+    around = at[:, None] + NEIGHBOURS
+    around = np.where((around < first) | (around > last), at[:, None] - NEIGHBOURS, around)
+    window = readings[np.clip(around, first, last)]
+    return 1.4826 * np.median(np.abs(window - np.median(window, axis=1, keepdims=True)), axis=1)
+
+
+def _usual_hold(lengths: Integers) -> float:
+    """The length of hold that covers four rows in five, leaving out the longest as the suspect."""
+    lengths = np.sort(lengths)[:-1]
+    if not lengths.any():
+        return np.inf
+    covered = np.cumsum(lengths)
+    return float(lengths[np.searchsorted(covered, 0.8 * covered[-1])])
+
+
+def _fading_sum(terms: Floats, memory: Floats) -> Floats:
+    """total[i] = terms[i] + memory[i] * total[i - 1], solved as one bidiagonal system."""
+    from scipy.linalg.blas import dtbsv
+
+    bands = np.ones((2, len(terms)), order="F")
+    bands[1, :-1] = -memory[1:]
+    return dtbsv(1, bands, terms, lower=1, diag=1)
