@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from engine.schema import Floats, Integers, Mask
+from engine.table import Table
 
 OUTAGE_STEPS = 30
 
@@ -34,3 +35,36 @@ class Timeline:
     def first_row(self) -> Integers:
         """For each row, the row that starts its segment."""
         return np.searchsorted(self.segment, self.segment)
+
+    def cut_before(self, rows: Mask) -> Self:
+        return type(self)(self.clock, self.segment + np.cumsum(rows))
+
+
+def positions(table: Table) -> Floats:
+    """Where each row lies: milliseconds since 1970 (NaN if unreadable), or its number from 1."""
+    if table.time is None:
+        return np.arange(1.0, len(table) + 1)
+    time = table.time.to_numpy("datetime64[ms]")
+    return np.where(np.isnat(time), np.nan, time.astype(np.int64))
+
+
+def sampling_step(table: Table) -> float | None:
+    """The usual seconds between rows, judged on the earlier half, which holds no test row."""
+    if table.time is None:
+        return None
+    moments = np.unique(positions(table))
+    gaps = np.diff(moments[np.isfinite(moments)])
+    return float(np.median(gaps[: len(gaps) // 2 + 1])) / 1000 if len(gaps) else None
+
+
+def arrange(table: Table, step: float | None) -> tuple[Integers, Timeline]:
+    """The file's rows in time order. Rows without a time come last, each on its own."""
+    position = positions(table)
+    order = np.argsort(position, kind="stable")
+    clock = position[order]
+    if table.time is not None:
+        clock = clock / (1000 * (step or sampling_step(table) or 1))
+    timeless = np.isnan(clock)
+    apart = np.cumsum(timeless) * (OUTAGE_STEPS + 1)
+    clock = np.where(timeless, np.nanmax(clock, initial=0) + apart, clock)
+    return order, Timeline.of_clock(clock)

@@ -1,0 +1,50 @@
+"""Filling gaps and taking means, column by column, within a segment."""
+
+import numpy as np
+
+from engine.schema import Floats, Integers, Mask
+from engine.timeline import Timeline
+
+# Sampling jitters: a row that comes a little late still counts as one step.
+_SLACK = 0.5
+
+
+def last_known(known: Mask) -> Integers:
+    """For each row, the latest row at or before it that is known; -1 if there is none."""
+    return np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
+
+
+def hold(column: Floats, timeline: Timeline, limit: float = np.inf) -> Floats:
+    """Repeat the last good value for at most `limit` steps."""
+    source = last_known(~np.isnan(column))
+    age = timeline.clock - timeline.clock[source]
+    return np.where((source >= timeline.first_row) & (age < limit + _SLACK), column[source], np.nan)
+
+
+def interpolate(column: Floats, timeline: Timeline, limit: float) -> Floats:
+    """Draw a line across each gap of at most `limit` steps. This looks at later rows."""
+    known = ~np.isnan(column)
+    if not known.any():
+        return column
+    before = last_known(known)
+    after = len(known) - 1 - last_known(known[::-1])[::-1]
+    inside = (before >= 0) & (after < len(known))
+    after = np.where(inside, after, before)
+    bridged = (
+        inside
+        & (timeline.segment[before] == timeline.segment[after])
+        & (timeline.clock[after] - timeline.clock[before] < limit + 1 + _SLACK)
+    )
+    line = np.interp(timeline.clock, timeline.clock[known], column[known])
+    return np.where(~known & bridged, line, column)
+
+
+def trailing_mean(column: Floats, timeline: Timeline, steps: int) -> Floats:
+    """The mean of the known values in the `steps` steps that end at each row."""
+    start = np.searchsorted(timeline.clock, timeline.clock - steps + _SLACK)
+    start = np.maximum(start, timeline.first_row)
+    known = ~np.isnan(column)
+    totals = np.concatenate([[0], np.cumsum(np.where(known, column, 0))])
+    counts = np.concatenate([[0], np.cumsum(known)])
+    with np.errstate(invalid="ignore"):
+        return (totals[1:] - totals[start]) / (counts[1:] - counts[start])

@@ -1,0 +1,178 @@
+"""A study applied to its table: split first, then cleaned."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.cleaner import Cleaner, Screened, Signals
+from engine.cleaning.outliers import find_outliers
+from engine.cleaning.recipe import Rule
+from engine.errors import InputError
+from engine.language import _
+from engine.schema import Floats, Integers, Mask
+from engine.split import Part, Split
+from engine.study import Study, divide
+from engine.table import Table
+from engine.tags import Tag
+from engine.timeline import arrange, positions, sampling_step
+
+_FEWEST_KEPT = {Part.TRAINING: 10, Part.VALIDATION: 2, Part.TEST: 2}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Every array has one entry per row of the table, in time order."""
+
+    cleaner: Cleaner
+    split: Split
+    order: Integers
+    position: Floats
+    part: Integers
+    verdict: Integers
+    """The Rule that removed each row."""
+    marks: Integers
+    """The Rule that struck each value."""
+    served: Signals
+    """The rows as a shift would give them. Every score is taken on these."""
+    taught: Signals
+    """The rows to learn from: without outliers, and blank in the test rows."""
+
+    @cached_property
+    def kept(self) -> Mask:
+        return self.verdict == Rule.KEPT
+
+    def rows(self, part: Part) -> Mask:
+        """The kept rows of a part. With folds, the training rows also validate."""
+        if self.split.folded and part == Part.VALIDATION:
+            part = Part.TRAINING
+        return self.kept & (self.part == part)
+
+    @cached_property
+    def target_spread(self) -> Floats:
+        return self.taught.y[self.rows(Part.TRAINING)].std(axis=0)
+
+
+def prepare(table: Table, study: Study) -> Prepared:
+    """Clean the table. Too few rows may be left: `check_trainable` says so."""
+    _check_study(study)
+    part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
+    cleaner = _learn_cleaner(table, study, part)
+    screened = cleaner.screen(table)
+    timeline, position = screened.timeline, positions(table)[screened.order]
+    served = cleaner.finish(screened.values, timeline)
+
+    excluded = np.zeros(len(table), dtype=bool)
+    for period in study.recipe.excluded:
+        excluded |= (period.start <= position) & (position <= period.end)
+    training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
+    marks, unsteady = np.zeros_like(screened.marks), np.zeros_like(seen)
+    if seen.any():
+        marks[seen], unsteady[seen] = find_outliers(
+            cleaner, screened.values[seen], timeline[seen], training[seen]
+        )
+    struck = (marks != Rule.KEPT) | ~seen[:, None]
+    taught = cleaner.finish(np.where(struck, np.nan, screened.values), timeline, training)
+    taught.x[~seen] = taught.y[~seen] = np.nan
+    marks |= screened.marks
+
+    def any_value(rule: Rule) -> Mask:
+        return np.asarray((marks == rule).any(axis=1))
+
+    no_input = ~served.complete | (seen & ~taught.complete)
+    no_target = np.isnan(served.y).any(axis=1) | (seen & np.isnan(taught.y).any(axis=1))
+    removals = {
+        Rule.NO_TIME: screened.timeless,
+        Rule.REPEATED: _repeated(screened),
+        Rule.EXCLUDED: excluded,
+        Rule.STOPPED: screened.stopped,
+        Rule.LIMITS: any_value(Rule.LIMITS) & (no_input | no_target),
+        **{rule: any_value(rule) for rule in (Rule.FROZEN, Rule.SPIKE, Rule.SIGMA)},
+        Rule.MISSING: no_input,
+        Rule.NO_TARGET: no_target,
+        Rule.UNSTEADY: unsteady,
+    }
+    verdict = np.select(list(removals.values()), list(removals), Rule.KEPT).astype(np.uint8)
+    # The last usable row of a block carries the block's mean.
+    usable = np.flatnonzero(verdict == Rule.KEPT)
+    verdict[usable[:-1][np.diff(block[usable]) == 0]] = Rule.AVERAGED
+    return Prepared(
+        cleaner, study.split, screened.order, position, part, verdict, marks, served, taught
+    )
+
+
+def check_trainable(prepared: Prepared) -> None:
+    for part, least in _FEWEST_KEPT.items():
+        if (count := prepared.rows(part).sum()) < least:
+            raise InputError(
+                _(
+                    "Too few rows: cleaning leaves {count} {part} rows, and at least {least} are "
+                    "needed. {cause}"
+                ).format(
+                    count=count, part=part.label.lower(), least=least, cause=_cause(prepared, part)
+                )
+            )
+    for target, spread in zip(prepared.cleaner.targets, prepared.target_spread, strict=True):
+        if spread < 1e-12 * np.nanmax(np.abs(prepared.taught.y), initial=1e-200):
+            raise InputError(
+                _(
+                    "The target “{tag}” is constant in the training rows, so there is nothing to "
+                    "learn. Choose another tag or another period."
+                ).format(tag=target.name)
+            )
+
+
+def _cause(prepared: Prepared, part: Part) -> str:
+    removed = (prepared.part == part) & ~prepared.kept
+    if not removed.any():
+        return _("Export a longer period.")
+    rule = Rule(np.bincount(prepared.verdict[removed]).argmax())
+    if rule == Rule.MISSING:
+        gaps = (prepared.marks[removed] == Rule.MISSING).sum(axis=0)
+        worst = prepared.cleaner.columns[gaps[: prepared.served.x.shape[1]].argmax()]
+        return _("“{tag}” is missing most often: take it out of the inputs.").format(tag=worst.name)
+    return _("Most went as “{rule}”: relax that rule or export a longer period.").format(
+        rule=rule.label
+    )
+
+
+def _check_study(study: Study) -> None:
+    if not study.inputs:
+        raise InputError(
+            _("No input is left to predict from. Choose at least one tag that varies.")
+        )
+    if both := set(study.inputs) & set(study.targets):
+        raise InputError(_("“{tag}” cannot be both a target and an input.").format(tag=min(both)))
+    if study.split.order == "shuffled" and study.recipe.mean_rows > 1:
+        raise InputError(
+            _("Independent samples cannot be resampled to means. Split in time order.")
+        )
+    for limit in study.recipe.limits + study.recipe.running:
+        if limit.low is not None and limit.high is not None and limit.low > limit.high:
+            raise InputError(
+                _("The low limit of “{tag}” is above its high limit.").format(tag=limit.tag)
+            )
+
+
+def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
+    step = sampling_step(table)
+    training = arrange(table, step)[0][part == Part.TRAINING]
+    return Cleaner(
+        inputs=tuple(Tag.learn(table, name, training) for name in study.inputs),
+        targets=tuple(Tag.learn(table, name, training) for name in study.targets),
+        conditions=tuple(Tag.learn(table, rule.tag, training) for rule in study.recipe.running),
+        recipe=study.recipe,
+        step=step,
+        independent=study.split.order == "shuffled",
+    )
+
+
+def _repeated(screened: Screened) -> Mask:
+    """Rows with the time and values of an earlier one, as where two exports overlap."""
+    clock = screened.timeline.clock
+    shared = pd.Series(clock).duplicated(keep=False).to_numpy()
+    repeated = np.zeros(len(clock), dtype=bool)
+    candidates = np.column_stack([clock[shared], screened.values[shared]])
+    repeated[shared] = pd.DataFrame(candidates).duplicated()
+    return repeated
