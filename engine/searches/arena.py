@@ -2,12 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from engine.language import N_
 from engine.schema import Floats, Frozen
+from engine.searches.draws import Draws
 
 Objective = Callable[[Floats], Floats]
 """Scores a whole population, one point per row, in one call. Lower is better."""
@@ -33,6 +35,8 @@ class Arena:
         polish: Polish | None = None,
     ) -> None:
         self.lower, self.upper, self.rng, self.polish = lower, upper, rng, polish
+        self.width = upper - lower
+        self.draws = Draws(rng, lower.dtype)
         self.best: Floats = (lower + upper) / 2
         self.best_score = np.inf
         self.evaluations = 0
@@ -41,19 +45,33 @@ class Arena:
 
     def scatter(self, count: int) -> Floats:
         """Uniform points in the box."""
-        shares = self.rng.random((count, len(self.lower))).astype(self.lower.dtype)
-        return self.lower + (self.upper - self.lower) * shares
+        return self.lower + self.width * self.draws.uniform(count, len(self.lower))
+
+    def opposite(self, points: Floats) -> Floats:
+        """The points mirrored through the centre of the box."""
+        return self.lower + self.upper - points
 
     def score(self, points: Floats) -> Floats:
-        """Clip the points to the box in place, and score them."""
-        np.clip(points, self.lower, self.upper, out=points)
-        scores = np.asarray(self._objective(points), dtype=np.float64)
-        scores = np.where(np.isfinite(scores), scores, np.inf)
+        """Clip the points to the box in place, and score them. Any failure scores +inf."""
+        np.maximum(points, self.lower, out=points)
+        np.minimum(points, self.upper, out=points)
+        scores = np.array(self._objective(points), dtype=np.float64)
+        scores[~np.isfinite(scores)] = np.inf
         self.evaluations += len(points)
         leader = scores.argmin()
-        if scores[leader] < self.best_score:
+        if scores[leader] < self.best_score or self.best_score == np.inf:
             self.best, self.best_score = points[leader].copy(), float(scores[leader])
         return scores
+
+    def descend(self, points: Floats, epochs: int) -> Floats:
+        """Polish the points, if the problem has a gradient. Each epoch costs an evaluation."""
+        if self._budget:
+            # Half of what is left at most, so that a small budget still buys a search.
+            epochs = min(epochs, (self._budget - self.evaluations) // (2 * len(points)))
+        if self.polish is None or epochs < 1:
+            return points
+        self.evaluations += epochs * len(points)
+        return np.array(self.polish(points, epochs), dtype=points.dtype)
 
     def clock(self, iterations: int) -> Iterator[float]:
         """The share of the run that has passed, once per iteration."""
@@ -61,18 +79,26 @@ class Arena:
         while self.progress < 1:
             yield self.progress
             done += 1
-            self.progress = self.evaluations / self._budget if self._budget else done / iterations
+            spent = self.evaluations / self._budget if self._budget else done / iterations
+            self.progress = min(spent, 1.0)
+
+
+PopulationSize = Annotated[
+    int,
+    Field(ge=8, le=1000, title=N_("Population"), description=N_("Candidates searched at once.")),
+]
+Iterations = Annotated[
+    int, Field(ge=1, le=100_000, title=N_("Iterations"), description=N_("Moves of the population."))
+]
 
 
 class Search(Frozen):
     """A search's settings and its moves."""
 
-    population: int = Field(
-        40, ge=8, le=1000, title=N_("Population"), description=N_("Candidates searched at once.")
-    )
-    iterations: int = Field(
-        100, ge=1, le=100_000, title=N_("Iterations"), description=N_("Moves of the population.")
-    )
+    summary: ClassVar[str]
+
+    population: PopulationSize = 40
+    iterations: Iterations = 100
 
     @abstractmethod
     def steps(self, arena: Arena) -> Iterator[None]:

@@ -1,0 +1,63 @@
+"""Differential evolution and the grey wolf optimiser, combined in three ways."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from engine.language import N_
+from engine.searches.arena import Arena
+from engine.searches.de import DifferentialEvolution, Evolution
+from engine.searches.gwo import Leaders
+from engine.searches.population import Population
+
+
+class DifferentialGreyWolf(DifferentialEvolution):
+    summary = N_("Differential evolution explores while grey wolves close in on the best finds.")
+
+    mode: Literal["fusion", "serial", "parallel"] = Field(
+        "fusion",
+        title=N_("Way of combining"),
+        description=N_(
+            "Fusion runs both searches in every iteration, serial runs one after the other, "
+            "and parallel gives each half of the candidates."
+        ),
+    )
+
+    def steps(self, arena: Arena) -> Iterator[None]:
+        run = {"fusion": self._fusion, "serial": self._serial, "parallel": self._parallel}
+        pack = Population.scattered(arena, self.population)
+        yield from run[self.mode](pack, arena.clock(self.iterations))
+
+    def _fusion(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
+        evolution, leaders = Evolution(self, pack), Leaders(pack)
+        for share in clock:
+            evolution.sweep()
+            leaders.elect(pack)
+            pack.move(leaders.encircle(pack.points, share))
+            leaders.elect(pack)
+            yield
+
+    def _serial(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
+        evolution, leaders = Evolution(self, pack), Leaders(pack)
+        for share in clock:
+            if share < 0.5:
+                evolution.sweep()
+            else:
+                pack.move(leaders.encircle(pack.points, 2 * share - 1))
+            leaders.elect(pack)
+            yield
+
+    def _parallel(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
+        half = self.population // 2
+        evolving, wolves = pack[:half], pack[half:]
+        evolution, leaders = Evolution(self, evolving), Leaders(pack)
+        for share in clock:
+            evolution.sweep()
+            leaders.elect(evolving)
+            record = pack.arena.best_score
+            wolves.move(leaders.encircle(wolves.points, share))
+            leaders.elect(wolves)
+            if pack.arena.best_score < record:
+                evolving.plant_best(evolving.scores.argmax())
+            yield
