@@ -17,21 +17,21 @@ class DifferentialEvolution(Search):
     summary = N_("Differential evolution tries the differences between candidates as steps.")
 
     difference_scale: float = Field(
-        0.6,
+        default=0.6,
         gt=0,
         le=2,
         title=N_("Difference scale (F)"),
         description=N_("Length of a step, as a share of the gap between two candidates."),
     )
     crossover_rate: float = Field(
-        0.8,
+        default=0.8,
         ge=0,
         le=1,
         title=N_("Crossover rate (CR)"),
         description=N_("Share of a candidate's values that a trial changes."),
     )
     adaptive_rates: bool = Field(
-        False,
+        default=False,
         title=N_("Adaptive F and CR"),
         description=N_("Each candidate learns its own difference scale and crossover rate."),
     )

@@ -16,7 +16,7 @@ class DifferentialGreyWolf(DifferentialEvolution):
     summary = N_("Differential evolution explores while grey wolves close in on the best finds.")
 
     mode: Literal["fusion", "serial", "parallel"] = Field(
-        "fusion",
+        default="fusion",
         title=N_("Way of combining"),
         description=N_(
             "Fusion runs both searches in every iteration, serial runs one after the other, "
