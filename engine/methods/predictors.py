@@ -1,0 +1,95 @@
+"""What a fit leaves behind: arrays that turn inputs into targets, all in engineering units."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from engine.networks.activations import ACTIVATIONS, ActivationName
+from engine.networks.layers import Layers
+from engine.networks.sample import Scaling, tile_slices
+from engine.schema import Array, Floats, Frozen
+
+
+class LinearPredictor(Frozen):
+    kind: Literal["linear"] = "linear"
+    slopes: Array
+    """targets x inputs"""
+    intercepts: Array
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.slopes.ndim != 2 or self.intercepts.shape != self.slopes.shape[:1]:
+            raise ValueError("slopes and intercepts do not agree in shape")
+        _require_finite(self.slopes, self.intercepts)
+        return self
+
+    @classmethod
+    def unscaled(cls, weights: Floats, scaling: Scaling) -> Self:
+        """From weights over the first rows of a sample's x; the other rows weigh nothing."""
+        weights = np.pad(weights, [(0, 0), (0, 1 + len(scaling.x_gain) - weights.shape[1])])
+        slopes, intercepts = scaling.for_raw_inputs(weights * scaling.y_spread[:, None])
+        return cls(slopes=slopes, intercepts=intercepts + scaling.y_centre)
+
+    @property
+    def inputs(self) -> int:
+        return self.slopes.shape[1]
+
+    @property
+    def targets(self) -> int:
+        return len(self.slopes)
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(x, np.float64) @ self.slopes.T + self.intercepts
+
+
+class NetworkPredictor(Frozen):
+    """direct(x) + weights @ activation(hidden(x))"""
+
+    kind: Literal["network"] = "network"
+    activation: ActivationName
+    hidden: LinearPredictor
+    weights: Array
+    """targets x hidden units"""
+    direct: LinearPredictor
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        shape = (self.targets, self.hidden.targets)
+        if self.weights.shape != shape or self.hidden.inputs != self.inputs:
+            raise ValueError("the layers do not agree in shape")
+        _require_finite(self.weights)
+        return self
+
+    @classmethod
+    def unscaled(cls, layers: Layers, scaling: Scaling) -> Self:
+        """From a lone candidate that was trained on scaled rows."""
+        slopes, intercepts = scaling.for_raw_inputs(layers.first[0])
+        return cls(
+            activation=layers.activation,
+            hidden=LinearPredictor(slopes=slopes, intercepts=intercepts),
+            weights=layers.second[0] * scaling.y_spread[:, None],
+            direct=LinearPredictor.unscaled(layers.direct[0], scaling),
+        )
+
+    @property
+    def inputs(self) -> int:
+        return self.direct.inputs
+
+    @property
+    def targets(self) -> int:
+        return self.direct.targets
+
+    def predict(self, x: Floats) -> Floats:
+        y, activate = self.direct.predict(x), ACTIVATIONS[self.activation].value
+        for tile in tile_slices(len(x), self.hidden.targets):
+            y[tile] += activate(self.hidden.predict(x[tile])) @ self.weights.T
+        return y
+
+
+Predictor = Annotated[LinearPredictor | NetworkPredictor, Field(discriminator="kind")]
+
+
+def _require_finite(*arrays: Floats) -> None:
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise ValueError("a weight is not a finite number")

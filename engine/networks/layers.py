@@ -1,0 +1,106 @@
+"""The arithmetic of one hidden layer, for a whole population at once.
+
+Every network here computes  y = second @ activation(first @ x) + direct @ x[:links],  where x
+starts with a one. So `links` is 0 without output biases, 1 with them, and all of x when inputs
+also feed the outputs directly. The work is done in the precision of the weights.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.networks.activations import ACTIVATIONS, ActivationName
+from engine.networks.sample import LONG_TILE, Sample
+from engine.schema import Floats
+
+
+@dataclass(frozen=True)
+class Layers:
+    activation: ActivationName
+    first: Floats
+    """candidates x hidden units x (1 + inputs)"""
+    second: Floats
+    """candidates x targets x hidden units"""
+    direct: Floats
+    """candidates x targets x links"""
+
+    def errors(self, sample: Sample) -> Floats:
+        """Each candidate's mean squared error."""
+        count, hidden, _ = self.first.shape
+        stacked, activate = stack(self.first), ACTIVATIONS[self.activation].value
+        total = np.zeros(count)
+        for x, y in sample.tiles(count * hidden):
+            units = activate(stacked @ x).reshape(count, hidden, -1)
+            misses = self._misses(units, x, y).reshape(count, -1)
+            total += np.vecdot(misses, misses)
+        return total / sample.y.size
+
+    def gradients(self, sample: Sample) -> tuple[Floats, Floats]:
+        """Each candidate's mean squared error, and its gradient over first, second and direct."""
+        count, hidden, _ = self.first.shape
+        stacked, activate = stack(self.first), ACTIVATIONS[self.activation].value_and_slope
+        total = np.zeros(count)
+        first, second, direct = (np.zeros(part.shape) for part in self._parts)
+        for x, y in sample.tiles(2 * count * hidden):
+            units, slopes = (part.reshape(count, hidden, -1) for part in activate(stacked @ x))
+            misses = self._misses(units, x, y)
+            total += np.vecdot(misses, misses).sum(axis=1)
+            # matmul has no fast path for an inner dimension of one.
+            slopes *= self.second.mT * misses if len(y) == 1 else self.second.mT @ misses
+            first += (stack(slopes) @ x.T).reshape(first.shape)
+            second += misses @ units.mT
+            direct += misses @ x[: self.direct.shape[2]].T
+        return total / sample.y.size, flatten(first, second, direct) * (2 / sample.y.size)
+
+    def normal_equations(self, sample: Sample) -> tuple[Floats, Floats]:
+        """J'J and J'e per error, J being the Jacobian of a lone candidate's errors e.
+
+        Each column of J is a signal that is the same for all targets (slope_j x_i, unit_j or x_i)
+        times a loading per target (second_kj, or one for the weight's own target). So only the
+        signals are multiplied out, and more targets cost next to nothing.
+        """
+        (first,), (second,), (direct,) = self._parts
+        (targets, hidden), links, inner = second.shape, direct.shape[1], first.size
+        signals = inner + hidden + links
+        products = np.zeros((signals + targets, signals + targets))
+        for x, y in sample.tiles(len(products), LONG_TILE):
+            units, slopes = ACTIVATIONS[self.activation].value_and_slope(first @ x)
+            block = np.empty((len(products), x.shape[1]), first.dtype)
+            np.multiply(slopes[:, None], x, out=block[:inner].reshape(*first.shape, -1))
+            np.concatenate(
+                [units, x[:links], self._misses(units[None], x, y)[0]], out=block[inner:]
+            )
+            products += block @ block.T
+        own = np.eye(targets)
+        loading = np.hstack(
+            [second.repeat(first.shape[1], 1), own.repeat(hidden, 1), own.repeat(links, 1)]
+        )
+        inward, outward, straight = np.split(np.arange(signals), [inner, inner + hidden])
+        signal = np.concatenate([inward, np.tile(outward, targets), np.tile(straight, targets)])
+        products = products[signal] / sample.y.size
+        return (
+            products[:, signal] * (loading.T @ loading),
+            np.vecdot(products[:, signals:], loading.T),
+        )
+
+    @property
+    def _parts(self) -> tuple[Floats, Floats, Floats]:
+        return self.first, self.second, self.direct
+
+    def _misses(self, units: Floats, x: Floats, y: Floats) -> Floats:
+        outputs = self.second @ units
+        links = self.direct.shape[2]
+        if links:
+            outputs += self.direct if links == 1 else self.direct @ x
+        outputs -= y
+        return outputs
+
+
+def stack(layers: Floats) -> Floats:
+    """All candidates' units as the rows of one matrix, so that one product serves them all."""
+    return layers.reshape(-1, layers.shape[2])
+
+
+def flatten(*parts: Floats) -> Floats:
+    """One row of weights per candidate."""
+    return np.hstack([part.reshape(len(part), -1) for part in parts])

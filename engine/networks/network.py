@@ -1,0 +1,77 @@
+"""What searches and refiners need of a network."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from engine.networks.layers import Layers
+from engine.networks.sample import Sample
+from engine.schema import Floats, Mask
+
+
+@dataclass(frozen=True)
+class Network(ABC):
+    """A network's shape. Its weights are the rows of a population, laid out as it chooses."""
+
+    inputs: int
+    hidden: int
+    targets: int
+
+    @property
+    def size(self) -> int:
+        return len(self.biases)
+
+    @property
+    @abstractmethod
+    def biases(self) -> Mask:
+        """Which of the weights are biases."""
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        """A search's bounds. Single precision makes its points, and so their scoring, fast."""
+        upper = np.where(self.biases, bias_limit, weight_limit).astype(np.float32)
+        return self.feasible(-upper), upper
+
+    def start(self, count: int, rng: np.random.Generator) -> Floats:
+        """Random weights to begin from when there is no search."""
+        return rng.uniform(-1, 1, (count, self.size)).astype(np.float32)
+
+    def feasible(self, weights: Floats) -> Floats:
+        """The nearest weights that make sense."""
+        return weights
+
+
+class Differentiable(Network):
+    """A network whose weights a refiner can move downhill."""
+
+    momentum: ClassVar[float]
+
+    @property
+    @abstractmethod
+    def rates(self) -> Floats:
+        """Gradient descent's first step size for each weight."""
+
+    @abstractmethod
+    def layers(self, population: Floats) -> Layers: ...
+
+    def errors(self, population: Floats, sample: Sample) -> Floats:
+        return self.layers(population).errors(sample)
+
+    def error(self, weights: Floats, sample: Sample) -> float:
+        return float(self.errors(weights[None], sample)[0])
+
+    def gradients(self, population: Floats, sample: Sample) -> tuple[Floats, Floats]:
+        """Each candidate's mean squared error, and its gradient."""
+        errors, gradients = self.layers(population).gradients(sample)
+        return errors, self.chain(population, gradients)
+
+    def normal_equations(self, weights: Floats, sample: Sample) -> tuple[Floats, Floats]:
+        """J'J and J'e, each divided by the number of errors."""
+        one = weights[None]
+        curvature, slope = self.layers(one).normal_equations(sample)
+        return self.chain(one, self.chain(one, curvature).T), self.chain(one, slope[None])[0]
+
+    def chain(self, population: Floats, derivatives: Floats) -> Floats:
+        """Turn rows of derivatives over the layers into derivatives over the weights."""
+        return derivatives

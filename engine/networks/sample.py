@@ -1,0 +1,84 @@
+"""Rows as the kernels want them: scaled, in single precision, and served in tiles."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.fitting import Rows
+from engine.schema import Floats
+
+LONG_TILE = 1024  # rows; multiplying a tile by itself is efficient only when it is long
+_TILE_NUMBERS = 2**17  # a tile's intermediate values stay in the processor's cache
+_FEWEST_ROWS = 128  # below this, calls cost more than cache misses
+_ROUNDING = 1e-12  # a column that varies by less than this share of its size is constant
+
+
+def tile_slices(rows: int, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[slice]:
+    """Cut rows into tiles, given how many numbers the caller computes for each row."""
+    step = max(_TILE_NUMBERS // max(width, 1) // 16 * 16, fewest)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Scaled examples, one per column. The first row of x is all ones, for the biases."""
+
+    x: Floats
+    y: Floats
+    pulse: Callable[[], None] = lambda: None
+    """Called for each tile, so that a long pass still reports and can be cancelled."""
+
+    def __len__(self) -> int:
+        return self.x.shape[1]
+
+    @property
+    def inputs(self) -> int:
+        return len(self.x) - 1
+
+    @property
+    def targets(self) -> int:
+        return len(self.y)
+
+    def tiles(self, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[tuple[Floats, Floats]]:
+        for tile in tile_slices(len(self), width, fewest):
+            self.pulse()
+            yield self.x[:, tile], self.y[:, tile]
+
+    def thinned(self, most: int | None, rng: np.random.Generator) -> "Sample":
+        """At most so many rows, drawn at random: a stride could fall in step with a daily cycle."""
+        if most is None or len(self) <= most:
+            return self
+        kept = rng.choice(len(self), most, replace=False)
+        return replace(self, x=self.x.take(kept, axis=1), y=self.y.take(kept, axis=1))
+
+
+class Scaling:
+    """Maps the training inputs onto [-1, 1], and the targets to mean 0 and deviation 1.
+
+    A constant column maps to 0 whatever it does later: nothing was learned about it.
+    """
+
+    def __init__(self, train: Rows) -> None:
+        low, high = train.x.min(axis=0), train.x.max(axis=0)
+        self.x_centre, self.y_centre = (low + high) / 2, train.y.mean(axis=0)
+        self.x_gain = _gain((high - low) / 2, self.x_centre)
+        self.y_spread = train.y.std(axis=0)
+        self.y_gain = _gain(self.y_spread, self.y_centre)
+
+    def sample(self, rows: Rows, pulse: Callable[[], None] = Sample.pulse) -> Sample:
+        x = np.ones((1 + rows.x.shape[1], len(rows)), np.float32)
+        for tile in tile_slices(len(rows), len(x)):
+            x[1:, tile] = ((rows.x[tile] - self.x_centre) * self.x_gain).T
+        y = ((rows.y - self.y_centre) * self.y_gain).T
+        return Sample(x, np.ascontiguousarray(y, np.float32), pulse)
+
+    def for_raw_inputs(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Weights over a sample's x, as slopes and intercepts over unscaled inputs."""
+        slopes = weights[:, 1:] * self.x_gain
+        return slopes, weights[:, 0] - slopes @ self.x_centre
+
+
+def _gain(spread: Floats, centre: Floats) -> Floats:
+    varies = spread > np.maximum(_ROUNDING * np.abs(centre), 1e-100)
+    return np.divide(1, spread, out=np.zeros(len(spread)), where=varies)

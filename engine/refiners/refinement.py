@@ -1,0 +1,125 @@
+"""The choice of refiner, and the rules that stop it."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from engine.fitting import Point
+from engine.language import N_
+from engine.networks.network import Differentiable
+from engine.networks.sample import Sample
+from engine.refiners.levenberg_marquardt import levenberg_marquardt
+from engine.refiners.momentum import momentum
+from engine.refiners.quasi_newton import quasi_newton
+from engine.schema import Floats, Frozen
+
+MOST_SECOND_ORDER_WEIGHTS = 1000
+
+ALL_EPOCHS = N_("Training used all its epochs.")
+REACHED_GOAL = N_("Training reached its error goal.")
+CONVERGED = N_("Training stopped when the error could fall no further.")
+VALIDATED = N_("Training stopped when the validation error no longer improved.")
+TOO_WIDE = N_(
+    "The network has too many weights for Levenberg-Marquardt, so L-BFGS trained it instead."
+)
+
+
+class Refiner(NamedTuple):
+    steps: Callable[[Differentiable, Floats, Sample], Iterator[tuple[Floats, float]]]
+    second_order: bool
+    patience: int | None
+    """Epochs to wait for a better validation error. None: validation rows have no say."""
+    usual_epochs: int
+    """Only for estimating the time left."""
+
+
+_REFINERS = {
+    "lm": Refiner(levenberg_marquardt, True, 20, 60),
+    "bayesian": Refiner(partial(levenberg_marquardt, bayesian=True), True, None, 200),
+    "gdm": Refiner(momentum, False, 300, 1000),
+    "lbfgs": Refiner(quasi_newton, False, 100, 300),
+}
+
+
+class Refined(NamedTuple):
+    weights: Floats
+    stop: str
+
+
+class Refinement(Frozen):
+    refiner: Literal["lm", "bayesian", "gdm", "lbfgs"] = Field(
+        "lm",
+        title=N_("Refiner"),
+        description=N_(
+            "How the weights are fine-tuned: Levenberg-Marquardt (lm), the same with Bayesian "
+            "regularisation for few rows (bayesian), gradient descent with momentum (gdm), or "
+            "L-BFGS for very many inputs (lbfgs)."
+        ),
+    )
+    epochs: int = Field(
+        1000,
+        ge=0,
+        le=100_000,
+        title=N_("Epochs"),
+        description=N_("The most passes of fine-tuning over the training rows. 0 skips it."),
+    )
+    patience: int | None = Field(
+        None,
+        ge=1,
+        le=100_000,
+        title=N_("Patience"),
+        description=N_(
+            "Stop after this many epochs without a better validation error. "
+            "Leave empty to suit the refiner."
+        ),
+    )
+    goal: float = Field(
+        0,
+        ge=0,
+        le=1,
+        title=N_("Error goal"),
+        description=N_("Stop once the training RMSE is this share of the target's spread."),
+    )
+
+    def cost(self, network: Differentiable) -> float:
+        """A guess at the work, in passes of one candidate over the training rows."""
+        refiner = self._refiner(network)
+        per_epoch = 8 + network.size / 4 if refiner.second_order else 6
+        return per_epoch * min(self.epochs, refiner.usual_epochs)
+
+    def run(
+        self,
+        network: Differentiable,
+        weights: Floats,
+        train: Sample,
+        validation: Sample,
+        advance: Callable[[float, Point], None],
+    ) -> Refined:
+        """The weights with the least validation error, or the last if that has no say."""
+        refiner = self._refiner(network)
+        patience = self.patience or refiner.patience
+        best, best_error, best_epoch, stop = weights, math.inf, 0, CONVERGED
+        for epoch, (latest, error) in enumerate(refiner.steps(network, weights, train)):
+            held_out = network.error(latest, validation)
+            if held_out < best_error or patience is None:
+                best, best_error, best_epoch = latest, held_out, epoch
+            share = max(epoch / max(self.epochs, 1), 1 - math.exp(-epoch / refiner.usual_epochs))
+            advance(share, Point("refine", math.sqrt(error), math.sqrt(held_out)))
+            if error <= self.goal**2:
+                stop = REACHED_GOAL
+            elif patience and epoch - best_epoch >= patience:
+                stop = VALIDATED
+            elif epoch >= self.epochs:
+                stop = ALL_EPOCHS
+            else:
+                continue
+            break
+        return Refined(best, stop if refiner is _REFINERS[self.refiner] else TOO_WIDE)
+
+    def _refiner(self, network: Differentiable) -> Refiner:
+        chosen = _REFINERS[self.refiner]
+        too_wide = chosen.second_order and network.size > MOST_SECOND_ORDER_WEIGHTS
+        return _REFINERS["lbfgs"] if too_wide else chosen
