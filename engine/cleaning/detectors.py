@@ -18,6 +18,7 @@ STEADY_THRESHOLD = 4.0
 FEWEST_CHANGES = 30  # fewer say nothing of how a tag usually moves
 NEIGHBOURS = np.arange(-7, 8)
 JUMP = 4.0
+ROOM_FOR_PEAKS = 5
 COINCIDENT_SHARE = 0.04  # of the tags may jump in one row by chance
 LONGER_THAN_USUAL = 10
 MOVING_SHARE = 0.2  # of the tags make a row unsteady
@@ -28,7 +29,7 @@ def find_spikes(values: Floats, timeline: Timeline, learn_from: Mask, threshold:
 
     A Hampel filter: the distance from the median of five readings, in standard deviations. The
     deviation is the wider of the neighbourhood's own and the one that the tag's larger moves imply,
-    so a tag that peaks or switches by nature is judged by those peaks. A row in which several tags
+    and wider still for a tag that peaks by nature, as emissions do. A row in which several tags
     jump is an event in the plant, not a fault.
     """
     spikes = np.zeros(values.shape, bool)
@@ -40,6 +41,8 @@ def find_spikes(values: Floats, timeline: Timeline, learn_from: Mask, threshold:
             continue
         distance = _distance_from_median(readings, segment)
         jumping[rows] += distance > min(JUMP, threshold) * floor
+        if _peaks_by_nature(distance[learn_from[rows]] / floor):
+            floor *= ROOM_FOR_PEAKS
         far = np.flatnonzero(distance > threshold * floor)
         far = far[distance[far] > threshold * _local_deviation(readings, segment, far)]
         spikes[rows[far], tag] = True
@@ -110,6 +113,13 @@ def _usual_move(readings: Floats, segment: Integers, learn: Mask) -> float | Non
     # The largest few are passed over even in a short record: each spike makes two.
     rank = len(steps) - max(5, len(steps) // 50)
     return float(np.partition(steps, rank)[rank]) / (2.326 * np.sqrt(2))
+
+
+def _peaks_by_nature(deviations: Floats) -> bool:
+    """Real peaks come in all sizes, the small ones most often. Faults stand far from the rest."""
+    large = np.count_nonzero(deviations > SPIKE_THRESHOLD)
+    small = np.count_nonzero(deviations > JUMP) - large
+    return bool(small > large and small > max(2, len(deviations) / 2000))
 
 
 def _distance_from_median(readings: Floats, segment: Integers) -> Floats:

@@ -1,0 +1,77 @@
+"""Whether a plant's history holds real stops, and the condition that tells them from running."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.recipe import Range
+from engine.schema import Floats, Mask
+
+# Shares of a tag's full value.
+NEAR_ZERO = 0.03
+LOWEST_STABLE = 0.3
+
+MARGIN = 0.8  # the threshold lies this far under the lowest normal operation
+FEWEST_STOPPED_ROWS = 5
+FEWEST_LEVELS = 20  # with fewer, a tag is a switch and not a load
+MOST_TRIED = 20
+SAMPLE_ROWS = 500
+LOAD_WORDS = re.compile(r"\b[km]w\b|load|负荷", re.IGNORECASE)
+
+
+def find_running_condition(
+    numbers: pd.DataFrame, candidates: list[str], units: Mapping[str, str]
+) -> Range | None:
+    """A lower limit on a load-like tag that falls to zero when the rest of the plant goes dead."""
+    options = []
+    for tag in numbers.columns.intersection(candidates, sort=False):
+        load = numbers[tag].to_numpy()
+        full = _full_value(load)
+        stopped = np.abs(load) < NEAR_ZERO * full
+        if (stopped[1:] & stopped[:-1]).sum() < FEWEST_STOPPED_ROWS:
+            continue
+        threshold = _threshold(load, stopped, full)
+        if threshold > NEAR_ZERO * full and len(pd.unique(load[load > threshold])) >= FEWEST_LEVELS:
+            is_load = bool(LOAD_WORDS.search(f"{tag} {units.get(tag, '')}"))
+            rank = (not is_load, -round(threshold / full, 1), round(stopped.mean(), 2))
+            options.append((rank, tag, threshold, stopped))
+    for _rank, tag, threshold, stopped in sorted(options, key=lambda each: each[0])[:MOST_TRIED]:
+        if _goes_dead(_sample(numbers, stopped), _sample(numbers, numbers[tag] > threshold)):
+            return Range(tag=tag, low=float(f"{threshold:.2g}"))
+    return None
+
+
+def _full_value(load: Floats) -> float:
+    """Zero for a tag that is no load, because it is empty or often negative."""
+    known = load[~np.isnan(load)]
+    if not len(known):
+        return 0
+    low, high = np.quantile(known, [0.01, 0.99])
+    return float(high) if low > -NEAR_ZERO * high else 0
+
+
+def _threshold(load: Floats, stopped: Mask, full: float) -> float:
+    """The lowest stable load, or less if the plant runs lower other than to stop or start."""
+    high = load >= LOWEST_STABLE / MARGIN * full
+    dip = np.cumsum(high)
+    ends_in_stop = np.bincount(dip, weights=stopped)[dip] > 0
+    normal = load[high | ~(ends_in_stop | np.isnan(load))]
+    return min(LOWEST_STABLE * full, MARGIN * float(np.quantile(normal, 0.002)))
+
+
+def _sample(numbers: pd.DataFrame, rows: Mask | pd.Series) -> pd.DataFrame:
+    chosen = np.flatnonzero(rows)
+    return numbers.iloc[chosen[:: 1 + len(chosen) // SAMPLE_ROWS]]
+
+
+def _goes_dead(stopped: pd.DataFrame, running: pd.DataFrame) -> bool:
+    """A mill or a spray also rests at zero, but the other tags then keep near their usual range."""
+    low, high = running.quantile([0.05, 0.95]).to_numpy()
+    stopped_low, stopped_high = stopped.quantile([0.2, 0.8]).to_numpy()
+    silent = ((stopped.isna().mean() > 0.8) & (running.isna().mean() < 0.2)).to_numpy()
+    apart = silent | (np.maximum(low - stopped_high, stopped_low - high) > 0.2 * (high - low))
+    at_zero = silent | (np.maximum(-stopped_low, stopped_high) < NEAR_ZERO * high)
+    moving = np.count_nonzero(high > low)
+    return bool(apart.sum() >= max(2, moving / 3) and (apart & at_zero).sum() >= moving / 10)

@@ -1,0 +1,146 @@
+"""Inputs that give the target away, told from those that honestly predict it.
+
+High correlation proves nothing: load and coal flow reach 0.99. But two instruments each have their
+own error, whereas a leak is made from the target's reading and carries that reading's error.
+"""
+
+import numpy as np
+import pandas as pd
+
+from engine.language import _
+from engine.schema import Floats, Integers
+
+SAMPLE_ROWS = 3000
+FEWEST_ROWS = 30
+FEWEST_LEVELS = 5
+# Shares of all pairs of rows. Honest neighbours along a steam path rank 0.2% of them differently.
+DISORDER = 0.0015
+FEW_TIES = 0.02
+TWIN_DISTANCE = 0.02  # of the target's standard deviation
+PARTNERS = 3
+MOST_WITNESSES = 30
+
+
+def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> dict[str, str]:
+    """Each leaking input, with the evidence. The rows are in time order."""
+    measured = np.flatnonzero(target.notna())
+    if len(measured) < FEWEST_ROWS or inputs.empty:
+        return {}
+    picked = np.arange(1, len(measured) - 1, 1 + len(measured) // SAMPLE_ROWS)
+    before, rows, after = (measured[picked + shift] for shift in (-1, 0, 1))
+    x, y = inputs.iloc[rows], target.iloc[rows]
+    if y.nunique() < 2 * FEWEST_LEVELS:
+        return {}
+    found = _copies(x, y)
+    found |= _arithmetic(x.drop(columns=list(found)), y)
+    x = x.drop(columns=list(found))
+    both = pd.concat([inputs[x.columns], target], axis=1)
+    jitter = both.iloc[rows].to_numpy() - (both.iloc[before].to_numpy() + both.iloc[after]) / 2
+    return found | _noise_sharers(x, y, jitter.to_numpy())
+
+
+def _copies(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
+    """The same reading from a twin meter, or rescaled, bent by a formula or rounded."""
+    found = {}
+    distance = x.sub(y, axis=0).abs().quantile(0.95)
+    disorder, ties = _disorder(x.to_numpy(), y.to_numpy())
+    for index, tag in enumerate(x.columns):
+        if distance[tag] < 2 * TWIN_DISTANCE * y.clip(*y.quantile([0.01, 0.99])).std():
+            found[tag] = _(
+                "It is a twin of “{target}”: in 95% of the rows the two are within {distance:.2g} "
+                "of each other."
+            ).format(target=y.name, distance=distance[tag])
+        elif disorder[index] < DISORDER and (ties[index] < FEW_TIES or _is_rounding(x[tag], y)):
+            found[tag] = _(
+                "It looks like “{target}” on another scale: wherever it differs between two rows, "
+                "it tells which has the higher target in {share:.1%} of cases."
+            ).format(target=y.name, share=1 - disorder[index])
+    return found
+
+
+def _arithmetic(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
+    """The difference or ratio between the target and a tag close to it, such as a loss."""
+    found: dict[str, str] = {}
+    closeness = pd.Series(np.abs(_scores(x.to_numpy()).T @ _scores(y.to_numpy())), x.columns)
+    for partner in closeness[closeness > 0.85].nlargest(PARTNERS).index:
+        # Rounded, or the last bit would rank equal differences apart.
+        for combined in ((y - x[partner]).astype("float32"), y / x[partner].replace(0, np.nan)):
+            disorder, ties = _disorder(x.to_numpy(), combined.to_numpy())
+            exact = (disorder < DISORDER) & (ties < 10 * FEW_TIES)
+            for tag in x.columns[exact & (closeness < closeness[partner])]:
+                found[tag] = _(
+                    "It is the difference or ratio between “{target}” and “{partner}”, so the two "
+                    "inputs together give the target away."
+                ).format(target=y.name, partner=partner)
+    return found
+
+
+def _noise_sharers(x: pd.DataFrame, y: pd.Series, jitter: Floats) -> dict[str, str]:
+    """Corrected values: they repeat a flicker of the target that the other tags know nothing of.
+
+    `jitter` is each row's distance from the mean of its neighbours, with the target's last. A
+    suspect leaks only if the other tags explain the target's trend, so a sole cause always stays.
+    """
+    trend, wobble = _scores(np.column_stack([x, y])), _scores(jitter)
+    in_trend, in_wobble = (np.abs(each[:, :-1].T @ each[:, -1]) for each in (trend, wobble))
+    same_quantity = (
+        ((x.median() - y.median()).abs() < 0.1 * abs(y.median()))
+        & (x.std() / y.std()).between(0.5, 2)
+    ).to_numpy()
+    suspect = (in_wobble > 0.9) & (same_quantity | (in_wobble > in_trend))
+    if not suspect.any():
+        return {}
+    honest = np.flatnonzero(~suspect)
+    witnesses = honest[np.argsort(-in_trend[honest])][: min(MOST_WITNESSES, len(y) // 10)]
+    if np.sum(_unexplained(trend, witnesses)[:, -1] ** 2) > 0.2:
+        return {}
+    own = _unexplained(wobble, witnesses)
+    flicker_is_noise = np.sum(own[:, -1] ** 2) > 0.75
+    own = _scores(own)
+    shared = (own[:, :-1].T @ own[:, -1]) ** 2
+    return {
+        x.columns[int(index)]: _(
+            "It looks calculated from “{target}”, or read at the same point: it repeats "
+            "{share:.0%} of the target's row-to-row flicker that the other tags cannot explain."
+        ).format(target=y.name, share=shared[index])
+        for index in np.flatnonzero(suspect & (shared > 0.8) & (same_quantity | flicker_is_noise))
+    }
+
+
+def _disorder(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Per column, over pairs of rows with different `y`: the share that it ranks against its own
+    trend, of those that it ranks at all, and the share that it ties. NaN with too few pairs.
+    """
+    levels, rows = np.unique(y, return_index=True)
+    rows = rows[np.isfinite(levels)]
+    if len(rows) < 2 * FEWEST_LEVELS:
+        return np.full(x.shape[1], np.nan), np.full(x.shape[1], np.nan)
+    pairs = np.sort(np.random.default_rng(0).integers(len(rows), size=(2, 2 * SAMPLE_ROWS)), axis=0)
+    lower, higher = (x[rows[each]] for each in pairs[:, pairs[0] < pairs[1]])
+    up, down, tied = np.sum([higher > lower, higher < lower, higher == lower], axis=1)
+    ranked = np.where(up + down > SAMPLE_ROWS / 10, up + down, np.nan)
+    return np.minimum(up, down) / ranked, tied / (ranked + tied)
+
+
+def _is_rounding(x: pd.Series, y: pd.Series) -> bool:
+    """Rounding cuts an even spread into bands. A staged input, such as fans in service, also ranks
+    the target perfectly, but gathers it in clusters.
+    """
+    bands = y.groupby(x).quantile(np.array([0.25, 0.5, 0.75])).unstack()
+    if len(bands) < FEWEST_LEVELS:
+        return False
+    return bool((bands[0.75] - bands[0.25]).median() > 0.4 * bands[0.5].diff().abs().median())
+
+
+def _scores(values: Floats) -> Floats:
+    """Columns whose dot products are correlations. Spikes are clipped and gaps count as nothing."""
+    frame = pd.DataFrame(values)
+    clipped = np.clip(frame.to_numpy(), *frame.quantile([0.01, 0.99]).to_numpy())
+    centred = np.nan_to_num(clipped - pd.DataFrame(clipped).mean().to_numpy())
+    length = np.linalg.norm(centred, axis=0)
+    return (centred / np.where(length > 0, length, 1)).reshape(values.shape)
+
+
+def _unexplained(scores: Floats, witnesses: Integers) -> Floats:
+    basis = scores[:, witnesses]
+    return scores - basis @ np.linalg.lstsq(basis, scores)[0]
