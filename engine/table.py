@@ -41,14 +41,14 @@ class ReadOptions(Frozen):
     first_data_row: int | None = Field(
         default=None,
         ge=1,
-        le=1000,
+        le=10_000_000,
         title=N_("First data row"),
         description=N_("The number of the row in which the values start."),
     )
     header_rows: int | None = Field(
         default=None,
         ge=0,
-        le=20,
+        le=100,
         title=N_("Header rows"),
         description=N_("How many filled rows above the values name the tags; 0 if none does."),
     )
@@ -73,6 +73,11 @@ class ReadOptions(Frozen):
         default=None,
         title=N_("Day before month"),
         description=N_("Whether 01/02/2024 is 1 February (yes) or 2 January (no)."),
+    )
+    year_first: bool | None = Field(
+        default=None,
+        title=N_("Two-digit year first"),
+        description=N_("Whether 24/03/01 is 1 March 2024 (yes) or 24 March 2001 (no)."),
     )
     year: int | None = Field(
         default=None,

@@ -1,0 +1,67 @@
+"""What guides the reading of a sheet, and what the reader has to say about it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import Field
+
+from engine.errors import InputError
+from engine.language import _
+from engine.schema import Frozen
+from engine.table import ReadOptions
+
+LISTED = 6
+
+
+class Question(InputError):
+    """The file can be read in two ways. The field `option` of ReadOptions says which is meant."""
+
+    # The default lets pickle rebuild the error from its message, and then restore the option.
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class NoTable(InputError):
+    """This sheet holds no table, though another may."""
+
+
+class KnownTag(Frozen):
+    unit: str = ""
+    is_text: bool = False
+    span: tuple[float, float] | None = None
+    sentinels: tuple[float, ...] = ()
+
+
+class Remembered(Frozen):
+    """What the training files taught, for where a shift is too short to show it."""
+
+    options: ReadOptions = Field(default_factory=ReadOptions)
+    tags: dict[str, KnownTag] = Field(default_factory=dict)
+
+
+@dataclass
+class Context:
+    options: ReadOptions
+    """The user's word, which beats what the file shows."""
+    habits: ReadOptions
+    """How related files were written, which counts only where this one shows nothing."""
+    place: str = ""
+    sheet: str = ""
+    notes: list[str] = field(default_factory=list)
+    decided: dict[str, Any] = field(default_factory=dict)
+    line_lengths: list[int] = field(default_factory=list)
+    """How many cells, blank ones too, the first lines of a text file hold."""
+
+
+def listed(items: Iterable[object]) -> str:
+    names = [str(item) for item in items]
+    shown = ", ".join(names[:LISTED])
+    if len(names) <= LISTED:
+        return shown
+    return _("{items} and {count} more").format(items=shown, count=len(names) - LISTED)
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listed(f"“{name}”" for name in names)

@@ -1,0 +1,143 @@
+"""A sheet as two matrices, numbers and words, in which rows and columns are cheap to move."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.language import _
+from engine.reading.cells import Strip
+from engine.reading.context import Context, NoTable
+from engine.reading.limits import check_size
+from engine.reading.numbers import decimal_mark, read_numbers
+from engine.reading.words import BAD_QUALITY, STATUS, are
+from engine.schema import Floats, Integers, Mask
+
+NO_WORD, FLAGGED = 0, 1
+_FIRST_WORDS = ["", BAD_QUALITY]
+# Chinese wraps without a space.
+_WRAPPED = r"(\p{Han})[\r\n]+([\p{Han}（])"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Wholly blank rows and columns are absent. A word beside a number is its unit."""
+
+    numbers: Floats
+    codes: Integers
+    """Each cell's place in `words`."""
+    words: Any
+    """An Arrow array of the distinct words, so that each is examined only once."""
+    rows: Integers
+    columns: Integers
+    """Where each row and column stands in the file, counted from 1."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def take(self, rows: Mask | Integers | slice) -> Self:
+        return type(self)(
+            self.numbers[rows], self.codes[rows], self.words, self.rows[rows], self.columns
+        )
+
+    def transposed(self) -> Self:
+        return type(self)(self.numbers.T, self.codes.T, self.words, self.columns, self.rows)
+
+    @cached_property
+    def is_number(self) -> Mask:
+        return ~np.isnan(self.numbers)
+
+    @cached_property
+    def is_word(self) -> Mask:
+        return (self.codes != NO_WORD) & ~self.is_number
+
+    @cached_property
+    def is_status(self) -> Mask:
+        return self.says(STATUS)
+
+    @property
+    def is_filled(self) -> Mask:
+        return self.is_number | self.is_word
+
+    @property
+    def is_text(self) -> Mask:
+        return self.is_word & ~self.is_status
+
+    def says(self, pattern: str) -> Mask:
+        """The cells whose word fits a pattern."""
+        found = np.zeros_like(self.is_word)
+        codes = self.codes[self.is_word]
+        if len(codes) < len(self.words):
+            found[self.is_word] = are(pattern, self.words.take(codes))
+        else:
+            found[self.is_word] = are(pattern, self.words)[codes]
+        return found
+
+    def text(self, row: int) -> list[str]:
+        """A row as it would be shown, on one line."""
+        words = pc.replace_substring_regex(self.words.take(self.codes[row]), _WRAPPED, r"\1\2")
+        return [
+            " ".join(word.split()) if np.isnan(number) else written(number) + word
+            for number, word in zip(self.numbers[row], words.to_pylist(), strict=True)
+        ]
+
+    def labels(self, column: int) -> Any:
+        """A column as an Arrow array of text, empty where blank."""
+        counted = self.is_number[:, column]
+        distinct, which = np.unique(self.numbers[counted, column], return_inverse=True)
+        codes = self.codes[:, column].copy()
+        codes[counted] = len(self.words) + which
+        extra = pa.array(map(written, distinct), pa.string())
+        return pa.concat_arrays([self.words, extra]).take(codes)
+
+
+def written(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def blank_cells(rows: int, columns: int) -> tuple[Floats, Integers]:
+    check_size(rows, columns)
+    shape = rows, columns
+    return np.full(shape, np.nan, order="F"), np.zeros(shape, np.int32, order="F")
+
+
+def grid_of(strips: Iterable[Strip], context: Context) -> Grid:
+    strips = [strip for strip in strips if len(strip.rows)]
+    if not strips:
+        raise NoTable(_("It is empty. Export the data again."))
+    used = np.zeros(max(strip.rows.max() for strip in strips) + 1, bool)
+    for strip in strips:
+        used[strip.rows] = True
+    row_at = np.cumsum(used, dtype=np.int32) - 1
+    column_at = {c: at for at, c in enumerate(sorted({strip.column for strip in strips}))}
+    numbers, codes = blank_cells(int(used.sum()), len(column_at))
+
+    texts = defaultdict(list)
+    for strip in strips:
+        if strip.is_text:
+            texts[column_at[strip.column]].append(strip)
+        else:
+            numbers[row_at[strip.rows], column_at[strip.column]] = strip.values
+    columns = [pa.chunked_array([strip.values for strip in alike]) for alike in texts.values()]
+    mark, forced = decimal_mark(columns, context), context.options.decimal is not None
+
+    words, places = [pa.array(_FIRST_WORDS)], []
+    for (column, alike), text in zip(texts.items(), columns, strict=True):
+        rows = row_at[np.concatenate([strip.rows for strip in alike])]
+        numbers[rows, column], worded, found = read_numbers(text, mark, forced=forced)
+        words.append(found)
+        places.append((rows[worded], column))
+    coded = pa.concat_arrays(words).dictionary_encode()
+    parts = np.split(coded.indices.to_numpy(), np.cumsum([len(found) for found in words]))
+    for place, part in zip(places, parts[1:-1], strict=True):
+        codes[place] = part
+    return Grid(numbers, codes, coded.dictionary, np.flatnonzero(used), np.array([*column_at]) + 1)

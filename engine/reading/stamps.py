@@ -1,0 +1,178 @@
+"""Dates and times of day, as text or as numbers. Times are float milliseconds since 1970."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.schema import Floats, Mask
+
+SECOND, MINUTE, HOUR, DAY = 1e3, 6e4, 36e5, 864e5
+EXCEL_1970 = 25569
+
+_STAMP = (
+    r"(?i)^(?:(?P<date>.*?)(?:[\sT_,]+|(?P<cjk>日)))??(?P<before>[上下]午)?\s*"
+    r"(?P<hour>\d\d?)[:时点](?:(?P<minute>\d\d?)(?:[:分](?P<second>\d\d?(?:[.,:]\d+)?)?秒?)?)?"
+    r"\s*(?P<after>[ap]\.?m\.?|[上下]午)?\s*(?P<zone>Z|UTC|GMT|[A-Z]{1,2}[SDE]T)?\s*"
+    r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year>\s\d{4})?$"
+)
+_REWRITES = {
+    r"(\d\s+\d\d?)\.(\d\d)\.(\d\d)$": r"\1:\2:\3",
+    r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)?(Z?)$": r"\1 \2:\3:\4\5",
+    # A period such as 08:00-09:00 is read as its start; with seconds, the rest is an offset.
+    r"^(\d\d?:\d\d)\s*[-~]\s*\d\d?:\d\d$": r"\1",
+}
+_MONTHS = ["jan", "feb", "mar|mär|mrz", "apr", "may|mai", "jun", "jul", "aug", "sep", "oct|okt", "nov", "dec|dez"]
+_WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(星期|周).\)?"
+_NO_DATE = (np.nan,) * 4
+YEAR_FIRST, DAY_FIRST, UNSURE = range(3)
+
+
+@dataclass(frozen=True)
+class Stamps:
+    """What each cell says, before the order of day, month and year is settled. NaN if nothing."""
+
+    fields: Floats
+    """Three numbers per cell, in the order written; the third is NaN if there is no year."""
+    order: Floats
+    clock: Floats
+    offset: Floats
+
+    @classmethod
+    def of(cls, text: Any) -> Self:
+        coded = text.dictionary_encode()
+        text, which = coded.dictionary, coded.indices.to_numpy()
+        text = pc.utf8_normalize(text, "NFKC")
+        for pattern, replacement in _REWRITES.items():
+            text = pc.replace_substring_regex(text, pattern, replacement)
+        parts = pc.extract_regex(text, _STAMP)
+        written = pc.binary_join_element_wise(
+            *(pc.struct_field(parts, name) for name in ("date", "cjk", "year")), ""
+        )
+        days = pc.coalesce(written, text).dictionary_encode()
+        dates = np.array([_date(day) for day in days.dictionary.to_pylist()], float).reshape(-1, 4)
+        dates = dates[days.indices.to_numpy()]
+        clock, offset = _clock(parts)
+        # A time after something that is no date, as in "31-00:00", is only a label.
+        clock[np.isnan(dates[:, 0]) & (pc.binary_length(written).fill_null(0).to_numpy() > 0)] = (
+            np.nan
+        )
+        dates[np.isnan(clock) & parts.is_valid().to_numpy(zero_copy_only=False)] = np.nan
+        return cls(dates[which, :3], dates[which, 3], clock[which], offset[which])
+
+    @property
+    def has_date(self) -> Mask:
+        return ~np.isnan(self.order)
+
+    @property
+    def has_clock(self) -> Mask:
+        return ~np.isnan(self.clock)
+
+    def calendar(self, *, day_first: bool, year_first: bool) -> tuple[Floats, Floats, Floats]:
+        """Year, month and day. The arguments apply only to cells that leave them open."""
+        a, b, c = self.fields.T
+        leads = (self.order == YEAR_FIRST) | (year_first & self.has_short_year)
+        swapped = (self.order == UNSURE) & (not day_first)
+        year = np.where(leads, a, c)
+        year = np.where(year < 100, year + np.where(year < 70, 2000, 1900), year)
+        month = np.where(leads | ~swapped, b, a)
+        return year, month, np.where(leads, c, np.where(swapped, b, a))
+
+    @property
+    def has_short_year(self) -> Mask:
+        return (self.order == UNSURE) & (self.fields[:, 2] < 100)
+
+
+def _clock(parts: Any) -> tuple[Floats, Floats]:
+    def number(name: str) -> Floats:
+        text = pc.struct_field(parts, name)
+        if name == "second":
+            text = pc.replace_substring_regex(text, "[,:]", ".")
+        digits = pc.if_else(pc.equal(text, ""), "0", text)
+        return digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    def holds(pattern: str, *names: str) -> Mask:
+        found = (pc.match_substring_regex(pc.struct_field(parts, n), pattern) for n in names)
+        return np.any([f.fill_null(False).to_numpy(zero_copy_only=False) for f in found], axis=0)
+
+    hour, minute, second = number("hour"), number("minute"), number("second")
+    afternoon, morning = holds("[pP下]", "before", "after"), holds("[aA上]", "before", "after")
+    hour = np.where(afternoon | morning, hour % 12 + 12 * afternoon, hour)
+    clock = hour * HOUR + minute * MINUTE + np.round(second * SECOND)
+    clock[(clock > DAY) | (minute > 59) | (second > 60)] = np.nan
+    offset = (number("hours") * HOUR + number("minutes") * MINUTE) * (1 - 2 * holds("-", "sign"))
+    return clock, np.where(holds("[+-]|^Z|UTC|GMT", "sign", "zone"), offset, np.nan)
+
+
+def _date(text: str) -> tuple[float, ...]:
+    """Three fields and their order."""
+    if len(text) > 40:
+        return _NO_DATE
+    text = re.sub(_WEEKDAY, "", text.casefold()).strip(" ,'")
+    if (
+        found := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text)
+        or re.fullmatch(
+            r"(\d{4}|\d\d(?=年))\s*[-/.年]\s*(\d\d?)\s*(?:[-/.月]\s*(\d\d?)[日号]?|月)", text
+        )
+        or re.fullmatch(r"(\d{4})-(\d\d)()", text)
+    ):
+        return _checked(int(found[1]), int(found[2]), int(found[3] or 1), YEAR_FIRST)
+    if found := re.fullmatch(r"(\d\d?)月(\d\d?)[日号]?", text):
+        return _checked(int(found[2]), int(found[1]), np.nan, DAY_FIRST)
+    if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):
+        order = DAY_FIRST if found[2] == "." and int(found[3]) <= 12 else UNSURE
+        return _checked(int(found[1]), int(found[3]), int(found[4]), order)
+    if found := re.fullmatch(r"(\d\d)[-/](\d\d)", text) or re.fullmatch(r"(\d\d?)/(\d\d?)", text):
+        return _checked(int(found[1]), int(found[2]), np.nan, UNSURE)
+    return _named_month(text)
+
+
+def _named_month(text: str) -> tuple[float, ...]:
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
+    names, numbers = re.findall(r"[^\W\d_]+", text), [int(n) for n in re.findall(r"\d+", text)]
+    ending = "(uary?|ruary?|ch|z|il|e|y|i|ust|t|tember|ober|ember)?"
+    months = [
+        m for m, name in enumerate(_MONTHS, 1) if re.fullmatch(f"({name}){ending}", "".join(names))
+    ]
+    if not months or len(numbers) not in (1, 2):
+        return _NO_DATE
+    if numbers[0] > 31:
+        return _checked(numbers[0], months[0], [*numbers, 1][1], YEAR_FIRST)
+    return _checked(numbers[0], months[0], [*numbers, np.nan][1], DAY_FIRST)
+
+
+def _checked(a: int, b: int, c: float, order: int) -> tuple[float, ...]:
+    year, day = (a, c) if order == YEAR_FIRST else (c, a)
+    fits = 1 <= day <= 31 and 1 <= b <= (31 if order == UNSURE else 12)
+    return (a, b, c, order) if fits and not (100 <= year < 1900 or year > 2200) else _NO_DATE
+
+
+def midnights(year: Floats, month: Floats, day: Floats) -> Floats:
+    """NaN where there is no such day."""
+    real = (year >= 1900) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    months = np.where(real, (year - 1970) * 12 + month - 1, 0).astype(int).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + np.where(real, day - 1, 0).astype(int)
+    return np.where(real & (days.astype("datetime64[M]") == months), days.astype(int) * DAY, np.nan)
+
+
+def numeric_times(numbers: Floats) -> Floats:
+    """Each way to write a time as a number has its own order of magnitude."""
+    times = np.full(len(numbers), np.nan)
+    # Excel's days and WinCC's millionths of a day, then Unix seconds and milliseconds.
+    for low, high, scale in ((2e4, 8e4, 1), (2e10, 8e10, 1e-6)):
+        fits = (numbers > low) & (numbers < high)
+        times[fits] = np.round((numbers[fits] * scale - EXCEL_1970) * DAY, -3)
+    for low, high, scale in ((6e8, 4e9, SECOND), (6e11, 4e12, 1)):
+        fits = (numbers > low) & (numbers < high)
+        times[fits] = np.round(numbers[fits] * scale)
+    # 20240301, and the same followed by hours, minutes and seconds.
+    for scale in (1, 1e4, 1e6):
+        fits = (numbers > 1.97e7 * scale) & (numbers < 2.1e7 * scale)
+        date, clock = np.divmod(numbers[fits] * (1e6 / scale), 1e6)
+        times[fits] = midnights(date // 1e4, date // 100 % 100, date % 100) + (
+            clock // 1e4 * HOUR + clock // 100 % 100 * MINUTE + clock % 100 * SECOND
+        )
+    return times

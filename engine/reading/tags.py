@@ -1,0 +1,143 @@
+"""A block's columns as tags of numbers or of states, with every missing cell accounted for."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from engine.errors import InputError
+from engine.language import _, ngettext
+from engine.reading.context import Context, KnownTag, listed, quoted
+from engine.reading.grid import NO_WORD, Grid, written
+from engine.reading.layouts import Block
+from engine.reading.order import order_notes
+from engine.reading.sentinels import find_sentinels
+from engine.reading.units import same_unit
+from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
+from engine.schema import Floats, Integers
+from engine.table import Table
+
+MAX_REASONS = 12
+
+
+def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> Table:
+    """Notes go to the context."""
+    grid, options = block.grid, context.options
+    extra, real = entries(options.missing_values), entries(options.real_values)
+    is_extra, is_real = are(any_of(extra), grid.words), are(any_of(real), grid.words)
+    no_reading = (are(NO_READING, grid.words) & ~is_real) | is_extra
+    no_reading[NO_WORD] = True
+    is_state = grid.is_word & (~grid.is_status | is_real[grid.codes]) & ~is_extra[grid.codes]
+
+    values: dict[str, Floats | pd.Series] = {}
+    numbers, missing, units = {}, {}, dict(zip(block.names, block.units, strict=True))
+    for at, tag in enumerate(block.names):
+        absent, codes = ~grid.is_number[:, at], grid.codes[:, at]
+        if known[tag].is_text if tag in known else _is_text(grid, at, codes[is_state[:, at]]):
+            absent &= no_reading[codes]
+            values[tag] = pd.Series(grid.labels(at), dtype="str").mask(absent)
+        else:
+            values[tag] = numbers[tag] = grid.numbers[:, at]
+            units[tag] = _unit(tag, units[tag], grid, codes[~absent])
+        missing[tag] = _reasons(grid, codes[absent])
+
+    sentinels = find_sentinels(numbers, known)
+    for tag, column in numbers.items():
+        for value in {*sentinels.get(tag, ()), *as_numbers(extra)} - as_numbers(real):
+            if (found := column == value).any():
+                column[found] = np.nan
+                missing[tag][written(value)] = int(found.sum())
+
+    frame = pd.DataFrame(values)
+    counters = tuple(tag for at, tag in enumerate(frame) if _is_counter(frame[tag], tag, at))
+    _report(frame, missing, counters, context)
+    time = None
+    if block.times is not None:
+        context.notes += order_notes(block.times)
+        name = block.time_name + "_" * (block.time_name in frame)
+        time = pd.Series(block.times.astype("datetime64[ms]"), name=name)
+    return Table(
+        frame,
+        time,
+        units={tag: unit for tag, unit in units.items() if unit},
+        missing={tag: reasons for tag, reasons in missing.items() if reasons},
+        counters=counters,
+    )
+
+
+def as_numbers(items: Iterable[str]) -> set[float]:
+    numbers = set()
+    for item in items:
+        with suppress(ValueError):
+            numbers.add(float(item.replace(",", ".")))
+    return {number for number in numbers if np.isfinite(number)}
+
+
+def _is_text(grid: Grid, column: int, states: Integers) -> bool:
+    """A tag may show one unknown status for most of the time, and still be a tag of numbers."""
+    numbers = grid.numbers[grid.is_number[:, column], column]
+    return len(states) > len(numbers) and (
+        not len(numbers) or len(np.unique(numbers)) < len(np.unique(states))
+    )
+
+
+def _unit(tag: str, unit: str, grid: Grid, codes: Integers) -> str:
+    """The unit may also follow each number."""
+    for suffix in grid.words.take(np.unique(codes[codes != NO_WORD])).to_pylist():
+        if not same_unit(unit, suffix):
+            message = _(
+                "The tag “{tag}” has values in both {one} and {other}. Export it in one unit."
+            )
+            raise InputError(message.format(tag=tag, one=unit, other=suffix))
+        unit = unit or suffix
+    return unit
+
+
+def _reasons(grid: Grid, codes: Integers) -> dict[str, int]:
+    distinct, counts = np.unique_counts(codes)
+    commonest = np.argsort(-counts, kind="stable")[:MAX_REASONS]
+    words = grid.words.take(distinct[commonest]).to_pylist()
+    reasons = {word or _("blank"): int(n) for word, n in zip(words, counts[commonest], strict=True)}
+    if rest := len(codes) - sum(reasons.values()):
+        reasons[_("other text")] = rest
+    return reasons
+
+
+def _is_counter(column: pd.Series, tag: str, position: int) -> bool:
+    is_named = is_a(f"{COUNTER_NAME}|{TIME_NAME}", tag) and tag != "NO"
+    if column.dtype.kind != "f":
+        count = column.count()
+        return bool(count >= (3 if is_named else 20) and column.nunique() > 0.9 * count)
+    if not (is_named or position == 0) or column.count() < 3:
+        return False
+    values = column.dropna().to_numpy()
+    steps = np.diff(values)
+    step = np.median(steps)
+    # Stacked files start counting again, and deleted rows leave holes.
+    steady = step != 0 and np.isclose(steps, step).mean() >= 0.9
+    return bool(steady and (is_named or (step == 1 and values[0] in (0, 1))))
+
+
+def _report(
+    frame: pd.DataFrame,
+    missing: Mapping[str, Mapping[str, int]],
+    counters: tuple[str, ...],
+    context: Context,
+) -> None:
+    totals = sum(map(Counter, missing.values()), Counter[str]())
+    del totals[_("blank")]
+    if totals:
+        reasons = listed(f"“{reason}” ({count:,})" for reason, count in totals.most_common())
+        context.notes.append(_("These count as missing: {reasons}.").format(reasons=reasons))
+    if counters:
+        message = ngettext(
+            "{tags} only numbers or labels the rows, and is no input.",
+            "{tags} only number or label the rows, and are no inputs.",
+            len(counters),
+        )
+        context.notes.append(message.format(tags=quoted(counters)))
+    if states := [tag for tag in frame.select_dtypes(exclude=float) if tag not in counters]:
+        message = ngettext("{tags} holds text states.", "{tags} hold text states.", len(states))
+        context.notes.append(message.format(tags=quoted(states)))

@@ -1,0 +1,188 @@
+"""Which columns say when each row was sampled."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from engine.errors import InputError
+from engine.language import _, ngettext
+from engine.reading.context import Context, listed, quoted
+from engine.reading.dates import COMMON_YEAR, settle_dates
+from engine.reading.grid import Grid
+from engine.reading.header import Header
+from engine.reading.matching import key
+from engine.reading.stamps import DAY, HOUR, MINUTE, SECOND, Stamps, midnights, numeric_times
+from engine.reading.words import HOUR_NAME, TIME_NAME, is_a
+from engine.schema import Floats
+
+SAMPLED_CELLS = 60
+_PARTS = (
+    "year|jahr|年份?",
+    "month|monat|月份?",
+    "day|tag|日",
+    HOUR_NAME,
+    "minute|分钟?",
+    "second|秒",
+)
+
+
+@dataclass(frozen=True)
+class Timing:
+    columns: list[int]
+    times: Floats
+    offset: float = np.nan
+    """How far these times are ahead of UTC, if the file says."""
+
+
+class TimeFinder:
+    def __init__(self, body: Grid, header: Header, context: Context) -> None:
+        self._body, self._header, self._context = body, header, context
+        kinds = [self._kind(column) for column in range(body.width)]
+        self.dated = [column for column, kind in enumerate(kinds) if kind == "date"]
+        self._counted = [column for column, kind in enumerate(kinds) if kind == "number"]
+        self._clocks = [column for column, kind in enumerate(kinds) if kind == "clock"]
+
+    def find(self) -> Timing | None:
+        options, names = self._context.options, self._header.names
+        if options.timed is False:
+            return None
+        if options.time_column:
+            return self._chosen(options.time_column)
+        candidates = self.dated + self._counted
+        usual = key(self._context.habits.time_column or "")
+        if candidates:
+            return self.read(min(candidates, key=lambda column: key(names[column]) != usual))
+        timing = self._from_parts() or (self._from_clock(self._clocks[0]) if self._clocks else None)
+        if timing is None and options.timed:
+            raise InputError(_("No column holds times. Name the time column."))
+        return timing
+
+    def read(self, column: int) -> Timing:
+        body = self._body
+        stamps = Stamps.of(body.words.take(body.codes[:, column]))
+        columns, clock = [column], np.nan_to_num(stamps.clock)
+        serials = numeric_times(body.numbers[:, column])
+        whole_days = not clock.any() and not np.nansum(serials % DAY)
+        if whole_days and (beside := self._clock_beside(column)) is not None:
+            columns, clock = [column, beside], self._clock(beside)
+        others = [other for other in self._counted if other != column]
+        witness = numeric_times(body.numbers[:, others[0]]) if others else None
+        days = np.fmax(settle_dates(stamps, clock, witness, self._context), serials)
+        if len(columns) > 1 or (stamps.has_clock & ~stamps.has_date).any():
+            # Reports give the date once, in a merged cell or on the first row of the day.
+            undated = ~body.is_filled[:, column] if len(columns) > 1 else stamps.has_clock
+            days = np.where(undated, pd.Series(days).ffill(), days)
+        return self._in_one_zone(columns, self._mend_midnights(days + clock), stamps.offset)
+
+    def _kind(self, column: int) -> str | None:
+        body, name = self._body, self._header.names[column]
+        filled = np.flatnonzero(body.is_number[:, column] | body.is_word[:, column])
+        rows = filled[:: len(filled) // SAMPLED_CELLS + 1]
+        rows = rows[~body.is_status[rows, column]]
+        serials = np.isfinite(numeric_times(body.numbers[rows, column]))
+        if body.is_word[rows, column].any():
+            stamps = Stamps.of(body.words.take(body.codes[rows, column]))
+            # A short shift may have more footer rows than data rows.
+            enough = 1 if is_a(TIME_NAME, name) else len(rows) / 2
+            if (stamps.has_date | stamps.has_clock | serials).sum() >= enough:
+                if stamps.has_date.any() or stamps.has_clock.any():
+                    return "date" if stamps.has_date.any() else "clock"
+                return "number" if is_a(TIME_NAME, name) else None
+        return "number" if is_a(TIME_NAME, name) and serials.sum() > len(rows) / 2 else None
+
+    def _chosen(self, name: str) -> Timing:
+        keys = [key(other) for other in self._header.names]
+        if key(name) not in keys:
+            message = _("There is no column “{name}” to take times from. Choose one of {names}.")
+            raise InputError(message.format(name=name, names=quoted(self._header.names)))
+        column = keys.index(key(name))
+        if column in self._clocks:
+            dates = self.dated + self._counted
+            return self.read(dates[0]) if dates else self._from_clock(column)
+        timing = self.read(column)
+        if np.isfinite(timing.times).any():
+            return timing
+        if (parts := self._from_parts()) and column in parts.columns:
+            return parts
+        message = _("The column “{name}” holds no dates or times. Choose another time column.")
+        raise InputError(message.format(name=name))
+
+    def _clock_beside(self, column: int) -> int | None:
+        names = self._header.names
+        for other in (column + 1, column - 1, *self._clocks):
+            if 0 <= other < len(names) and is_a(f"{TIME_NAME}|{HOUR_NAME}", names[other]):
+                if np.isfinite(self._clock(other)).any():
+                    return other
+            elif other in self._clocks and abs(other - column) == 1:
+                return other
+        return None
+
+    def _clock(self, column: int) -> Floats:
+        """Times of day: 08:30, 08.30.00, a fraction of a day, or whole hours."""
+        body = self._body
+        text = pd.Series(body.words.take(body.codes[:, column]), dtype="str")
+        text = text.str.replace(r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
+        clock = Stamps.of(pa.array(text.to_numpy(), pa.string())).clock
+        numbers = body.numbers[:, column]
+        in_hours = is_a(HOUR_NAME, self._header.names[column]) or (numbers > 1).any()
+        counted = np.round(numbers * (HOUR if in_hours else DAY), -3)
+        if ((counted < 0) | (counted > DAY)).any() or (in_hours and np.nansum(numbers % 1)):
+            return clock
+        return np.fmax(clock, counted)
+
+    def _from_parts(self) -> Timing | None:
+        columns = []
+        for part in _PARTS:
+            named = [at for at, name in enumerate(self._header.names) if is_a(part, name)]
+            if not named:
+                break
+            columns.append(named[0])
+        if len(columns) < 3:
+            return None
+        year, month, day, *clock = self._body.numbers[:, columns].T
+        times = midnights(year, month, day)
+        for values, length in zip(clock, (HOUR, MINUTE, SECOND), strict=False):
+            times += values * length
+        return Timing(columns, times) if np.isfinite(times).any() else None
+
+    def _from_clock(self, column: int) -> Timing:
+        """A daily report has its date in the title."""
+        times = self._clock(column)
+        known = np.isfinite(times)
+        times[known] = np.unwrap(times[known], period=DAY)
+        times -= np.nanmin(times, initial=0) // DAY * DAY
+        found = re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", " ".join(self._header.titles))
+        year, month, day = map(int, found.groups()) if found else (COMMON_YEAR, 1, 1)
+        message = _("The times have no date, so they are taken to start on {date}.")
+        self._context.notes.append(message.format(date=f"{year}-{month:02}-{day:02}"))
+        return Timing([column], times + midnights(*np.array([[year], [month], [day]], float)))
+
+    def _mend_midnights(self, times: Floats) -> Floats:
+        """Some loggers end a day with 00:00 of that same day, meaning 24:00."""
+        steps = np.diff(times)
+        late = (times[2:] % DAY == 0) & (steps[:-1] > 0) & (steps[1:] + DAY == steps[:-1])
+        late &= steps[1:] < 0
+        times[2:][late] += DAY
+        if count := int(late.sum()):
+            message = ngettext(
+                "{count} midnight carries the date of the day that it ends, and is read as 24:00.",
+                "{count} midnights carry the date of the day that they end, and are read as 24:00.",
+                count,
+            )
+            self._context.notes.append(message.format(count=count))
+        return times
+
+    def _in_one_zone(self, columns: list[int], times: Floats, offsets: Floats) -> Timing:
+        zones = pd.unique(offsets[np.isfinite(offsets)])
+        if not len(zones):
+            return Timing(columns, times)
+        if len(zones) > 1:
+            message = _(
+                "The times change their offset from UTC ({zones}). All are given in the first."
+            )
+            hours = listed(f"{zone / HOUR:+g} h" for zone in zones)
+            self._context.notes.append(message.format(zones=hours))
+        return Timing(columns, times + np.nan_to_num(zones[0] - offsets), zones[0])
