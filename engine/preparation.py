@@ -49,6 +49,23 @@ class Prepared:
             part = Part.TRAINING
         return self.kept & (self.part == part)
 
+    def cleaned(self, column: int) -> Floats:
+        """One of the cleaner's columns, as a model meets it in each part."""
+        inputs = self.served.x.shape[1]
+        served, taught = (
+            signals.x[:, column] if column < inputs else signals.y[:, column - inputs]
+            for signals in (self.served, self.taught)
+        )
+        return np.where(self.part == Part.TEST, served, taught)
+
+    def culprits(self, rows: Mask) -> list[str]:
+        """For removed rows, the first tag whose value caused it; blank if no single tag did."""
+        verdict = self.verdict[rows]
+        names = np.array([tag.name for tag in self.cleaner.columns], dtype=object)
+        blamed = self.marks[rows] == verdict[:, None]
+        blameless = ~blamed.any(axis=1) | (verdict == Rule.STOPPED)
+        return list(np.where(blameless, "", names[blamed.argmax(axis=1)]))
+
     @cached_property
     def target_spread(self) -> Floats:
         return self.taught.y[self.rows(Part.TRAINING)].std(axis=0)
@@ -127,10 +144,9 @@ def _cause(prepared: Prepared, part: Part) -> str:
     removed = (prepared.part == part) & ~prepared.kept
     if not removed.any():
         return _("Export a longer period.")
-    rule = Rule(np.bincount(prepared.verdict[removed]).argmax())
+    rule = Rule(int(np.bincount(prepared.verdict[removed]).argmax()))
     if rule == Rule.MISSING:
-        gaps = (prepared.marks[removed] == Rule.MISSING).sum(axis=0)
-        worst = prepared.cleaner.columns[gaps[: prepared.served.x.shape[1]].argmax()]
+        worst = prepared.cleaner.columns[np.isnan(prepared.served.x[removed]).sum(axis=0).argmax()]
         return _("“{tag}” is missing most often: take it out of the inputs.").format(tag=worst.name)
     return _("Most went as “{rule}”: relax that rule or export a longer period.").format(
         rule=rule.label

@@ -37,7 +37,7 @@ class Signals:
 
     @property
     def complete(self) -> Mask:
-        return ~np.isnan(self.x).any(axis=1)
+        return np.asarray(~np.isnan(self.x).any(axis=1))
 
     def __getitem__(self, rows: Mask | Integers | slice) -> "Signals":
         return Signals(self.timeline[rows], self.x[rows], self.y[rows])

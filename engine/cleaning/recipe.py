@@ -1,5 +1,6 @@
 """The engineer's cleaning choices, and the rules that can touch a value or a row."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Literal
 
@@ -59,6 +60,14 @@ class Range(Frozen):
         low = -np.inf if self.low is None else self.low
         high = np.inf if self.high is None else self.high
         return (numbers < low) | (numbers > high)
+
+    def __str__(self) -> str:
+        if self.states:
+            return f"“{self.tag}” = {' / '.join(self.states)}"
+        ends = (("≥", self.low), ("≤", self.high))
+        return f"“{self.tag}” " + ", ".join(
+            f"{sign} {end:g}" for sign, end in ends if end is not None
+        )
 
 
 class Period(Frozen):
@@ -144,3 +153,22 @@ class Recipe(Frozen):
         title=N_("Steadiness limit"),
         description=N_("Near 1 is pure noise. Lower removes more."),
     )
+
+    def sentences(self, independent: bool) -> Iterator[str]:
+        """The recipe in words. Rules that need neighbours do not act on independent samples."""
+        if self.running:
+            yield _("Running means {}.").format("; ".join(map(str, self.running)))
+        if self.limits:
+            yield _("Limits: {}.").format("; ".join(map(str, self.limits)))
+        if self.excluded:
+            yield _("Periods excluded: {}.").format(len(self.excluded))
+        if independent or self.fill == "drop":
+            yield _("Rows with a missing input are left out.")
+        else:
+            yield _("Gaps of up to {} rows are filled.").format(self.fill_rows)
+        if self.mean_rows > 1:
+            yield _("Each value is the mean of the last {} rows.").format(self.mean_rows)
+        rules = {Rule.FROZEN: self.frozen, Rule.SPIKE: self.spikes, Rule.UNSTEADY: self.steady}
+        rules = ({} if independent else rules) | {Rule.SIGMA: self.sigma}
+        if labels := [rule.label.lower() for rule, used in rules.items() if used]:
+            yield _("Removed from all but the test rows: {}.").format(", ".join(labels))

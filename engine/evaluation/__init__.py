@@ -1,0 +1,1 @@
+"""How good a model is, how it compares, and what its errors say."""

@@ -1,0 +1,34 @@
+"""Numbers as people read them."""
+
+import math
+from datetime import datetime
+
+from engine.language import _
+
+
+def decimals(size: float, digits: int = 3) -> int:
+    """How many decimals show `digits` significant ones of a number of this size."""
+    if not size or not math.isfinite(size):
+        return 0
+    return min(12, max(0, digits - 1 - math.floor(math.log10(abs(size)))))
+
+
+def quantity(value: float, unit: str = "", digits: int = 3) -> str:
+    return f"{value:,.{decimals(value, digits)}f} {unit}".rstrip()
+
+
+def duration(seconds: float) -> str:
+    for limit, size, pattern in (
+        (60, 1, _("{} s")),
+        (3600, 60, _("{} min")),
+        (86400, 3600, _("{} h")),
+    ):
+        if seconds < limit:
+            return pattern.format(f"{float(f'{seconds / size:.2g}'):g}")
+    return _("{} d").format(f"{round(seconds / 86400, 1):g}")
+
+
+def period(start: datetime, end: datetime) -> str:
+    return _("{start} to {end}").format(
+        start=f"{start:%Y-%m-%d %H:%M}", end=f"{end:%Y-%m-%d %H:%M}"
+    )

@@ -1,0 +1,1 @@
+"""One short file per page. Pages show things and call use cases; they compute nothing."""

@@ -1,0 +1,76 @@
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from engine.language import _
+from engine.preparation import check_trainable
+from engine.split import Part
+from pages.shared.charts.data import cleaning_chart, correlation_chart
+from pages.shared.charts.style import show
+from pages.shared.exclusions import show_with_exclusions
+from pages.shared.links import choose_target, current_study, go_to, next_step
+from pages.shared.recipe_form import ask_study
+from pages.shared.text import errors_shown, file_name, plain, show_table
+from stoker.review import cleaning_rows, correlations
+from stoker.server import workspace
+from stoker.summaries import removal_counts
+from stoker.workbooks.study import cleaning_workbook
+from store.studies import revise_study
+
+st.title(_("Clean"))
+record, library = current_study(), workspace().library
+table = library.table(record.dataset_id)
+banner = st.container(horizontal=True, vertical_alignment="center")
+controls, results = st.columns([1, 2.2], gap="medium")
+
+with controls:
+    edited = ask_study(record, table)
+with results, errors_shown():
+    if not record.frozen and edited != record.study:
+        library.prepared(record.dataset_id, edited)  # A recipe that cannot be applied is not saved.
+        revise_study(workspace().database, record.id, edited)
+        record = replace(record, study=edited)
+    check_trainable(library.prepared(record.dataset_id, record.study))
+prepared = library.prepared(record.dataset_id, record.study)
+
+with results:
+    st.markdown(
+        _("**{kept:,} of {rows:,} rows are kept** ({share:.1%}).").format(
+            kept=prepared.kept.sum(), rows=len(table), share=prepared.kept.mean()
+        )
+    )
+    tags = {
+        tag.name: tag
+        for tag in prepared.cleaner.targets + prepared.cleaner.inputs
+        if not tag.states
+    }
+    tag = tags[st.selectbox(_("Show"), list(tags), key=f"shown-{record.id}")]
+    chart = cleaning_chart(cleaning_rows(table, prepared, tag.name), tag.label)
+    show_with_exclusions(chart, record, table.time is not None)
+    show_table(removal_counts(prepared))
+    with st.expander(
+        _("What Stoker proposed, and why"), expanded=True, icon=":material/lightbulb:"
+    ):
+        proposal = library.proposal(record.dataset_id, record.study.targets, record.study.split)
+        st.markdown("\n".join(f"- {plain(reason)}" for reason in proposal.reasons))
+    if prepared.rows(Part.TRAINING).sum() > 1:
+        st.subheader(_("What moves with the target"))
+        target = choose_target(record)
+        show(correlation_chart(correlations(prepared, target), record.study.targets[target]))
+
+with banner:
+    if record.frozen:
+        st.caption(_("This study has runs, so its cleaning is fixed."), width="stretch")
+        if st.button(_("Make a copy to change"), icon=":material/content_copy:"):
+            go_to("clean", study=workspace().start_study_on(record.dataset_id, record.study))
+    else:
+        st.caption(_("Check what is removed. Changes are saved as you make them."), width="stretch")
+    st.download_button(
+        _("Cleaning workbook"),
+        partial(cleaning_workbook, table, prepared),
+        file_name(record.files[0], "_cleaned.xlsx"),
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    next_step(_("Next: train"), "train", study=record.id)

@@ -1,0 +1,63 @@
+from functools import partial
+
+import streamlit as st
+
+from engine.language import _
+from engine.proposal import propose, suggest_split
+from pages.shared.forms import remembered
+from pages.shared.links import go_to
+from pages.shared.recipe_form import ask_independent
+from pages.shared.samples import offer_history
+from pages.shared.tag_views import ask_inputs, show_tags
+from pages.shared.text import plain
+from pages.shared.uploads import upload_table
+from stoker.server import workspace
+from stoker.summaries import table_sentence
+from store.datasets import list_datasets
+
+st.title(_("Data"))
+
+st.subheader(_("1. Upload history"))
+label = _("A historian export, just as it is. Several files of the same tags are stacked.")
+if upload := upload_table(label, "history", workspace().preview):
+    table, key = upload.table, upload.key
+    start_study = partial(workspace().start_study, upload.sources, table)
+else:
+    datasets = list_datasets(workspace().database)
+    dataset = None
+    if datasets:
+        dataset = st.selectbox(
+            _("Or use an earlier upload"),
+            datasets,
+            index=None,
+            format_func=lambda one: f"{', '.join(one.files)} · {one.created:%Y-%m-%d %H:%M}",
+        )
+    if not dataset:
+        st.caption(_("No file at hand? Download the simulated one, and upload it here."))
+        offer_history()
+        st.stop()
+    table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
+    start_study = partial(workspace().start_study_on, dataset.id)
+st.success(plain(table_sentence(table)), icon=":material/check_circle:")
+
+st.subheader(_("2. Look at the tags"))
+show_tags(table, key)
+
+st.subheader(_("3. Choose what to predict"))
+targets = tuple(
+    st.multiselect(
+        _("Targets"),
+        [tag for tag in table.tags if table.is_number(tag)],
+        key=f"{key}-targets",
+        placeholder=_("Choose a tag, such as heat rate"),
+        select_all=False,
+    )
+)
+independent = ask_independent(f"{key}-independent")
+if not targets:
+    st.stop()
+split = suggest_split(table).model_copy(update={"order": "shuffled" if independent else "time"})
+proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
+inputs = ask_inputs(table, proposal, f"{key}-inputs-{targets}")
+if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
+    go_to("clean", study=start_study(proposal.study.model_copy(update={"inputs": inputs})))

@@ -1,0 +1,73 @@
+from functools import partial
+
+import streamlit as st
+
+from engine.language import _
+from pages.shared.charts.runs import convergence_chart, overlay_chart, standings_chart
+from pages.shared.charts.style import show
+from pages.shared.job_board import show_active_jobs
+from pages.shared.links import choose_target, current_study, next_step, runs_of
+from pages.shared.text import file_name, plain, show_table
+from stoker.leaderboard import column_titles, headline, metric_titles, standings
+from stoker.review import Review
+from stoker.server import workspace
+from stoker.workbooks.study import leaderboard_workbook
+
+_MAIN_COLUMNS = (
+    "run",
+    "verdict",
+    "validation_rmse",
+    "test_rmse",
+    "test_mape",
+    "test_r2",
+    "hidden",
+    "seconds",
+)
+
+st.title(_("Leaderboard"))
+record, database = current_study(), workspace().database
+if show_active_jobs(record.id) and not record.has_runs:
+    st.stop()
+runs = runs_of(record)
+table = workspace().library.table(record.dataset_id)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(f"**{plain(headline(runs))}**", width="stretch")
+    st.download_button(
+        _("Download"),
+        partial(leaderboard_workbook, database, record, table),
+        file_name(record.files[0], "_leaderboard.xlsx"),
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    next_step(_("Next: look at the best"), "model", study=record.id, run=runs[0].id)
+
+target = choose_target(record)
+tag = workspace().library.model(runs[0].id).cleaner.targets[target]
+board, titles = standings(database, record.id, runs, tag.name), column_titles(tag.unit)
+axis = _("{rmse} of {target}; lower is better")
+show(standings_chart(board, axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)))
+columns = list(titles if st.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
+show_table(board[columns].rename(columns=titles), column_config={_("Run"): {"pinned": True}})
+st.caption(
+    _(
+        "Validation rows set the order; test rows only report. RMSE is the typical error, as the "
+        "mean of a run's seeds, and whiskers show their spread. “Too close to call” means that a "
+        "paired test cannot tell the run from the best."
+    )
+)
+
+st.subheader(_("Compare runs"))
+names = {run.id: run.name for run in runs}
+chosen = st.multiselect(
+    _("Runs to overlay"), names, list(names)[:2], format_func=names.__getitem__, max_selections=8
+)
+if reviews := {names[run]: Review.load(workspace(), record, run, target) for run in chosen}:
+    predictions, convergence = st.tabs([_("Predictions"), _("Convergence")])
+    with predictions:
+        show(overlay_chart({name: one.rows for name, one in reviews.items()}, tag.label))
+    with convergence:
+        if any(one.trace.curve for one in reviews.values()):
+            show(convergence_chart({name: one.trace.curve for name, one in reviews.items()}))
+        else:
+            st.caption(_("These methods are fitted in one step, so they have no curve."))

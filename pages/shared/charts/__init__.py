@@ -1,0 +1,1 @@
+"""Plotly figures. Long series are thinned, and users' text is escaped."""

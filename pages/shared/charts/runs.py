@@ -1,0 +1,71 @@
+"""Runs beside one another."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from engine.fitting import Point
+from engine.language import _
+from engine.split import Part
+from pages.shared.charts.style import add_line, escape, figure, shade_parts, thinned, time_figure
+from stoker import palette
+
+_MOST_RUNS = 12
+
+
+def standings_chart(standings: pd.DataFrame, title: str) -> go.Figure:
+    shown = standings.head(_MOST_RUNS)
+    chart = figure(title, height=90 + 34 * len(shown))
+    for part in (Part.VALIDATION, Part.TEST):
+        chart.add_bar(
+            x=shown[f"{part.key}_rmse"],
+            y=shown["run"],
+            error_x={"array": shown[f"{part.key}_spread"], "thickness": 1, "width": 3},
+            name=part.label,
+            orientation="h",
+            marker_color=palette.PARTS[part],
+            hovertemplate="%{x:.4~r}",
+        )
+    return chart.update_yaxes(autorange="reversed", dtick=1)
+
+
+def overlay_chart(runs: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
+    """The rows that no run trained on."""
+    unseen = {name: rows[rows["part"] != Part.TRAINING] for name, rows in runs.items()}
+    first = next(iter(unseen.values()))
+    chart = time_figure(first.index, label, 380)
+    add_line(chart, first["measured"], _("Measured"), palette.MEASURED, 1)
+    for (name, rows), colour in zip(unseen.items(), cycle(palette.RUNS)):
+        add_line(chart, rows["predicted"], name, colour)
+    shade_parts(chart, first["part"])
+    return chart
+
+
+def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) -> go.Figure:
+    """The search on the left and the refinement on the right, on one scale."""
+    chart = figure(y_title=_("Training error / target's spread"), height=height)
+    titles = {"search": _("Search iteration"), "refine": _("Refinement epoch")}
+    stages = [s for s in titles if any(p.stage == s for curve in curves.values() for p in curve)]
+    for number, stage in enumerate(stages):
+        axis, share = str(number + 1) if number else "", 1 / len(stages)
+        domain = [number * share + 0.02 * number, (number + 1) * share]
+        chart.update_layout(
+            {f"xaxis{axis}": {"domain": domain, "title": titles[stage], "anchor": "y"}}
+        )
+        for (name, curve), colour in zip(curves.items(), cycle(palette.RUNS)):
+            errors = [point.error for point in curve if point.stage == stage]
+            if errors:
+                points = thinned(pd.Series(errors, range(1, len(errors) + 1)), 400)
+                chart.add_scatter(
+                    x=points.index,
+                    y=points,
+                    xaxis=f"x{axis}",
+                    name=escape(name),
+                    legendgroup=name,
+                    showlegend=stage == curve[0].stage,
+                    mode="lines" if len(errors) > 1 else "markers",
+                    line={"color": colour, "width": 2},
+                )
+    return chart.update_yaxes(type="log", dtick="D2").update_layout(showlegend=True)

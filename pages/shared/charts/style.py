@@ -1,0 +1,92 @@
+"""What all charts share."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from engine.language import _
+from engine.split import Part
+from engine.thinning import MOST_POINTS, thin
+from stoker import palette
+
+_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
+
+
+def escape(text: str) -> str:
+    """Plotly reads tags in any label, and MathJax what lies between dollar signs."""
+    return html.escape(text, quote=False).replace("$", "&#36;")
+
+
+def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure:
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 0, "r": 10, "t": 34, "b": 0},
+            "xaxis": {"title": escape(x_title)},
+            "yaxis": {"title": escape(y_title), "exponentformat": "none"},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.01,
+                "yanchor": "bottom",
+                "itemsizing": "constant",
+            },
+        }
+    )
+
+
+def time_figure(index: pd.Index, y_title: str, height: int = 340) -> go.Figure:
+    return figure("" if isinstance(index, pd.DatetimeIndex) else _("Row"), y_title, height)
+
+
+def show(chart: go.Figure, **options: Any) -> Any:
+    return st.plotly_chart(chart, config=_CONFIG, **options)
+
+
+def thinned(series: pd.Series, most: int = MOST_POINTS) -> pd.Series:
+    return series.iloc[thin(series.to_numpy(np.float64), most)]
+
+
+def add_line(
+    chart: go.Figure, series: pd.Series, name: str, colour: str, width: float = 1.4
+) -> None:
+    """Values with blanks all round them, such as lab results, are drawn as dots."""
+    known = series.notna()
+    if (known & known.shift(fill_value=False)).sum() < known.sum() / 2:
+        add_dots(chart, series, name, colour, 5)
+        return
+    points = thinned(series)
+    line = {"color": colour, "width": width}
+    chart.add_scatter(x=points.index, y=points, name=escape(name), mode="lines", line=line)
+
+
+def add_dots(chart: go.Figure, series: pd.Series, name: str, colour: str, size: float = 4) -> None:
+    points = thinned(series.dropna())
+    marker = {"color": colour, "size": size}
+    chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
+
+
+def shade_parts(chart: go.Figure, part: pd.Series) -> None:
+    """Name the stretches of a split in time order. Shuffled parts have none."""
+    part = part[part.index.notna()]
+    if not part.is_monotonic_increasing:
+        return
+    for which in map(Part, part.unique()):
+        rows = part[part == which]
+        chart.add_shape(
+            type="rect",
+            x0=rows.index[0],
+            x1=rows.index[-1],
+            y0=0,
+            y1=1,
+            yref="paper",
+            layer="below",
+            line_width=0,
+            fillcolor=palette.PARTS[which],
+            opacity=0.03 if which == Part.TRAINING else 0.1,
+            label={"text": which.label, "textposition": "top center", "font": {"size": 12}},
+        )

@@ -1,0 +1,68 @@
+"""Widgets made from typed settings."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from engine.language import _
+from pages.shared.text import plain
+from stoker.options import Option
+
+Value = TypeVar("Value")
+
+
+def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
+    """A blank means None, where the setting allows it."""
+    common: dict[str, Any] = {
+        "label": plain(option.title),
+        "help": plain(option.help) or None,
+        "key": f"{key}-{option.name}",
+        "disabled": disabled,
+    }
+    blank = _("Automatic") if option.optional else None
+    if option.kind is bool and not option.optional:
+        return st.toggle(value=value, **common)
+    if option.kind is bool or option.choices:
+        choices: list[Any] = list(option.choices) or [True, False]
+        index = None if value is None else choices.index(value)
+        return st.selectbox(
+            options=choices, index=index, format_func=_spell, placeholder=blank, **common
+        )
+    if option.kind is str:
+        return st.text_input(value=value or "", **common) or None
+    least, most, value = (
+        None if number is None else option.kind(number)
+        for number in (option.least, option.most, value)
+    )
+    return st.number_input(
+        min_value=least,
+        max_value=most,
+        value=value,
+        placeholder=blank,
+        required=not option.optional,
+        step=1 if option.kind is int else None,
+        format=None if option.kind is int else "%g",
+        **common,
+    )
+
+
+def ask_all(options: Mapping[str, Option], key: str, columns: int) -> dict[str, Any]:
+    """Every option at its default, in a grid."""
+    with st.grid(columns, min_column_width=170, vertical_alignment="bottom"):
+        return {name: ask(option, key, option.default) for name, option in options.items()}
+
+
+def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """This tab's last result in `slot`, for as long as `key` stays the same."""
+    if slot not in st.session_state or st.session_state[slot][0] != key:
+        st.session_state[slot] = key, compute()
+    return st.session_state[slot][1]
+
+
+def _spell(choice: str | bool) -> str:
+    if isinstance(choice, bool):
+        return _("Yes") if choice else _("No")
+    return (
+        choice.upper() if len(choice) <= 3 and choice not in ("tab", "bar") else choice.capitalize()
+    )

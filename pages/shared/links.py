@@ -1,0 +1,98 @@
+"""The pages, and the study or run that a page is about. Both live in the address."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple, NoReturn
+
+import streamlit as st
+
+from engine.language import N_, _
+from pages.shared.text import plain
+from stoker.server import workspace
+from store.runs import RunRecord, ranked_runs
+from store.studies import StudyRecord, list_studies
+
+
+class PageEntry(NamedTuple):
+    section: str
+    title: str
+    icon: str
+
+
+PAGES = {
+    "home": PageEntry("", N_("Home"), ":material/home:"),
+    "data": PageEntry(N_("Build"), N_("Data"), ":material/upload_file:"),
+    "clean": PageEntry(N_("Build"), N_("Clean"), ":material/filter_alt:"),
+    "train": PageEntry(N_("Build"), N_("Train"), ":material/model_training:"),
+    "leaderboard": PageEntry(N_("Build"), N_("Leaderboard"), ":material/leaderboard:"),
+    "model": PageEntry(N_("Build"), N_("Model"), ":material/monitoring:"),
+    "predict": PageEntry(N_("Operate"), N_("Predict"), ":material/bolt:"),
+}
+
+
+def path(page: str, ending: str = ".py") -> Path:
+    return Path(__file__).resolve().parents[1] / f"{page}{ending}"
+
+
+def go_to(page: str, **about: int) -> NoReturn:
+    st.switch_page(path(page), query_params={name: str(value) for name, value in about.items()})
+
+
+def next_step(
+    label: str, page: str, kind: Literal["primary", "secondary"] = "primary", **about: int
+) -> None:
+    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
+        go_to(page, **about)
+
+
+def dead_end(message: str, label: str, page: str, **about: int) -> NoReturn:
+    """There is nothing to show yet: say where to go instead."""
+    st.info(plain(message), icon=":material/info:")
+    next_step(label, page, "primary", **about)
+    st.stop()
+
+
+def linked_choice(name: str, label: str, options: Mapping[int, str], default: object = None) -> int:
+    """A choice that the address holds as `?name=`, so that it survives a reload."""
+    asked, key = st.query_params.get(name), f"{name}-choice"
+    by_text = {str(number): number for number in options}
+    if asked and asked not in by_text:
+        st.warning(_("The link points to something that is not here. This is shown instead."))
+    chosen = by_text.get(asked or str(default), next(iter(options)))
+
+    def follow() -> None:
+        st.query_params[name] = str(st.session_state[key])
+        if name == "study":
+            st.query_params.pop("run", None)
+
+    st.session_state[key] = chosen
+    st.selectbox(label, list(options), format_func=options.__getitem__, key=key, on_change=follow)
+    if asked != str(chosen):
+        st.query_params[name] = str(chosen)
+    return chosen
+
+
+def current_study() -> StudyRecord:
+    records = {record.id: record for record in list_studies(workspace().database)}
+    if not records:
+        dead_end(_("There is no study yet. Start by uploading history."), _("Upload data"), "data")
+    names = {number: record.name for number, record in records.items()}
+    with st.sidebar:
+        chosen = linked_choice("study", _("Study"), names, st.session_state.get("last study"))
+    st.session_state["last study"] = chosen
+    return records[chosen]
+
+
+def runs_of(record: StudyRecord) -> list[RunRecord]:
+    if runs := ranked_runs(workspace().database, record.id):
+        return runs
+    dead_end(
+        _("This study has no finished run yet."), _("Go to training"), "train", study=record.id
+    )
+
+
+def choose_target(record: StudyRecord) -> int:
+    targets = record.study.targets
+    if len(targets) == 1:
+        return 0
+    return targets.index(st.selectbox(_("Target"), targets, key=f"target-{record.id}"))

@@ -1,0 +1,77 @@
+"""Choosing methods: a short list in plain words, with the rest folded away."""
+
+from collections.abc import Callable, Iterable
+
+import streamlit as st
+
+from engine.language import _
+from engine.methods.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
+from engine.model import Setting
+from engine.searches import SEARCHES
+from engine.training import MOST_REPEATS, Plan
+from pages.shared.forms import ask_all
+from pages.shared.text import plain
+from stoker.options import options_of
+from stoker.plans import BASELINES, DEFAULT_METHOD, make_plan
+
+_SHORT_LIST = (*PUBLISHED, "bp")
+_PAIRINGS = [f"{search}-{network}" for network in NETWORKS for search in SEARCHES]
+_SHARED = "evaluations"
+
+
+def ask_methods() -> list[str]:
+    chosen = []
+    with st.container(gap="xxsmall"):
+        for name in _SHORT_LIST:
+            entry = METHODS[name]
+            label = f"**{plain(_(entry.title))}** · {plain(_(entry.summary))}"
+            if st.checkbox(label, name == DEFAULT_METHOD, key=f"method-{name}", wrap=True):
+                chosen.append(name)
+    return chosen
+
+
+def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
+    """Adds any further methods to `chosen`, and returns the maker of plans with these settings."""
+    with st.expander(_("More methods and settings"), icon=":material/tune:"):
+        taken = {*_SHORT_LIST, *(plan.method for plan in BASELINES)}
+        chosen += st.multiselect(
+            _("Other methods, and any search with any network"),
+            [name for name in dict.fromkeys([*METHODS, *_PAIRINGS]) if name not in taken],
+            format_func=str.upper,
+            select_all=False,
+        )
+        with st.grid(3, min_column_width=130, vertical_alignment="bottom"):
+            repeats = st.number_input(
+                _("Seeds per run"),
+                1,
+                MOST_REPEATS,
+                3,
+                required=True,
+                help=_(
+                    "Each seed is a fresh random start. Their spread shows how steady a method is."
+                ),
+            )
+            seed = st.number_input(_("First seed"), 0, 1_000_000, 0, required=True)
+            budget = st.number_input(
+                _("Equal evaluations"),
+                100,
+                10_000_000,
+                None,
+                step=1000,
+                placeholder=_("Off"),
+                help=_("For a fair comparison, let every search score this many candidates."),
+            )
+        settings: dict[str, dict[str, Setting]] = {}
+        titles = [plain(_(lookup(name).title)) for name in chosen]
+        for name, tab in zip(chosen, st.tabs(titles) if chosen else [], strict=True):
+            options = options_of(settings_of(name))
+            options.pop(_SHARED, None)
+            with tab:
+                st.caption(plain(_(lookup(name).summary)))
+                settings[name] = ask_all(options, f"settings-{name}", 3)
+
+    def plan(name: str) -> Plan:
+        shared = {_SHARED: budget} if _SHARED in settings_of(name) else {}
+        return make_plan(name, settings.get(name, {}) | shared, repeats, seed)
+
+    return lambda names: [plan(name) for name in names]

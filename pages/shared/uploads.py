@@ -1,0 +1,89 @@
+"""Uploading files, and correcting how they are read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from engine.errors import InputError
+from engine.language import _
+from engine.reading import SUFFIXES
+from engine.table import ReadOptions, Source, Table
+from pages.shared.forms import ask, remembered
+from pages.shared.text import plain
+from stoker.options import build, options_of
+
+_OPTIONS = options_of(ReadOptions.model_fields)
+
+
+@dataclass(frozen=True)
+class Upload:
+    key: str
+    """Changes with the files and with every correction."""
+    sources: Sequence[Source]
+    table: Table
+
+
+def upload_table(
+    label: str,
+    slot: str,
+    read: Callable[[Sequence[Source], ReadOptions], Table],
+    about: object = "",
+) -> Upload | None:
+    """None until files are given. If they cannot be read, the page ends with the reason."""
+    files = st.file_uploader(label, type=SUFFIXES, accept_multiple_files=True, key=slot)
+    if not files:
+        return None
+    key = "+".join(file.file_id for file in files)
+    sources = [Source(file.name, file.getvalue()) for file in files]
+    # The corrections are drawn below, once the file has told us its sheets and columns.
+    chosen = {name: st.session_state.get(f"{key}-{name}") for name in ("sheets", *_OPTIONS)}
+    options = build(ReadOptions, {name: v for name, v in chosen.items() if v not in (None, "")})
+
+    def attempt() -> Table | InputError:
+        try:
+            with st.spinner(_("Reading the file")):
+                return read(sources, options)
+        except InputError as error:
+            return error
+
+    outcome = remembered(f"{slot} table", (key, options, about), attempt)
+    if isinstance(outcome, InputError):
+        st.error(plain(outcome), icon=":material/error:")
+        _ask_corrections(key, None, getattr(outcome, "option", None))
+        st.stop()
+    _ask_corrections(key, outcome, None)
+    return Upload(f"{key}-{hash(options)}", sources, outcome)
+
+
+def _ask_corrections(key: str, table: Table | None, question: str | None) -> None:
+    sheets, columns = st.session_state.setdefault(f"{key} choices", ({}, {}))
+    if table is not None:
+        sheets |= dict.fromkeys(table.sheets)
+        columns |= dict.fromkeys([*([] if table.time is None else [table.time.name]), *table.tags])
+    if question in _OPTIONS:
+        ask(_OPTIONS[question], key, None)
+    if len(sheets) > 1:
+        st.multiselect(
+            _("Sheet"),
+            sheets,
+            key=f"{key}-sheets",
+            placeholder=", ".join(table.decided.sheets) if table is not None else None,
+            help=_("Choose several only if they are parts of one history."),
+            select_all=False,
+        )
+    with st.expander(_("How the file was read, and corrections"), icon=":material/tune:"):
+        for note in table.notes if table is not None else ():
+            st.text(note)
+        with st.grid(4, min_column_width=170, vertical_alignment="bottom"):
+            st.selectbox(
+                _OPTIONS["time_column"].title,
+                columns,
+                index=None,
+                key=f"{key}-time_column" if question != "time_column" else None,
+                placeholder=_("Automatic"),
+                accept_new_options=True,
+            )
+            for name, option in _OPTIONS.items():
+                if name not in (question, "time_column"):
+                    ask(option, key, None)

@@ -1,0 +1,52 @@
+"""Reading and writing the files named on the command line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.language import _
+from engine.table import Source
+
+_MOST_BYTES = 200 * 2**20
+
+
+def load(path: Path) -> Source:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(
+                _("“{file}” is larger than 200 MB. Export a shorter period.").format(file=path)
+            )
+        return Source(path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            _("“{file}” cannot be read: {reason}.").format(file=path, reason=error.strerror)
+        ) from error
+
+
+def check_destination(path: Path, endings: Sequence[str], inputs: Sequence[Path]) -> None:
+    """Before the work, so that a slip costs neither time nor a file."""
+    if path.suffix.lower() not in endings:
+        raise InputError(
+            _("The name after --out must end in {endings}.").format(endings=" / ".join(endings))
+        )
+    if not path.parent.is_dir():
+        raise InputError(_("The folder “{folder}” does not exist.").format(folder=path.parent))
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise InputError(
+            _("“{file}” is one of the input files. Give --out another name.").format(file=path)
+        )
+
+
+def save(path: Path, content: bytes) -> None:
+    """An older file of that name is replaced only by a whole new one."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise InputError(
+            _("“{file}” cannot be written: {reason}. Close it if it is open in Excel.").format(
+                file=path, reason=error.strerror
+            )
+        ) from error

@@ -1,0 +1,32 @@
+from argparse import ArgumentParser, Namespace
+
+import pandas as pd
+
+from engine.language import _
+from engine.methods.catalogue import METHODS, NETWORKS, lookup, settings_of
+from engine.searches import SEARCHES
+from stoker.commands.arguments import flag
+from stoker.commands.output import print_table, results
+from stoker.options import options_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("method", nargs="?", metavar="METHOD")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.method:
+        results.print(_(lookup(arguments.method).summary))
+        settings = [
+            (flag(name), _("automatic") if one.default is None else str(one.default), one.help)
+            for name, one in options_of(settings_of(arguments.method)).items()
+        ]
+        print_table(pd.DataFrame(settings, columns=[_("Option"), _("Default"), _("Meaning")]))
+        return
+    methods = [(name, _(entry.summary)) for name, entry in METHODS.items()]
+    print_table(pd.DataFrame(methods, columns=[_("Method"), _("What it is")]))
+    results.print(
+        _(
+            "Any SEARCH-NETWORK pairing works too. Searches: {searches}. Networks: {networks}."
+        ).format(searches=", ".join(SEARCHES), networks=", ".join(NETWORKS))
+    )

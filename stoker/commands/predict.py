@@ -1,0 +1,34 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from engine.language import _
+from engine.model_file import load_model
+from engine.prediction import predict
+from engine.reading import read_shift
+from stoker.commands.arguments import add_files, read_options
+from stoker.commands.files import check_destination, load, save
+from stoker.commands.output import remarks
+from stoker.summaries import trust_statement
+from stoker.workbooks.result import result_csv, result_workbook
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.stoker")
+    add_files(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="RESULT", help=_("An .xlsx or .csv file.")
+    )
+
+
+def run(arguments: Namespace) -> None:
+    out: Path = arguments.out
+    check_destination(out, (".xlsx", ".csv"), arguments.files)
+    model = load_model(load(arguments.model))
+    sources = [load(path) for path in arguments.files]
+    prediction = predict(model, read_shift(sources, model.reading, read_options(arguments)))
+    if out.suffix.lower() == ".csv":
+        save(out, result_csv(prediction))
+    else:
+        with remarks.status(_("Writing the workbook")):
+            save(out, result_workbook(prediction, [source.name for source in sources]))
+    remarks.print(trust_statement(prediction)[1], _("Wrote {file}.").format(file=out), sep="\n")

@@ -1,0 +1,116 @@
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from joblib import cpu_count
+from rich import progress as bars
+
+from engine.errors import InputError
+from engine.language import _
+from engine.methods.catalogue import METHODS, settings_of
+from engine.model_file import dump_model
+from engine.preparation import Prepared, check_trainable, prepare
+from engine.reading import read_table
+from engine.searches import SEARCHES
+from engine.training import Attempt, Plan, Run, attempt, conclude
+from stoker.commands.arguments import add_files, add_options, given, read_options
+from stoker.commands.files import check_destination, load, save
+from stoker.commands.output import print_json, print_table, remarks, results
+from stoker.commands.study import add_study_arguments, define_study
+from stoker.options import Option, options_of
+from stoker.plans import BASELINES, DEFAULT_METHOD, make_plan
+from stoker.pool import Pool
+from stoker.seeds import Progress, attempt_here, attempt_seeds
+from stoker.summaries import removal_counts, score_table, table_sentence
+
+
+def method_options() -> dict[str, Option]:
+    pairings = [*METHODS, *(f"{search}-bp" for search in SEARCHES)]
+    return {
+        name: one for method in pairings for name, one in options_of(settings_of(method)).items()
+    }
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_files(parser)
+    add_study_arguments(parser)
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="MODEL.stoker", help=_("The model to write."))
+    add("--method", default=DEFAULT_METHOD, help=_("Default: %(default)s. See “stoker methods”."))
+    add("--repeats", type=int, default=1, metavar="R", help=_("Seeds to try; the best is kept."))
+    add("--seed", type=int, default=0, metavar="S", help=_("The first seed. Default: 0."))
+    add("--jobs", type=int, metavar="J", help=_("Processes to use. Default: one per core."))
+    add("--json", action="store_true", help=_("Print the scores as JSON."))
+    title = _("settings of the method (“stoker methods METHOD” lists those that apply)")
+    add_options(parser, title, method_options())
+
+
+def run(arguments: Namespace) -> None:
+    check_destination(arguments.out, (".stoker",), arguments.files)
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise InputError(_("--jobs must be at least 1."))
+    settings = given(arguments, method_options())
+    plan = make_plan(arguments.method, settings, arguments.repeats, arguments.seed)
+    table = read_table([load(path) for path in arguments.files], read_options(arguments))
+    remarks.print(table_sentence(table), *table.notes, sep="\n")
+    prepared = prepare(table, define_study(table, arguments))
+    check_trainable(prepared)
+
+    attempts = _train(prepared, plan, min(plan.repeats, arguments.jobs or cpu_count()))
+    result = conclude(table, [path.name for path in arguments.files], prepared, plan, attempts)
+    save(arguments.out, dump_model(result.model))
+    baselines = {one.method: attempt(prepared, one, 0, lambda *_news: None) for one in BASELINES}
+    (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
+    remarks.print(_("Wrote {file}.").format(file=arguments.out))
+
+
+def _train(prepared: Prepared, plan: Plan, workers: int) -> list[Attempt]:
+    columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
+    progress = Progress(plan)
+    with bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks) as display:
+        bar = display.add_task(plan.title, total=1)
+        progress.on_change = lambda: display.update(bar, completed=progress.share)
+        if workers == 1:  # A pool would only add its start-up time.
+            return attempt_here(prepared, plan, progress)
+        with closing(Pool(workers, preload="engine.training")) as pool:
+            return attempt_seeds(pool, prepared, plan, progress)
+
+
+def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]) -> None:
+    print_table(removal_counts(prepared))
+    for index, target in enumerate(prepared.cleaner.targets):
+        results.print(f"{target.label}: {plan.title}")
+        print_table(score_table(run.model, index))
+    if plan not in BASELINES:
+        mean, linear = (run.best.error / (one.error or 1e-300) for one in baselines.values())
+        results.print(
+            _(
+                "Its validation error is {linear:.0%} of the linear model's and {mean:.0%} of the "
+                "mean's."
+            ).format(linear=linear, mean=mean),
+            _("It beats neither baseline.") if min(mean, linear) >= 1 else "",
+        )
+
+
+def _print_document(
+    prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]
+) -> None:
+    def scores(one: Attempt) -> dict[str, dict[str, object]]:
+        by_target: dict[str, dict[str, object]] = {}
+        for score in one.scores:
+            by_target.setdefault(score.target, {})[score.part.key] = score.metrics.model_dump()
+        return by_target
+
+    print_json(
+        {
+            "method": plan.method,
+            "settings": run.model.provenance.settings,
+            "inputs": [tag.name for tag in prepared.cleaner.inputs],
+            "seed": run.best.seed,
+            "hidden": run.best.trace.hidden,
+            "seconds": sum(one.seconds for one in run.attempts),
+            "scores": scores(run.best),
+            "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.attempts],
+            "baselines": {name: scores(one) for name, one in baselines.items()},
+        }
+    )

@@ -1,0 +1,111 @@
+"""A study's runs side by side. Validation rows set the order and the verdicts."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from engine.evaluation.comparison import too_close_to_call
+from engine.language import _
+from engine.split import Part
+from stoker.plans import BASELINES, LINEAR, describe_settings
+from store.database import Database
+from store.runs import RunRecord, mean_scores, ranked_runs
+from store.studies import list_studies
+
+
+def verdicts(runs: Sequence[RunRecord]) -> dict[int, str]:
+    """A few words on each of a study's ranked runs."""
+    baselines = {run.plan.method: run for run in runs if run.plan in BASELINES}
+    tied = {run.id for run in runs[1:] if too_close_to_call(run.losses, runs[0].losses)}
+
+    def verdict(run: RunRecord) -> str:
+        unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
+        if run.plan not in BASELINES and len(unbeaten) == len(BASELINES):
+            return _("Beats neither baseline")
+        if run is runs[0]:
+            return _("Best")
+        if run.id in tied:
+            return _("Too close to call")
+        if run.plan in BASELINES:
+            return _("Baseline")
+        return _("Worse than linear") if LINEAR.method in unbeaten else _("Behind the best")
+
+    return {run.id: verdict(run) for run in runs}
+
+
+def metric_titles(unit: str) -> dict[str, str]:
+    suffix = f" ({unit})" if unit else ""
+    return {
+        "rmse": _("RMSE") + suffix,
+        "spread": _("RMSE spread") + suffix,
+        "mae": _("MAE") + suffix,
+        "mape": _("MAPE (%)"),
+        "r2": _("R²"),
+    }
+
+
+def standings(
+    database: Database, study_id: int, runs: Sequence[RunRecord], target: str
+) -> pd.DataFrame:
+    """One row per run, indexed by its id; metrics are named like `test_rmse`."""
+    table = pd.DataFrame(
+        {
+            "run": [run.name for run in runs],
+            "verdict": list(verdicts(runs).values()),
+            "seeds": [run.plan.repeats for run in runs],
+            "hidden": pd.array([run.hidden for run in runs], dtype="Int64"),
+            "evaluations": pd.array([run.evaluations or None for run in runs], dtype="Int64"),
+            "seconds": [run.seconds for run in runs],
+            "settings": [describe_settings(run.plan.settings) for run in runs],
+        },
+        index=[run.id for run in runs],
+    )
+    return table.join(mean_scores(database, study_id, target))
+
+
+def column_titles(unit: str) -> dict[str, str]:
+    """Every column of the standings, in the order shown."""
+    parts = (Part.VALIDATION, Part.TEST, Part.TRAINING)
+    return {
+        "run": _("Run"),
+        "verdict": _("Verdict"),
+        **{
+            f"{part.key}_{metric}": _("{part} {metric}").format(part=part.label, metric=title)
+            for part in parts
+            for metric, title in metric_titles(unit).items()
+        },
+        "seeds": _("Seeds"),
+        "hidden": _("Hidden units"),
+        "evaluations": _("Evaluations"),
+        "seconds": _("Seconds per seed"),
+        "settings": _("Changed settings"),
+    }
+
+
+def headline(runs: Sequence[RunRecord]) -> str:
+    """Who leads, and whether that was worth more than a straight line."""
+    best = runs[0]
+    linear = next((run for run in runs if run.plan == LINEAR), None)
+    if best.plan in BASELINES or linear is None:
+        return _("The baseline {run} leads: no other method has beaten it yet.").format(
+            run=best.name
+        )
+    if too_close_to_call(best.losses, linear.losses):
+        sentence = _(
+            "{run} leads, with {gain:.0%} less validation error than the linear model. "
+            "That is too close to call: the lead could be luck."
+        )
+    else:
+        sentence = _("{run} leads, with {gain:.0%} less validation error than the linear model.")
+    return sentence.format(run=best.name, gain=1 - best.error / linear.error)
+
+
+def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
+    """Each study's best run, newest study first, and the run that a link names."""
+    offered = {}
+    for record in list_studies(database):
+        for rank, run in enumerate(ranked_runs(database, record.id)):
+            if rank == 0 or str(run.id) == linked:
+                targets = ", ".join(record.study.targets)
+                offered[run.id] = f"{targets} · {record.files[0]} · {run.name}"
+    return offered

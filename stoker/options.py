@@ -1,0 +1,70 @@
+"""Typed settings as plain descriptions, from which forms and command-line options are both made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+from engine.errors import InputError
+from engine.language import _
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    title: str
+    help: str
+    kind: type
+    choices: tuple[str, ...]
+    optional: bool
+    default: Any
+    least: Any
+    most: Any
+
+
+def options_of(fields: Mapping[str, FieldInfo]) -> dict[str, Option]:
+    """The fields that are meant for users: those with a title."""
+    return {name: _option(name, field) for name, field in fields.items() if field.title}
+
+
+def build(record: type[Record], values: Mapping[str, object]) -> Record:
+    """A record from what a user gave, or a plain refusal."""
+    try:
+        return record.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            _("“{name}” cannot be {value}. {reason}.").format(
+                name=str(fault["loc"][-1]).replace("_", " "),
+                value=fault["input"],
+                reason=fault["msg"],
+            )
+        ) from error
+
+
+def _option(name: str, field: FieldInfo) -> Option:
+    union = get_origin(field.annotation) in (Union, UnionType)
+    kinds = get_args(field.annotation) if union else (field.annotation,)
+    kind: Any = next(kind for kind in kinds if kind is not NoneType)
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+
+    def bound(*names: str) -> Any:
+        limits = (getattr(rule, name, None) for rule in field.metadata for name in names)
+        return next((limit for limit in limits if limit is not None), None)
+
+    return Option(
+        name=name,
+        title=_(field.title or name),
+        help=_(field.description) if field.description else "",
+        kind=str if choices else kind,
+        choices=choices,
+        optional=NoneType in kinds,
+        default=field.default,
+        least=bound("ge", "gt"),
+        most=bound("le", "lt"),
+    )

@@ -1,0 +1,26 @@
+"""One meaning per colour, on pages and in workbooks. The hues are Okabe and Ito's, which
+colour-blind readers can tell apart.
+"""
+
+from engine.cleaning.recipe import Rule
+from engine.split import Part
+
+MEASURED = "#3D4A57"
+PREDICTED = "#0072B2"
+BAND = "#9CC7E3"
+CAUTION = "#E69F00"
+REMOVED = "#D55E00"
+FAINT = "#AEB7C0"
+
+PARTS = {Part.TRAINING: "#8896A4", Part.VALIDATION: "#009E73", Part.TEST: "#CC79A7"}
+RUNS = (PREDICTED, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7A00", "#7A5195")
+RULES = dict.fromkeys(Rule, FAINT) | {
+    Rule.EXCLUDED: "#7A5195",
+    Rule.STOPPED: "#56B4E9",
+    Rule.LIMITS: "#8C7A00",
+    Rule.FROZEN: "#0072B2",
+    Rule.SPIKE: REMOVED,
+    Rule.SIGMA: "#CC79A7",
+    Rule.MISSING: CAUTION,
+    Rule.UNSTEADY: "#009E73",
+}

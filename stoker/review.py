@@ -1,0 +1,122 @@
+"""A study's rows, and a run's errors on them, laid out for drawing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.evaluation.findings import Finding, diagnose
+from engine.fitting import Trace
+from engine.model import Model
+from engine.preparation import Prepared
+from engine.schema import Floats
+from engine.split import Part
+from engine.table import Table
+from engine.tags import numbers, owners
+from engine.thinning import thin
+from engine.timeline import positions
+from stoker.workspace import Workspace
+from store.runs import load_predicted, load_trace
+from store.studies import StudyRecord
+
+
+def along(position: Floats, timed: bool) -> pd.Index:
+    """Positions as a chart's axis: times, or row numbers."""
+    return pd.to_datetime(position, unit="ms") if timed else pd.Index(position)
+
+
+def trend(table: Table, tag: str) -> pd.Series:
+    """A tag's values in time order."""
+    index = along(positions(table), table.time is not None)
+    values = pd.Series(table.values[tag].to_numpy(), index)
+    return values[index.notna()].sort_index(kind="stable")
+
+
+def sparklines(table: Table, points: int = 120) -> pd.Series:
+    """Each numeric tag's outline, in time order."""
+    order = np.argsort(positions(table), kind="stable")
+
+    def outline(tag: str) -> list[float]:
+        values = table.values[tag].to_numpy()[order]
+        values = values[~np.isnan(values)]
+        return values[thin(values, points)].tolist()
+
+    return pd.Series({tag: outline(tag) for tag in table.tags if table.is_number(tag)})
+
+
+def cleaning_rows(table: Table, prepared: Prepared, tag: str) -> pd.DataFrame:
+    """One numeric tag's raw and cleaned values, with each row's part and the rule that took it."""
+    column = [one.name for one in prepared.cleaner.columns].index(tag)
+    rows = pd.DataFrame(
+        {
+            "raw": numbers(table.values[tag])[prepared.order],
+            "cleaned": prepared.cleaned(column),
+            "rule": prepared.verdict,
+            "part": prepared.part,
+        },
+        index=along(prepared.position, table.time is not None),
+    )
+    return rows[rows.index.notna()]
+
+
+def correlations(prepared: Prepared, target: int) -> pd.Series:
+    """Of each numeric input with a target, on training rows; the strongest first."""
+    rows = prepared.rows(Part.TRAINING)
+    tags = owners(prepared.cleaner.inputs)
+    x, y = prepared.taught.x[rows], prepared.taught.y[rows, target]
+    x, y = x - x.mean(axis=0), y - y.mean()
+    with np.errstate(invalid="ignore"):
+        values = y @ x / (np.linalg.norm(x, axis=0) * np.linalg.norm(y))
+    found = pd.Series(values, [tag.name for tag in tags])[[not tag.states for tag in tags]]
+    return found.dropna().sort_values(key=np.abs, ascending=False)
+
+
+@dataclass(frozen=True)
+class Review:
+    """One run's best seed, on one target."""
+
+    prepared: Prepared
+    model: Model
+    trace: Trace
+    predicted: Floats
+    target: int
+
+    @classmethod
+    def load(cls, workspace: Workspace, record: StudyRecord, run_id: int, target: int) -> "Review":
+        return cls(
+            workspace.library.prepared(record.dataset_id, record.study),
+            workspace.library.model(run_id),
+            load_trace(workspace.database, run_id),
+            load_predicted(workspace.database, run_id),
+            target,
+        )
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Every row in time order; removed ones are blank, so that lines break there."""
+        prepared = self.prepared
+        measured, predicted = (
+            np.where(prepared.kept, values[:, self.target], np.nan)
+            for values in (prepared.served.y, self.predicted)
+        )
+        # With folds, each row outside the test is predicted by the member that it validated.
+        part = prepared.part.clip(Part.VALIDATION) if prepared.split.folded else prepared.part
+        return pd.DataFrame(
+            {
+                "measured": measured,
+                "predicted": predicted,
+                "residual": measured - predicted,
+                "part": part,
+            },
+            index=along(prepared.position, prepared.cleaner.step is not None),
+        )
+
+    def input(self, tag: str) -> Floats:
+        column = [one.name for one in self.prepared.cleaner.columns].index(tag)
+        return self.prepared.served.x[:, column]
+
+    def findings(self) -> list[Finding]:
+        tag = self.model.cleaner.targets[self.target]
+        training = self.model.provenance.metrics(tag.name, Part.TRAINING)
+        return diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)

@@ -1,0 +1,52 @@
+"""The simulated unit as two workbooks, and a first comparison on it."""
+
+from functools import cache
+
+from engine import simulator
+from engine.language import _
+from engine.proposal import propose, suggest_split
+from engine.table import ReadOptions, Source
+from stoker.plans import make_plan
+from stoker.workbooks.sheets import Book
+from stoker.workspace import Workspace
+
+HISTORY_NAME = "simulated_history.xlsx"
+SHIFT_NAME = "simulated_shift.xlsx"
+_FIRST_METHODS = ("bp", "degwo-bp")
+_FIRST_REPEATS = 3
+
+
+@cache
+def history_workbook() -> bytes:
+    return _workbook(simulator.history())
+
+
+@cache
+def shift_workbook() -> bytes:
+    return _workbook(simulator.shift())
+
+
+def start_sample(workspace: Workspace) -> int:
+    """The study of a comparison that has just been queued."""
+    sources = [Source(HISTORY_NAME, history_workbook())]
+    table = workspace.preview(sources, ReadOptions())
+    study = propose(table, simulator.TARGETS[:1], suggest_split(table)).study
+    study_id = workspace.start_study(sources, table, study)
+    plans = [make_plan(method, repeats=_FIRST_REPEATS) for method in _FIRST_METHODS]
+    workspace.jobs.submit(study_id, plans)
+    return study_id
+
+
+def _workbook(simulation: simulator.Simulation) -> bytes:
+    labels = {tag: f"{tag} ({unit})" for tag, unit in simulation.units.items() if unit}
+    book = Book()
+    book.table(_("Simulated unit"), simulation.export.rename(columns=labels))
+    about = book.page(_("About"), (14, 90))
+    about.fact(
+        _("Simulated"),
+        _(
+            "These rows come from Stoker's simulator of a 600 MW coal unit, not from a real "
+            "plant. The faults in them are planted."
+        ),
+    )
+    return book.save()

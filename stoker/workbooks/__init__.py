@@ -1,0 +1,1 @@
+"""What Stoker hands over as files: Excel workbooks and CSV."""

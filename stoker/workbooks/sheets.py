@@ -1,0 +1,159 @@
+"""Formatted sheets, streamed row by row. Users' text is always written as text."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+from unicodedata import east_asian_width
+
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from engine.errors import InputError
+from engine.formatting import decimals
+from engine.language import _
+
+EXCEL_ROWS = 1_048_576
+TIME_FORMAT = "yyyy-mm-dd hh:mm:ss"
+_INK = "1F3A52"
+_HEADER: dict[str, Any] = {
+    "font": Font(name="Calibri", size=11, bold=True, color="FFFFFF"),
+    "fill": PatternFill("solid", fgColor=_INK),
+    "alignment": Alignment(wrap_text=True, vertical="center", horizontal="center"),
+}
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_LINE_POINTS = 15
+
+
+class Book:
+    def __init__(self) -> None:
+        self._workbook = Workbook(write_only=True)
+        self._workbook.properties.creator = "Stoker"
+
+    def page(self, title: str, widths: tuple[int, ...]) -> "Sheet":
+        """A sheet to read from top to bottom, printed one page wide."""
+        sheet = Sheet(self._workbook.create_sheet(title), widths)
+        sheet.worksheet.sheet_view.showGridLines = False
+        sheet.worksheet.sheet_properties.pageSetUpPr.fitToPage = True
+        sheet.worksheet.page_setup.fitToHeight = 0
+        return sheet
+
+    def table(
+        self, title: str, frame: pd.DataFrame, formats: Mapping[str, str] | None = None
+    ) -> "Sheet":
+        """A sheet that is one table, with its header frozen and filters on."""
+        if len(frame) >= EXCEL_ROWS:
+            raise InputError(
+                _("{rows:,} rows do not fit on an Excel sheet. Ask for CSV instead.").format(
+                    rows=len(frame)
+                )
+            )
+        widths = tuple(_width(str(name), column) for name, column in frame.items())
+        sheet = Sheet(self._workbook.create_sheet(title), widths)
+        sheet.worksheet.freeze_panes = "B2"
+        sheet.worksheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{len(frame) + 1}"
+        sheet.worksheet.print_title_rows = "1:1"
+        sheet.table(frame, formats)
+        return sheet
+
+    def save(self) -> bytes:
+        content = io.BytesIO()
+        self._workbook.save(content)
+        return content.getvalue()
+
+
+class Sheet:
+    def __init__(self, worksheet: Any, widths: tuple[int, ...]) -> None:
+        self.worksheet, self._widths = worksheet, widths
+        self.rows = 0
+        for number, width in enumerate(widths, start=1):
+            worksheet.column_dimensions[get_column_letter(number)].width = width
+
+    def heading(self, text: str, size: int = 13) -> None:
+        if self.rows:
+            self.skip(1)
+        font = Font(name="Calibri", size=size, bold=True, color=_INK)
+        self._append([self._text(text, font=font)])
+
+    def fact(self, name: str, text: str) -> None:
+        """A label, and a text that wraps across the remaining columns."""
+        row, last = self.rows + 1, get_column_letter(len(self._widths))
+        lines = max(_lines(text, sum(self._widths[1:])), _lines(name, self._widths[0]))
+        self.worksheet.merged_cells.add(f"B{row}:{last}{row}")
+        self.worksheet.row_dimensions[row].height = min(409, _LINE_POINTS * lines + 2)
+        bold = Font(name="Calibri", size=11, bold=True)
+        self._append(
+            [self._text(name, font=bold, alignment=_WRAPPED), self._text(text, alignment=_WRAPPED)]
+        )
+
+    def skip(self, rows: int) -> None:
+        for _row in range(rows):
+            self._append([])
+
+    def table(self, frame: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
+        """Columns without a format keep their digits as they are."""
+        self._append([self._text(str(name), **_HEADER) for name in frame.columns])
+        # A row is written out as it is appended, so one styled cell can serve a whole column.
+        styled: list[Cell | None] = []
+        for name, column in frame.items():
+            style = TIME_FORMAT if column.dtype.kind == "M" else (formats or {}).get(str(name))
+            styled.append(self._cell(number_format=style) if style else None)
+        for values in frame.itertuples(index=False, name=None):
+            self._append([self._fill(*pair) for pair in zip(styled, values, strict=True)])
+
+    def _fill(self, cell: Cell | None, value: Any) -> object:
+        if isinstance(value, str):
+            return self._text(value) if value else None
+        if pd.isna(value):
+            return None
+        if cell is None:
+            return value
+        cell.value = value
+        return cell
+
+    def _cell(self, **style: object) -> Cell:
+        cell = WriteOnlyCell(self.worksheet)
+        for name, value in style.items():
+            setattr(cell, name, value)
+        return cell
+
+    def _text(self, text: str, **style: object) -> Cell:
+        cell = self._cell(**style)
+        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", text)
+        cell.data_type = "s"  # Or openpyxl would make a formula of "=1+1".
+        return cell
+
+    def _append(self, cells: list[Any]) -> None:
+        self.worksheet.append(cells)
+        self.rows += 1
+
+
+def number_format(size: float, digits: int = 3) -> str:
+    """Shows `digits` significant digits of a number of this size."""
+    return ("#,##0." + "0" * decimals(size, digits)).rstrip(".")
+
+
+def fitted_formats(frame: pd.DataFrame) -> dict[str, str]:
+    return {
+        str(name): number_format(column.abs().median()) if column.dtype.kind == "f" else "#,##0"
+        for name, column in frame.select_dtypes("number").dropna(axis=1, how="all").items()
+    }
+
+
+def _span(text: str) -> int:
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _lines(text: str, width: int) -> int:
+    return 1 + _span(text) // width
+
+
+def _width(name: str, column: pd.Series) -> int:
+    if column.dtype.kind == "M":
+        return len(TIME_FORMAT) + 2
+    texts = [] if column.dtype.kind in "fi" else column.dropna().unique()[:200]
+    # Four more for the filter's arrow.
+    return max(12, min(_span(name) + 4, 28), *(min(_span(str(text)) + 2, 70) for text in texts))

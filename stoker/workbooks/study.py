@@ -1,0 +1,63 @@
+"""A study's leaderboard, and its cleaned table with every removal."""
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.recipe import Rule
+from engine.language import _
+from engine.preparation import Prepared
+from engine.split import Part
+from engine.table import Table
+from stoker.leaderboard import column_titles, standings
+from stoker.summaries import removal_counts
+from stoker.workbooks.sheets import Book, fitted_formats
+from store.database import Database
+from store.runs import ranked_runs
+from store.studies import StudyRecord
+
+
+def leaderboard_workbook(database: Database, record: StudyRecord, table: Table) -> bytes:
+    book, runs, targets = Book(), ranked_runs(database, record.id), record.study.targets
+    for number, target in enumerate(targets, start=1):
+        titles = column_titles(table.units.get(target, ""))
+        board = standings(database, record.id, runs, target)[list(titles)].rename(columns=titles)
+        board.insert(1, _("Target"), target)
+        title = _("Leaderboard") + (f" {number}" if len(targets) > 1 else "")
+        book.table(title, board, fitted_formats(board))
+    return book.save()
+
+
+def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
+    book, cleaner = Book(), prepared.cleaner
+    summary = book.page(_("Summary"), (30, 14, 14, 14, 14))
+    summary.heading(_("Cleaning"), size=18)
+    summary.fact(_("Recipe"), " ".join(cleaner.recipe.sentences(cleaner.independent)))
+    summary.skip(1)
+    counts = removal_counts(prepared)
+    summary.table(counts, fitted_formats(counts))
+
+    place = pd.DataFrame({_("Data row"): prepared.order + 1})
+    if table.time is not None:
+        place.insert(0, _("Time"), table.time.to_numpy()[prepared.order])
+    place[_("Part")] = np.array([part.label for part in Part])[prepared.part]
+    tags = cleaner.inputs + cleaner.targets
+    raw = table.values[[tag.name for tag in tags]].iloc[prepared.order].reset_index(drop=True)
+
+    cleaned = raw.copy()
+    for column, tag in enumerate(cleaner.columns):
+        if not tag.states:
+            cleaned[tag.name] = prepared.cleaned(column)
+    labels = {tag.name: tag.label for tag in tags}
+    book.table(
+        _("Cleaned"), pd.concat([place, cleaned.rename(columns=labels)], axis=1)[prepared.kept]
+    )
+
+    removed = ~prepared.kept & (prepared.verdict != Rule.AVERAGED)
+    why = place[removed].assign(
+        **{
+            _("Rule"): np.array([rule.label for rule in Rule])[prepared.verdict[removed]],
+            _("Tag at fault"): prepared.culprits(removed),
+        }
+    )
+    book.table(_("Removed"), pd.concat([why, raw[removed].rename(columns=labels)], axis=1))
+    return book.save()

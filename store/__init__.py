@@ -1,0 +1,1 @@
+"""The DuckDB schema, its migrations and every query."""

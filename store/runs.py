@@ -1,0 +1,108 @@
+"""Finished runs: their scores, curves, predictions and models."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.fitting import Trace
+from engine.model_file import dump_model
+from engine.schema import Floats
+from engine.training import Plan, Run
+from store.database import Database
+from store.jobs import State, move_job
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    id: int
+    plan: Plan
+    error: float
+    """On validation rows, over the targets' spread; the mean of the seeds."""
+    seconds: float
+    hidden: int | None
+    evaluations: int
+    losses: Floats
+
+    @property
+    def name(self) -> str:
+        return f"{self.plan.title} #{self.id}"
+
+
+def add_run(database: Database, job_id: int, run: Run) -> None:
+    """Store the run and finish its job together, unless the job has been cancelled."""
+    row = [
+        job_id,
+        np.mean([attempt.error for attempt in run.attempts]),
+        np.mean([attempt.seconds for attempt in run.attempts]),
+        run.best.trace.hidden,
+        run.best.trace.evaluations,
+        _pack(np.array([attempt.losses for attempt in run.attempts])),
+        run.best.trace.model_dump_json(),
+        _pack(run.best.predicted),
+        dump_model(run.model),
+    ]
+    scores = [
+        (job_id, score.seed, score.target, score.part.key, m.rmse, m.mae, m.mape, m.r2)
+        for attempt in run.attempts
+        for score in attempt.scores
+        for m in [score.metrics]
+    ]
+    with database.transaction() as cursor:
+        if move_job(cursor, job_id, State.DONE):
+            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            cursor.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
+
+
+def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
+    """Best first, by validation rows alone."""
+    rows = database.rows(
+        """
+        SELECT id, plan, error, seconds, hidden, evaluations, losses
+        FROM runs JOIN jobs USING (id) WHERE study_id = ? ORDER BY error, id
+        """,
+        study_id,
+    )
+    return [
+        RunRecord(run_id, Plan.model_validate_json(plan), error, seconds, size, cost, _unpack(loss))
+        for run_id, plan, error, seconds, size, cost, loss in rows
+    ]
+
+
+def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:
+    """Each run's metrics over its seeds, in columns named like `test_rmse`."""
+    scores = database.frame(
+        """
+        SELECT run_id, part, avg(rmse) AS rmse, stddev_samp(rmse) AS spread,
+            avg(mae) AS mae, avg(mape) AS mape, avg(r2) AS r2
+        FROM scores JOIN jobs ON jobs.id = run_id WHERE study_id = ? AND target = ? GROUP BY ALL
+        """,
+        study_id,
+        target,
+    ).set_index(["run_id", "part"])
+    wide = pd.DataFrame(scores.unstack())
+    return wide.set_axis([f"{column[1]}_{column[0]}" for column in wide.columns], axis=1)
+
+
+def load_model_file(database: Database, run_id: int) -> bytes:
+    return bytes(database.rows("SELECT model FROM runs WHERE id = ?", run_id)[0][0])
+
+
+def load_trace(database: Database, run_id: int) -> Trace:
+    [(text,)] = database.rows("SELECT trace FROM runs WHERE id = ?", run_id)
+    return Trace.model_validate_json(text)
+
+
+def load_predicted(database: Database, run_id: int) -> Floats:
+    return _unpack(database.rows("SELECT predicted FROM runs WHERE id = ?", run_id)[0][0])
+
+
+def _pack(array: Floats) -> bytes:
+    content = io.BytesIO()
+    np.save(content, array)
+    return content.getvalue()
+
+
+def _unpack(content: bytes) -> Floats:
+    return np.load(io.BytesIO(content))

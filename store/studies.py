@@ -1,0 +1,60 @@
+"""Studies. One that has a run, or a job on its way to one, is frozen."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.errors import InputError
+from engine.language import _
+from engine.study import Study
+from store.database import Cursor, Database
+
+_FROZEN = "studies.id IN (SELECT study_id FROM jobs WHERE state NOT IN ('failed', 'cancelled'))"
+
+
+@dataclass(frozen=True)
+class StudyRecord:
+    id: int
+    dataset_id: int
+    files: tuple[str, ...]
+    study: Study
+    frozen: bool
+    has_runs: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.id} · {', '.join(self.study.targets)} · {self.files[0]}"
+
+
+def add_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
+    [(study_id,)] = cursor.execute(
+        "INSERT INTO studies (dataset_id, definition, created) VALUES (?, ?, ?) RETURNING id",
+        [dataset_id, study.model_dump_json(), datetime.now()],
+    ).fetchall()
+    return int(study_id)
+
+
+def revise_study(database: Database, study_id: int, study: Study) -> None:
+    with database.transaction() as cursor:
+        revised = cursor.execute(
+            f"UPDATE studies SET definition = ? WHERE id = ? AND NOT {_FROZEN}",
+            [study.model_dump_json(), study_id],
+        ).fetchone()
+    if revised != (1,):
+        raise InputError(_("This study has runs, so it can no longer change. Make a copy of it."))
+
+
+def list_studies(database: Database, study_id: int | None = None) -> list[StudyRecord]:
+    """Newest first; all, or the one with this id."""
+    rows = database.rows(
+        f"""
+        SELECT studies.id, dataset_id, files, definition, {_FROZEN},
+            studies.id IN (SELECT study_id FROM jobs WHERE state = 'done')
+        FROM studies JOIN datasets ON datasets.id = dataset_id
+        WHERE studies.id = coalesce(?, studies.id) ORDER BY studies.id DESC
+        """,
+        study_id,
+    )
+    return [
+        StudyRecord(number, dataset_id, tuple(files), Study.model_validate_json(text), *flags)
+        for number, dataset_id, files, text, *flags in rows
+    ]
