@@ -4,11 +4,14 @@ High correlation proves nothing: load and coal flow reach 0.99. But two instrume
 own error, whereas a leak is made from the target's reading and carries that reading's error.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from engine.language import _
 from engine.schema import Floats, Integers
+from engine.screening import unit_scores
 
 SAMPLE_ROWS = 3000
 FEWEST_ROWS = 30
@@ -16,7 +19,7 @@ FEWEST_LEVELS = 5
 # Shares of all pairs of rows. Honest neighbours along a steam path rank 0.2% of them differently.
 DISORDER = 0.0015
 FEW_TIES = 0.02
-TWIN_DISTANCE = 0.02  # of the target's standard deviation
+TWIN_DISTANCE = 0.04  # of the target's standard deviation
 PARTNERS = 3
 MOST_WITNESSES = 30
 
@@ -31,25 +34,32 @@ def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> dict[str, str]:
     x, y = inputs.iloc[rows], target.iloc[rows]
     if y.nunique() < 2 * FEWEST_LEVELS:
         return {}
+    neighbours = (inputs.iloc[before].to_numpy() + inputs.iloc[after].to_numpy()) / 2
+    x_jitter = x - neighbours
+    y_jitter = y - (target.iloc[before].to_numpy() + target.iloc[after].to_numpy()) / 2
+
+    def rest() -> pd.DataFrame:
+        return x.drop(columns=list(found))
+
+    # The order matters: beside a corrected value, the cause corrected for looks like a ratio.
     found = _copies(x, y)
-    found |= _arithmetic(x.drop(columns=list(found)), y)
-    x = x.drop(columns=list(found))
-    both = pd.concat([inputs[x.columns], target], axis=1)
-    jitter = both.iloc[rows].to_numpy() - (both.iloc[before].to_numpy() + both.iloc[after]) / 2
-    return found | _noise_sharers(x, y, jitter.to_numpy())
+    found |= _differences(rest(), y)
+    found |= _noise_sharers(rest(), y, np.column_stack([x_jitter[rest().columns], y_jitter]))
+    return found | _ratios(rest(), y)
 
 
 def _copies(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
     """The same reading from a twin meter, or rescaled, bent by a formula or rounded."""
     found = {}
-    distance = x.sub(y, axis=0).abs().quantile(0.95)
-    disorder, ties = _disorder(x.to_numpy(), y.to_numpy())
+    twins = _near(x, y)
+    # A calculated tag often reads zero while its calculation is down.
+    disorder, ties = _disorder(x.mask(x == 0).to_numpy(), y.to_numpy())
     for index, tag in enumerate(x.columns):
-        if distance[tag] < 2 * TWIN_DISTANCE * y.clip(*y.quantile([0.01, 0.99])).std():
+        if tag in twins:
             found[tag] = _(
                 "It is a twin of “{target}”: in 95% of the rows the two are within {distance:.2g} "
                 "of each other."
-            ).format(target=y.name, distance=distance[tag])
+            ).format(target=y.name, distance=twins[tag])
         elif disorder[index] < DISORDER and (ties[index] < FEW_TIES or _is_rounding(x[tag], y)):
             found[tag] = _(
                 "It looks like “{target}” on another scale: wherever it differs between two rows, "
@@ -58,21 +68,45 @@ def _copies(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
     return found
 
 
-def _arithmetic(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
-    """The difference or ratio between the target and a tag close to it, such as a loss."""
-    found: dict[str, str] = {}
-    closeness = pd.Series(np.abs(_scores(x.to_numpy()).T @ _scores(y.to_numpy())), x.columns)
-    for partner in closeness[closeness > 0.85].nlargest(PARTNERS).index:
-        # Rounded, or the last bit would rank equal differences apart.
-        for combined in ((y - x[partner]).astype("float32"), y / x[partner].replace(0, np.nan)):
-            disorder, ties = _disorder(x.to_numpy(), combined.to_numpy())
-            exact = (disorder < DISORDER) & (ties < 10 * FEW_TIES)
-            for tag in x.columns[exact & (closeness < closeness[partner])]:
-                found[tag] = _(
-                    "It is the difference or ratio between “{target}” and “{partner}”, so the two "
-                    "inputs together give the target away."
-                ).format(target=y.name, partner=partner)
+def _differences(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
+    """A loss or a rise: the target less a tag close to it."""
+    return {
+        tag: _(
+            "It is the difference between “{target}” and “{partner}”, so the two inputs together "
+            "give the target away."
+        ).format(target=y.name, partner=partner)
+        for partner, lesser in _partners(x, y)
+        for tag in _near(lesser.abs(), (y - x[partner]).abs()).index
+    }
+
+
+def _ratios(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
+    """A specific consumption or a power factor: a function of the target over a tag close to it."""
+    found = {}
+    for partner, lesser in _partners(x, y):
+        ratio = y / x[partner].replace(0, np.nan)
+        disorder, ties = _disorder(lesser.to_numpy(), ratio.to_numpy())
+        for tag in lesser.columns[(disorder < DISORDER) & (ties < 10 * FEW_TIES)]:
+            found[tag] = _(
+                "It follows the ratio of “{target}” to “{partner}” exactly, so the two inputs "
+                "together give the target away."
+            ).format(target=y.name, partner=partner)
     return found
+
+
+def _partners(x: pd.DataFrame, y: pd.Series) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tags closest to the target, each with the tags that are less close."""
+    closeness = pd.Series(
+        np.abs(unit_scores(x.to_numpy()).T @ unit_scores(y.to_numpy())), x.columns
+    )
+    for partner in closeness[closeness > 0.85].nlargest(PARTNERS).index:
+        yield partner, x.loc[:, closeness < closeness[partner]]
+
+
+def _near(x: pd.DataFrame, y: pd.Series) -> pd.Series:
+    """The columns that all but equal `y`, with the distance that 95% of the rows stay within."""
+    distance = x.sub(y, axis=0).abs().quantile(0.95)
+    return distance[distance < TWIN_DISTANCE * y.clip(*y.quantile([0.01, 0.99])).std()]
 
 
 def _noise_sharers(x: pd.DataFrame, y: pd.Series, jitter: Floats) -> dict[str, str]:
@@ -81,7 +115,7 @@ def _noise_sharers(x: pd.DataFrame, y: pd.Series, jitter: Floats) -> dict[str, s
     `jitter` is each row's distance from the mean of its neighbours, with the target's last. A
     suspect leaks only if the other tags explain the target's trend, so a sole cause always stays.
     """
-    trend, wobble = _scores(np.column_stack([x, y])), _scores(jitter)
+    trend, wobble = unit_scores(np.column_stack([x, y])), unit_scores(jitter)
     in_trend, in_wobble = (np.abs(each[:, :-1].T @ each[:, -1]) for each in (trend, wobble))
     same_quantity = (
         ((x.median() - y.median()).abs() < 0.1 * abs(y.median()))
@@ -96,7 +130,7 @@ def _noise_sharers(x: pd.DataFrame, y: pd.Series, jitter: Floats) -> dict[str, s
         return {}
     own = _unexplained(wobble, witnesses)
     flicker_is_noise = np.sum(own[:, -1] ** 2) > 0.75
-    own = _scores(own)
+    own = unit_scores(own)
     shared = (own[:, :-1].T @ own[:, -1]) ** 2
     return {
         x.columns[int(index)]: _(
@@ -130,15 +164,6 @@ def _is_rounding(x: pd.Series, y: pd.Series) -> bool:
     if len(bands) < FEWEST_LEVELS:
         return False
     return bool((bands[0.75] - bands[0.25]).median() > 0.4 * bands[0.5].diff().abs().median())
-
-
-def _scores(values: Floats) -> Floats:
-    """Columns whose dot products are correlations. Spikes are clipped and gaps count as nothing."""
-    frame = pd.DataFrame(values)
-    clipped = np.clip(frame.to_numpy(), *frame.quantile([0.01, 0.99]).to_numpy())
-    centred = np.nan_to_num(clipped - pd.DataFrame(clipped).mean().to_numpy())
-    length = np.linalg.norm(centred, axis=0)
-    return (centred / np.where(length > 0, length, 1)).reshape(values.shape)
 
 
 def _unexplained(scores: Floats, witnesses: Integers) -> Floats:

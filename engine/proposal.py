@@ -1,6 +1,5 @@
 """A cautious first study, with its reasons, drawn from the training rows alone."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,13 +40,10 @@ def suggest_split(table: Table) -> Split:
     return Split(shares="5-fold") if len(table) < FEW_ROWS else Split()
 
 
-def propose(
-    table: Table, targets: tuple[str, ...], split: Split, exclude: Collection[str] = ()
-) -> Proposal:
-    """Tags in `exclude` are treated as if the file did not hold them."""
+def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     order, timeline = arrange(table, sampling_step(table))
     training = divide(table, targets, split)[0] == Part.TRAINING
-    tags = [tag for tag in table.tags if tag not in targets and tag not in exclude]
+    tags = [tag for tag in table.tags if tag not in targets]
     values = table.values[[*tags, *targets]].reset_index(drop=True).iloc[order[training]]
     timeline, independent = timeline[training], split.order == "shuffled"
     numbers = values.select_dtypes("number")
@@ -55,14 +51,14 @@ def propose(
     left_out = find_counters(_among(numbers, tags), timed=table.time is not None)
     left_out |= {tag: _("It only numbers or labels the rows.") for tag in table.counters}
     inputs = [tag for tag in tags if tag not in left_out]
-    running = find_running_condition(numbers, inputs, table.units)
+    running = find_running_condition(numbers, inputs, targets, table.units)
     stopped = _stopped(numbers, running, timeline)
 
     unfit, remarks = _screen(values[~stopped], inputs, targets, timeline[~stopped], independent)
     left_out |= unfit
     inputs = [tag for tag in inputs if tag not in left_out]
     if running and running.tag not in inputs:  # A shift need not hold a tag that is no input.
-        running = find_running_condition(numbers, inputs, table.units)
+        running = find_running_condition(numbers, inputs, targets, table.units)
         stopped = _stopped(numbers, running, timeline)
 
     timeline = timeline.cut_before(np.diff(stopped, prepend=stopped[:1]))

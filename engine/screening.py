@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
-from engine.schema import Mask
+from engine.schema import Floats, Mask
 from engine.tags import MOST_STATES, state_names
 
 ROWS_PER_STATE = 10
@@ -73,9 +73,8 @@ def find_gappy(present: Mapping[str, Mask]) -> dict[str, str]:
 
 def find_twins(numbers: pd.DataFrame) -> tuple[dict[str, str], dict[str, str]]:
     """Exact duplicates of an earlier tag, which can go, and near twins, which do no harm."""
-    sample = numbers.iloc[:: 1 + len(numbers) // SAMPLE_ROWS]
-    scores = ((sample - sample.mean()) / sample.std()).fillna(0).to_numpy()
-    likeness = np.tril(np.abs(scores.T @ scores), -1) / max(1, len(sample) - 1)
+    scores = unit_scores(numbers.iloc[:: 1 + len(numbers) // SAMPLE_ROWS].to_numpy(float))
+    likeness = np.tril(np.abs(scores.T @ scores), -1)
     duplicates, twins = {}, {}
     for index in np.flatnonzero((likeness > TWIN_CORRELATION).any(axis=1)):
         closest = likeness[index].round(9).argmax()
@@ -88,6 +87,17 @@ def find_twins(numbers: pd.DataFrame) -> tuple[dict[str, str], dict[str, str]]:
                 "since two readings average out noise."
             ).format(twin=twin, correlation=likeness[index, closest])
     return duplicates, twins
+
+
+def unit_scores(values: Floats) -> Floats:
+    """Columns whose dot products are correlations. Spikes are clipped and gaps count as nothing."""
+    if not values.size:
+        return values
+    frame = pd.DataFrame(values)
+    clipped = np.clip(frame.to_numpy(), *frame.quantile([0.01, 0.99]).to_numpy())
+    centred = np.nan_to_num(clipped - pd.DataFrame(clipped).mean().to_numpy())
+    length = np.linalg.norm(centred, axis=0)
+    return (centred / np.where(length > 0, length, 1)).reshape(values.shape)
 
 
 def _why_uninformative(known: pd.Series) -> str | None:

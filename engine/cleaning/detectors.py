@@ -133,13 +133,12 @@ def _distance_from_median(readings: Floats, segment: Integers) -> Floats:
 
 
 def _local_deviation(readings: Floats, segment: Integers, at: Integers) -> Floats:
-    """The scaled median absolute deviation around each position, mirrored at a segment's ends."""
-    first = np.searchsorted(segment, segment[at])[:, None]
-    last = np.searchsorted(segment, segment[at], side="right")[:, None] - 1
-    around = at[:, None] + NEIGHBOURS
-    around = np.where((around < first) | (around > last), at[:, None] - NEIGHBOURS, around)
-    window = readings[np.clip(around, first, last)]
-    return 1.4826 * np.median(np.abs(window - np.median(window, axis=1, keepdims=True)), axis=1)
+    """The noise around each position, from the median deviation of steps, which ignores a ramp."""
+    around = (at[:, None] + NEIGHBOURS).clip(0, len(readings) - 1)
+    window = np.where(segment[around] == segment[at, None], readings[around], np.nan)
+    steps = np.diff(window)
+    deviation = np.abs(steps - np.nanmedian(steps, axis=1, keepdims=True))
+    return 1.4826 / np.sqrt(2) * np.nanmedian(deviation, axis=1)
 
 
 def _usual_hold(lengths: Integers) -> float:

@@ -22,9 +22,14 @@ LOAD_WORDS = re.compile(r"\b[km]w\b|load|负荷", re.IGNORECASE)
 
 
 def find_running_condition(
-    numbers: pd.DataFrame, candidates: list[str], units: Mapping[str, str]
+    numbers: pd.DataFrame, candidates: list[str], targets: tuple[str, ...], units: Mapping[str, str]
 ) -> Range | None:
-    """A lower limit on a load-like tag that falls to zero when the rest of the plant goes dead."""
+    """A lower limit on a load-like tag that falls to zero when the rest of the plant goes dead.
+
+    A mill or a spray also rests at zero. So one of the tags named as a load must be at zero too,
+    or, where no tag is so named, a target must leave its running range.
+    """
+    loads = [tag for tag in numbers.columns if LOAD_WORDS.search(f"{tag} {units.get(tag, '')}")]
     options = []
     for tag in numbers.columns.intersection(candidates, sort=False):
         load = numbers[tag].to_numpy()
@@ -34,11 +39,14 @@ def find_running_condition(
             continue
         threshold = _threshold(load, stopped, full)
         if threshold > NEAR_ZERO * full and len(pd.unique(load[load > threshold])) >= FEWEST_LEVELS:
-            is_load = bool(LOAD_WORDS.search(f"{tag} {units.get(tag, '')}"))
-            rank = (not is_load, -round(threshold / full, 1), round(stopped.mean(), 2))
+            rank = (tag not in loads, -round(threshold / full, 1), round(stopped.mean(), 2))
             options.append((rank, tag, threshold, stopped))
     for _rank, tag, threshold, stopped in sorted(options, key=lambda each: each[0])[:MOST_TRIED]:
-        if _goes_dead(_sample(numbers, stopped), _sample(numbers, numbers[tag] > threshold)):
+        running = _sample(numbers, numbers[tag] > threshold)
+        apart, dead = _compare(_sample(numbers, stopped), running)
+        moving = (running.max() > running.min()).sum()
+        witnesses = dead[loads] if loads else apart[list(targets)]
+        if witnesses.any() and apart.sum() >= max(2, moving / 3) and dead.sum() >= moving / 10:
             return Range(tag=tag, low=float(f"{threshold:.2g}"))
     return None
 
@@ -66,12 +74,14 @@ def _sample(numbers: pd.DataFrame, rows: Mask | pd.Series) -> pd.DataFrame:
     return numbers.iloc[chosen[:: 1 + len(chosen) // SAMPLE_ROWS]]
 
 
-def _goes_dead(stopped: pd.DataFrame, running: pd.DataFrame) -> bool:
-    """A mill or a spray also rests at zero, but the other tags then keep near their usual range."""
+def _compare(stopped: pd.DataFrame, running: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The tags that lie well apart from their running range in the stopped rows, and those of them
+    that are then at zero or without a value.
+    """
     low, high = running.quantile([0.05, 0.95]).to_numpy()
-    stopped_low, stopped_high = stopped.quantile([0.2, 0.8]).to_numpy()
-    silent = ((stopped.isna().mean() > 0.8) & (running.isna().mean() < 0.2)).to_numpy()
-    apart = silent | (np.maximum(low - stopped_high, stopped_low - high) > 0.2 * (high - low))
-    at_zero = silent | (np.maximum(-stopped_low, stopped_high) < NEAR_ZERO * high)
-    moving = np.count_nonzero(high > low)
-    return bool(apart.sum() >= max(2, moving / 3) and (apart & at_zero).sum() >= moving / 10)
+    stopped_low, stopped_high = stopped.quantile([0.05, 0.95]).to_numpy()
+    silent = (stopped.isna().mean() > 0.8) & (running.isna().mean() < 0.2)
+    gap = np.maximum(low - stopped_high, stopped_low - high)
+    apart = gap > 0.15 * (np.maximum(high, stopped_high) - np.minimum(low, stopped_low))
+    at_zero = stopped.median().abs() < NEAR_ZERO * high
+    return silent | apart, silent | (at_zero & apart)
