@@ -65,11 +65,11 @@ def _sample() -> Simulation:
     operation = plan_operation(HISTORY_ROWS + SHIFT_ROWS, rng, drift=True)
     minutes = operation.index[HISTORY_ROWS:]
     # A cooling water pump trips, and back pressure rises past anything in the history.
-    operation.loc[minutes[400:425], "Cooling water flow"] = 0.45
+    operation.loc[minutes[130:155], "Cooling water flow"] = 0.65
     truth = respond(operation)
     faults = plan_faults(truth, rng)
     # Test rows are never cleaned, and one spike there would swamp the score of a first model.
     faults.spikes.iloc[HISTORY_ROWS * 7 // 10 :] = False
-    faults.frozen.loc[minutes[90:135], "Flue gas O2"] = True
+    faults.frozen.loc[minutes[380:425], "Flue gas O2"] = True
     faults.words.loc[minutes[250:275], "Main steam pressure"] = "I/O Timeout"
     return Simulation(record(truth, faults, rng), operation, truth, faults)

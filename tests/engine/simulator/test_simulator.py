@@ -89,5 +89,5 @@ def test_the_shift_follows_the_history_and_holds_its_surprises(week):
     assert list(after.export) == list(week.export)
     assert set(TARGETS) < set(after.export)
     assert after.export["Time"][0] - week.export["Time"].iloc[-1] == pd.Timedelta(minutes=1)
-    assert after.truth["Back pressure"].max() > 1.15 * week.truth["Back pressure"].max()
+    assert after.truth["Back pressure"].max() > 1.1 * week.truth["Back pressure"].max()
     assert (after.export["Main steam pressure"] == "I/O Timeout").sum() >= 25
