@@ -17,7 +17,7 @@ class Draws:
         self._rng, self._dtype = rng, dtype
 
     def uniform(self, *shape: int) -> Floats:
-        """Between 0 and 1, never either. Four 16-bit numbers are cut from each random word."""
+        """Between 0 and 1, never either. Each 64-bit random word gives four 16-bit numbers."""
         count = math.prod(shape)
         words = self._rng.bit_generator.random_raw(-(-count // 4))
         numbers = words.view(np.uint16)[:count].reshape(shape).astype(self._dtype)
