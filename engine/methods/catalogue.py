@@ -14,6 +14,7 @@ from engine.methods.searching import Searching
 from engine.methods.settings import flat_settings, with_settings
 from engine.methods.sized import GeneSized, IntegerSized
 from engine.methods.solved import SolvedNetwork, Tuning
+from engine.networks.wavelet import USUAL_LIMIT
 from engine.searches import SEARCHES
 
 
@@ -34,13 +35,8 @@ PUBLISHED = ("degwo-bp", "wnn", "igwo-bp", "ilso-fln", "gdga-bp")
 
 # Pairings share one effort, whatever a search's own paper spent on test functions.
 _EFFORT = {"population": 40, "iterations": 100}
-_WAVELET_SWARM = {
-    "population": 100,
-    "iterations": 3000,
-    "weight_limit": 3,
-    "bias_limit": 3,
-    "search_rows": 2000,
-}
+_WAVELET_BOX = {"weight_limit": USUAL_LIMIT, "bias_limit": USUAL_LIMIT}
+_WAVELET_SWARM = {"population": 100, "iterations": 3000, "search_rows": 2000}
 
 
 def _pair(search: str, network: str, summary: str = "", /, **settings: object) -> Entry:
@@ -49,7 +45,7 @@ def _pair(search: str, network: str, summary: str = "", /, **settings: object) -
         method = method.model_copy(update={"tuning": Tuning(search=chosen)})
     else:
         method = method.model_copy(update={"searching": Searching(search=chosen)})
-    method = with_settings(method, _EFFORT | settings)
+    method = with_settings(method, _EFFORT | (_WAVELET_BOX if network == "wnn" else {}) | settings)
     return Entry(f"{search}-{network}".upper(), summary or chosen.summary, method)
 
 

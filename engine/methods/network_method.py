@@ -16,6 +16,8 @@ from engine.methods.progress import Progress
 from engine.networks.layers import Layers
 from engine.networks.sample import Sample, Scaling
 
+EXTRA_UNITS = range(1, 11)
+
 Hidden = Annotated[
     int | None,
     Field(
@@ -24,7 +26,7 @@ Hidden = Annotated[
         title=N_("Hidden units"),
         description=N_(
             "More units follow more bends, and overfit sooner. "
-            "Leave empty to go by the number of inputs."
+            "Leave empty to go by the numbers of inputs and rows."
         ),
     ),
 ]
@@ -39,9 +41,13 @@ class Task:
     rng: np.random.Generator
     progress: Progress
 
-    def usual_hidden(self, extra: int = 5) -> int:
-        """The textbook rule, in which `extra` runs from 1 to 10."""
-        return round(math.sqrt(self.train.inputs + self.train.targets)) + extra
+    def usual_hidden(self, extra: int | None = None) -> int:
+        """The textbook rule. Unless given, its constant gains one for each doubling of the rows."""
+        columns = self.train.inputs + self.train.targets
+        if extra is None:
+            doublings = math.log2(len(self.train) / (1 + columns))
+            extra = int(np.clip(doublings, EXTRA_UNITS[0], EXTRA_UNITS[-1]))
+        return round(math.sqrt(columns)) + extra
 
     def thinned(self, most: int | None) -> "Task":
         train, validation = (rows.thinned(most, self.rng) for rows in (self.train, self.validation))

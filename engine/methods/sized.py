@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.fitting import Point
-from engine.methods.network_method import Learned, NetworkMethod, Task
+from engine.methods.network_method import EXTRA_UNITS, Learned, NetworkMethod, Task
 from engine.methods.refined import refine
 from engine.methods.searching import Searching
 from engine.networks.bp import BackPropagation
@@ -17,7 +17,6 @@ from engine.searches.arena import Arena
 from engine.searches.gdga import DecisionGeneGA
 from engine.searches.igwo import IntegerGreyWolf
 
-EXTRA_UNITS = range(1, 11)
 _TIE_BREAK = 1e-12  # per unit, so that of two equal sizes the smaller wins
 
 

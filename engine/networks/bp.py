@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.networks.layers import Layers, flatten
 from engine.networks.network import Differentiable
-from engine.schema import Floats, Mask
+from engine.schema import Floats
 
 
 class BackPropagation(Differentiable):
@@ -17,12 +17,20 @@ class BackPropagation(Differentiable):
         return np.full(self.size, 0.01)
 
     @property
-    def biases(self) -> Mask:
-        first = np.tile(np.arange(1 + self.inputs) == 0, self.hidden)
-        return np.concatenate([first, np.repeat([False, True], [self._outer, self.targets])])
+    def decays(self) -> Floats:
+        return np.repeat([0.01, 1, 0], [self._inner, self._outer, self.targets])
+
+    @property
+    def size(self) -> int:
+        return self._inner + self._outer + self.targets
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        rest = np.repeat([weight_limit, bias_limit], [self._outer, self.targets])
+        upper = np.append(self._first_limits(weight_limit, bias_limit), rest).astype(np.float32)
+        return -upper, upper
 
     def layers(self, population: Floats) -> Layers:
-        count, inner = len(population), self.hidden * (1 + self.inputs)
+        count, inner = len(population), self._inner
         return Layers(
             "tanh",
             population[:, :inner].reshape(count, self.hidden, -1),
@@ -39,6 +47,10 @@ class BackPropagation(Differentiable):
         places = np.linspace(-1, 1, self.hidden) if self.hidden > 1 else np.zeros(1)
         first = np.dstack([length * places * np.sign(weights[..., 0]), weights])
         return flatten(first, layers.second, layers.direct).astype(np.float32)
+
+    @property
+    def _inner(self) -> int:
+        return self.hidden * (1 + self.inputs)
 
     @property
     def _outer(self) -> int:

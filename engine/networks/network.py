@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.networks.layers import Layers
 from engine.networks.sample import Sample
-from engine.schema import Floats, Mask
+from engine.schema import Floats
 
 
 @dataclass(frozen=True)
@@ -20,26 +20,20 @@ class Network(ABC):
     targets: int
 
     @property
-    def size(self) -> int:
-        return len(self.biases)
-
-    @property
     @abstractmethod
-    def biases(self) -> Mask:
-        """Which of the weights are biases."""
+    def size(self) -> int: ...
 
+    @abstractmethod
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         """A search's bounds. Single precision makes its points, and so their scoring, fast."""
-        upper = np.where(self.biases, bias_limit, weight_limit).astype(np.float32)
-        return self.feasible(-upper), upper
 
     def start(self, count: int, rng: np.random.Generator) -> Floats:
         """Random weights to begin from when there is no search."""
         return rng.uniform(-1, 1, (count, self.size)).astype(np.float32)
 
-    def feasible(self, weights: Floats) -> Floats:
-        """The nearest weights that make sense."""
-        return weights
+    def _first_limits(self, weight_limit: float, bias_limit: float) -> Floats:
+        """For a hidden layer laid out unit by unit, the bias first."""
+        return np.tile([bias_limit] + [weight_limit] * self.inputs, self.hidden)
 
 
 class Differentiable(Network):
@@ -52,8 +46,21 @@ class Differentiable(Network):
     def rates(self) -> Floats:
         """Gradient descent's first step size for each weight."""
 
+    @property
+    @abstractmethod
+    def decays(self) -> Floats:
+        """How hard each weight is pulled towards zero, as a share of the weight decay.
+
+        Large output weights that cancel on the training rows run wild beyond them. Large input
+        weights only sharpen a bend, so they are spared nearly all of it.
+        """
+
     @abstractmethod
     def layers(self, population: Floats) -> Layers: ...
+
+    def feasible(self, weights: Floats) -> Floats:
+        """The nearest weights that make sense."""
+        return weights
 
     def errors(self, population: Floats, sample: Sample) -> Floats:
         return self.layers(population).errors(sample)

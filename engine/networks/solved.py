@@ -9,10 +9,10 @@ from engine.networks.layers import Layers, stack
 from engine.networks.network import Network
 from engine.networks.ridge import mean_products, ridge
 from engine.networks.sample import Sample
-from engine.schema import Floats, Mask
+from engine.schema import Floats
 
 # Far above the rounding of single-precision sums, so every candidate's system can be solved.
-_SEARCH_PENALTY = 1e-5
+_LEAST_PENALTY = 1e-5
 _TILE_ROWS = 512
 _GROUP_UNITS = 256  # hidden units handled together, so that a tile stays in the cache
 
@@ -28,8 +28,12 @@ class Solved(Network):
         """How many rows of x feed the outputs directly."""
 
     @property
-    def biases(self) -> Mask:
-        return np.tile(np.arange(1 + self.inputs) == 0, self.hidden)
+    def size(self) -> int:
+        return self.hidden * (1 + self.inputs)
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        upper = self._first_limits(weight_limit, bias_limit).astype(np.float32)
+        return -upper, upper
 
     def solve(self, population: Floats, sample: Sample) -> tuple[Layers, Floats]:
         """Every candidate with its best output weights, and its mean squared error."""
@@ -70,8 +74,10 @@ class Solved(Network):
             across[..., :links].mT,
             among / len(sample),
         )
-        weights = np.linalg.solve(gram + _SEARCH_PENALTY * np.eye(free), right)
-        explained = (weights * (right + _SEARCH_PENALTY * weights)).sum(axis=(1, 2))
+        # Without a penalty, a search on few rows finds large weights that fit the noise.
+        penalty = max(1 / len(sample), _LEAST_PENALTY)
+        weights = np.linalg.solve(gram + penalty * np.eye(free), right)
+        explained = (weights * (right + penalty * weights)).sum(axis=(1, 2))
         errors = (shared.diagonal()[links:].sum() - explained) / self.targets
         return weights.mT, np.maximum(errors, 0)
 

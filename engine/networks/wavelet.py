@@ -4,8 +4,9 @@ import numpy as np
 
 from engine.networks.layers import Layers, flatten
 from engine.networks.network import Differentiable
-from engine.schema import Floats, Mask
+from engine.schema import Floats
 
+USUAL_LIMIT = 3
 _LEAST_DILATION = 0.05
 
 
@@ -20,17 +21,25 @@ class Wavelet(Differentiable):
         return self._each(w=0.01, v=0.01, a=0.001, b=0.001) * 45
 
     @property
-    def biases(self) -> Mask:
-        return self._each(w=0, v=0, a=0, b=1) == 1
+    def decays(self) -> Floats:
+        return self._each(w=0.01, v=1, a=0, b=0)
+
+    @property
+    def size(self) -> int:
+        return self.hidden * (self.inputs + self.targets + 2)
 
     def layers(self, population: Floats) -> Layers:
         w, v, a, b = self._split(population)
         return Layers("morlet", np.concatenate([-b, w], axis=2) / a, v, v[..., :0])
 
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        """Weights that add up share their limit: a Morlet unit is silent far from its centre."""
+        w, v = weight_limit / self.inputs**0.5, weight_limit / self.hidden**0.5
+        upper = self._each(w=w, v=v, a=weight_limit, b=bias_limit).astype(np.float32)
+        return self.feasible(-upper), upper
+
     def start(self, count: int, rng: np.random.Generator) -> Floats:
-        # A Morlet unit is silent far from its centre, so many inputs must share its width.
-        w = self.inputs**-0.5
-        lower, upper = self._each(w=-w, v=-1, a=0.2, b=-1), self._each(w=w, v=1, a=1, b=1)
+        lower, upper = self.box(USUAL_LIMIT, USUAL_LIMIT)
         return rng.uniform(lower, upper, (count, self.size)).astype(np.float32)
 
     def feasible(self, weights: Floats) -> Floats:

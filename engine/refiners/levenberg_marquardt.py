@@ -1,13 +1,14 @@
-"""Levenberg-Marquardt, plain and with Bayesian regularisation.
+"""Levenberg-Marquardt, with a set weight decay or with Bayesian regularisation.
 
-Both minimise  MSE + decay * |w|^2.  With A = J'J / Q and b = J'e / Q over Q errors, a step solves
+Both minimise  MSE + sum(decay * w^2).  With A = J'J / Q and b = J'e / Q over Q errors, a step solves
 
-    (A + (decay + damping) I) dw = -(b + decay * w).
+    (A + diag(decay) + damping I) dw = -(b + decay * w).
 
-The damping falls tenfold after a step that helps, and rises tenfold until one does.
+The damping starts high and falls slowly, so the first epochs make smooth models: that gives the
+validation stop something to choose from when rows are few.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
@@ -16,43 +17,78 @@ from engine.networks.network import Differentiable
 from engine.networks.sample import Sample
 from engine.schema import Floats
 
-_LEAST_DAMPING, _MOST_DAMPING = 1e-20, 1e10
+Decay = Callable[[Floats, Floats, float], Floats]
+"""Each weight's decay for the next epoch, given A, the weights and their error."""
+
+_FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1.0, 1e-20, 1e10
+_DAMPING_FALL, _DAMPING_RISE = 3, 10
 _LEAST_GRADIENT = 1e-10
 _LEAST_GAIN = 1e-6  # of the objective; single precision cannot tell smaller gains from rounding
 _NEARLY_EXACT = 1e-4  # below this error, the rounding of J'J in single precision slows the descent
 
 
 def levenberg_marquardt(
-    network: Differentiable, weights: Floats, sample: Sample, bayesian: bool = False
+    network: Differentiable, weights: Floats, sample: Sample, weight_decay: float
 ) -> Iterator[tuple[Floats, float]]:
-    error, damping, decay = network.error(weights, sample), 1e-3, 0.0
+    """The decay follows the error, so it restrains a noisy fit and lets go of an exact one."""
+    decays = weight_decay * network.decays
+    return _descend(network, weights, sample, lambda _curvature, _weights, error: decays * error)
+
+
+def bayesian(
+    network: Differentiable, weights: Floats, sample: Sample
+) -> Iterator[tuple[Floats, float]]:
+    """MacKay's rule: the decay is the noise's variance over the weights' variance, per error.
+
+    Both follow from gamma, the number of weights that the data determine.
+    """
+    errors, decay = sample.y.size, 0.0
+
+    def update(curvature: Floats, weights: Floats, error: float) -> Floats:
+        nonlocal decay
+        if decay:
+            strengths = np.maximum(np.linalg.eigvalsh(curvature), 0)
+            gamma = (strengths / (strengths + decay)).sum()
+            decay = gamma * error / (max(errors - gamma, 1) * max(float(weights @ weights), 1e-12))
+        else:
+            # The error of untrained weights is no estimate of the noise.
+            decay = 0.01 / errors
+        return np.full(len(weights), decay)
+
+    return _descend(network, weights, sample, update)
+
+
+def _descend(
+    network: Differentiable, weights: Floats, sample: Sample, next_decay: Decay
+) -> Iterator[tuple[Floats, float]]:
+    error, damping = network.error(weights, sample), _FIRST_DAMPING
     yield weights, error
     while True:
         if error < _NEARLY_EXACT:
             weights = weights.astype(np.float64)
         curvature, slope = network.normal_equations(weights, sample)
-        if bayesian:
-            decay = _evident_decay(curvature, weights, error, decay, sample.y.size)
+        decay = next_decay(curvature, weights, error)
         slope += decay * weights
         if 2 * np.linalg.norm(slope) < _LEAST_GRADIENT:
             return
-        before, after = error + decay * float(weights @ weights), np.inf
-        while not after < before:
-            if damping > _MOST_DAMPING:
-                return
+        before = error + decay @ weights**2
+        while True:
             step = _damped_step(curvature, slope, decay + damping)
-            damping *= 10
             if step is not None:
                 trial = network.feasible((weights - step).astype(weights.dtype))
                 error = network.error(trial, sample)
-                after = error + decay * float(trial @ trial)
-        weights, damping = trial, max(damping / 100, _LEAST_DAMPING)
+                if (after := error + decay @ trial**2) < before:
+                    break
+            damping *= _DAMPING_RISE
+            if damping > _MOST_DAMPING:
+                return
+        weights, damping = trial, max(damping / _DAMPING_FALL, _LEAST_DAMPING)
         yield weights, error
         if before - after < _LEAST_GAIN * before:
             return
 
 
-def _damped_step(curvature: Floats, slope: Floats, damping: float) -> Floats | None:
+def _damped_step(curvature: Floats, slope: Floats, damping: Floats) -> Floats | None:
     damped = curvature.copy()
     damped.flat[:: len(damped) + 1] += damping
     try:
@@ -60,18 +96,3 @@ def _damped_step(curvature: Floats, slope: Floats, damping: float) -> Floats | N
     except LinAlgError:
         return None
     return cho_solve(factor, slope, check_finite=False)
-
-
-def _evident_decay(
-    curvature: Floats, weights: Floats, error: float, decay: float, errors: int
-) -> float:
-    """MacKay's update: the noise's variance over the weights' variance, per error.
-
-    Both follow from gamma, the number of weights that the data determine.
-    """
-    if not decay:
-        # The error of untrained weights is no estimate of the noise: it would shrink them to zero.
-        return 0.01 / errors
-    strengths = np.maximum(np.linalg.eigvalsh(curvature), 0)
-    gamma = float((strengths / (strengths + decay)).sum())
-    return gamma * error / (max(errors - gamma, 1) * max(float(weights @ weights), 1e-12))

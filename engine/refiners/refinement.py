@@ -11,7 +11,7 @@ from engine.fitting import Point
 from engine.language import N_
 from engine.networks.network import Differentiable
 from engine.networks.sample import Sample
-from engine.refiners.levenberg_marquardt import levenberg_marquardt
+from engine.refiners.levenberg_marquardt import bayesian, levenberg_marquardt
 from engine.refiners.momentum import momentum
 from engine.refiners.quasi_newton import quasi_newton
 from engine.schema import Floats, Frozen
@@ -29,19 +29,11 @@ TOO_WIDE = N_(
 
 class Refiner(NamedTuple):
     steps: Callable[[Differentiable, Floats, Sample], Iterator[tuple[Floats, float]]]
-    second_order: bool
     patience: int | None
     """Epochs to wait for a better validation error. None: validation rows have no say."""
     usual_epochs: int
-    """Only for estimating the time left."""
-
-
-_REFINERS = {
-    "lm": Refiner(levenberg_marquardt, True, 20, 60),
-    "bayesian": Refiner(partial(levenberg_marquardt, bayesian=True), True, None, 200),
-    "gdm": Refiner(momentum, False, 300, 1000),
-    "lbfgs": Refiner(quasi_newton, False, 100, 300),
-}
+    passes_per_epoch: float
+    """With `usual_epochs`, a guess at the work, for the time left."""
 
 
 class Refined(NamedTuple):
@@ -76,6 +68,16 @@ class Refinement(Frozen):
             "Leave empty to suit the refiner."
         ),
     )
+    weight_decay: float = Field(
+        0.01,
+        ge=0,
+        le=1,
+        title=N_("Weight decay"),
+        description=N_(
+            "Makes Levenberg-Marquardt prefer small weights, which behave better in conditions "
+            "that the training rows did not cover."
+        ),
+    )
     goal: float = Field(
         0,
         ge=0,
@@ -87,8 +89,7 @@ class Refinement(Frozen):
     def cost(self, network: Differentiable) -> float:
         """A guess at the work, in passes of one candidate over the training rows."""
         refiner = self._refiner(network)
-        per_epoch = 8 + network.size / 4 if refiner.second_order else 6
-        return per_epoch * min(self.epochs, refiner.usual_epochs)
+        return refiner.passes_per_epoch * min(self.epochs, refiner.usual_epochs)
 
     def run(
         self,
@@ -117,9 +118,17 @@ class Refinement(Frozen):
             else:
                 continue
             break
-        return Refined(best, stop if refiner is _REFINERS[self.refiner] else TOO_WIDE)
+        return Refined(best, TOO_WIDE if self._too_wide(network) else stop)
 
     def _refiner(self, network: Differentiable) -> Refiner:
-        chosen = _REFINERS[self.refiner]
-        too_wide = chosen.second_order and network.size > MOST_SECOND_ORDER_WEIGHTS
-        return _REFINERS["lbfgs"] if too_wide else chosen
+        if self._too_wide(network) or self.refiner == "lbfgs":
+            return Refiner(quasi_newton, 100, 300, 6)
+        if self.refiner == "gdm":
+            return Refiner(momentum, 300, 1500, 6)
+        passes = 8 + network.size / 4
+        if self.refiner == "bayesian":
+            return Refiner(bayesian, None, 200, passes)
+        return Refiner(partial(levenberg_marquardt, weight_decay=self.weight_decay), 20, 80, passes)
+
+    def _too_wide(self, network: Differentiable) -> bool:
+        return self.refiner in ("lm", "bayesian") and network.size > MOST_SECOND_ORDER_WEIGHTS
