@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from engine.evaluation.metrics import Metrics
 from engine.language import _, ngettext
 from engine.model import Model, estimate
 from engine.reading import match_tags
-from engine.schema import Floats
+from engine.schema import Floats, Mask
 from engine.table import Table
 from engine.tags import Tag, numbers
 from engine.trust import Status, judge
@@ -28,11 +27,11 @@ class Estimate:
     high: Floats
     measured: Floats | None
 
-    @cached_property
-    def metrics(self) -> Metrics | None:
+    def metrics(self, rows: Mask | bool = True) -> Metrics | None:
+        """None if none of these rows is both measured and predicted."""
         if self.measured is None:
             return None
-        both = ~np.isnan(self.measured - self.predicted)
+        both = ~np.isnan(self.measured - self.predicted) & rows
         return Metrics.of(self.measured[both], self.predicted[both]) if both.any() else None
 
     def columns(self) -> Iterator[tuple[str, Floats]]:
@@ -54,8 +53,11 @@ class Prediction:
     status: pd.Series
     reason: pd.Series
 
+    def rows(self, status: Status) -> Mask:
+        return (self.status == status.value).to_numpy()
+
     def count(self, status: Status) -> int:
-        return int((self.status == status.value).sum())
+        return int(self.rows(status).sum())
 
     def course(self, estimate: Estimate) -> pd.DataFrame:
         """One target in time order, indexed by time or row number, for drawing."""

@@ -9,10 +9,8 @@ from pages.shared.links import go_to
 from pages.shared.recipe_form import ask_independent
 from pages.shared.samples import offer_history
 from pages.shared.tag_views import ask_inputs, show_tags
-from pages.shared.text import plain
-from pages.shared.uploads import upload_table
+from pages.shared.uploads import show_reading, upload_table
 from stoker.server import workspace
-from stoker.summaries import table_sentence
 from store.datasets import list_datasets
 
 st.title(_("Data"))
@@ -38,7 +36,7 @@ else:
         st.stop()
     table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
     start_study = partial(workspace().start_study_on, dataset.id)
-st.success(plain(table_sentence(table)), icon=":material/check_circle:")
+show_reading(table)
 
 st.subheader(_("2. Look at the tags"))
 show_tags(table, key)

@@ -11,7 +11,7 @@ from pages.shared.forms import remembered
 from pages.shared.links import dead_end, linked_choice
 from pages.shared.samples import offer_shift
 from pages.shared.text import file_name, plain, show_table
-from pages.shared.uploads import upload_table
+from pages.shared.uploads import show_reading, upload_table
 from stoker.leaderboard import models_on_offer
 from stoker.sample import HISTORY_NAME
 from stoker.server import workspace
@@ -73,3 +73,5 @@ for estimate in prediction.estimates:
 if len(reasons := reason_counts(prediction)):
     st.subheader(_("Rows to be careful with"))
     show_table(reasons)
+with st.expander(_("How the file was read")):
+    show_reading(shift)

@@ -118,7 +118,8 @@ def trust_statement(prediction: Prediction) -> tuple[bool, str]:
                     tag=estimate.tag.name
                 )
             )
-        if estimate.metrics and estimate.metrics.rmse > _WORSE_THAN_TESTED * tested.rmse:
+        found = estimate.metrics(prediction.rows(Status.OK))
+        if found and found.rmse > _WORSE_THAN_TESTED * tested.rmse:
             reliable = False
             sentences.append(
                 _(
@@ -146,5 +147,5 @@ def accuracy_statement(estimate: Estimate) -> str:
 
 def reason_counts(prediction: Prediction) -> pd.DataFrame:
     flagged = pd.DataFrame({_("Status"): prediction.status, _("Reason"): prediction.reason})
-    flagged = flagged[prediction.status != Status.OK.value]
+    flagged = flagged[~prediction.rows(Status.OK)]
     return flagged.value_counts().rename(_("Rows")).reset_index()

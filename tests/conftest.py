@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+pd.set_option("io.excel.xlsx.reader", "openpyxl")
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,6 @@ def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
         max_value=most,
         value=value,
         placeholder=blank,
-        required=not option.optional,
         step=1 if option.kind is int else None,
         format=None if option.kind is int else "%g",
         **common,

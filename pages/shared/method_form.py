@@ -46,12 +46,11 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                 1,
                 MOST_REPEATS,
                 3,
-                required=True,
                 help=_(
                     "Each seed is a fresh random start. Their spread shows how steady a method is."
                 ),
             )
-            seed = st.number_input(_("First seed"), 0, 1_000_000, 0, required=True)
+            seed = st.number_input(_("First seed"), 0, 1_000_000, 0)
             budget = st.number_input(
                 _("Equal evaluations"),
                 100,

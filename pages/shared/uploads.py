@@ -12,6 +12,7 @@ from engine.table import ReadOptions, Source, Table
 from pages.shared.forms import ask, remembered
 from pages.shared.text import plain
 from stoker.options import build, options_of
+from stoker.summaries import table_sentence
 
 _OPTIONS = options_of(ReadOptions.model_fields)
 
@@ -56,6 +57,12 @@ def upload_table(
     return Upload(f"{key}-{hash(options)}", sources, outcome)
 
 
+def show_reading(table: Table) -> None:
+    """How the file was understood."""
+    notes = "\n".join(f"- {plain(note)}" for note in table.notes)
+    st.success(notes, title=plain(table_sentence(table)), icon=":material/check_circle:")
+
+
 def _ask_corrections(key: str, table: Table | None, question: str | None) -> None:
     sheets, columns = st.session_state.setdefault(f"{key} choices", ({}, {}))
     if table is not None:
@@ -63,18 +70,21 @@ def _ask_corrections(key: str, table: Table | None, question: str | None) -> Non
         columns |= dict.fromkeys([*([] if table.time is None else [table.time.name]), *table.tags])
     if question in _OPTIONS:
         ask(_OPTIONS[question], key, None)
-    if len(sheets) > 1:
-        st.multiselect(
-            _("Sheet"),
-            sheets,
-            key=f"{key}-sheets",
-            placeholder=", ".join(table.decided.sheets) if table is not None else None,
-            help=_("Choose several only if they are parts of one history."),
-            select_all=False,
-        )
-    with st.expander(_("How the file was read, and corrections"), icon=":material/tune:"):
-        for note in table.notes if table is not None else ():
-            st.text(note)
+    title = (
+        _("Choose a sheet, or correct how the file is read")
+        if len(sheets) > 1
+        else _("Correct how the file is read")
+    )
+    with st.expander(title, icon=":material/tune:"):
+        if len(sheets) > 1:
+            st.multiselect(
+                _("Sheet"),
+                sheets,
+                key=f"{key}-sheets",
+                placeholder=", ".join(table.decided.sheets) if table is not None else None,
+                help=_("Choose several only if they are parts of one history."),
+                select_all=False,
+            )
         with st.grid(4, min_column_width=170, vertical_alignment="bottom"):
             st.selectbox(
                 _OPTIONS["time_column"].title,

@@ -103,9 +103,13 @@ def _write_target(sheet: Sheet, prediction: Prediction, estimate: Estimate) -> N
     tag = estimate.tag
     sheet.fact(_("Predicted"), level_statement(estimate))
     sheet.fact(_("Accuracy"), accuracy_statement(estimate))
-    if estimate.metrics:
-        tested = prediction.model.provenance.metrics(tag.name, Part.TEST)
-        rows = [(_("This shift"), estimate.metrics), (_("The model's test"), tested)]
+    if estimate.metrics():
+        compared = {
+            _("This shift"): estimate.metrics(),
+            _("Its ok rows"): estimate.metrics(prediction.rows(Status.OK)),
+            _("The model's test"): prediction.model.provenance.metrics(tag.name, Part.TEST),
+        }
+        rows = [(name, metrics) for name, metrics in compared.items() if metrics]
         table = metrics_table(_("Against measurements"), rows, tag.unit)
         sheet.skip(1)
         sheet.table(table, fitted_formats(table))

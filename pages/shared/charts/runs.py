@@ -17,6 +17,10 @@ _MOST_RUNS = 12
 
 def standings_chart(standings: pd.DataFrame, title: str) -> go.Figure:
     shown = standings.head(_MOST_RUNS)
+    # A last bar that dwarfs the rest, as the mean's often does, would hide their differences.
+    errors = shown["validation_rmse"]
+    if len(shown) > 2 and errors.iloc[-1] > 3 * errors.iloc[:-1].max():
+        shown = shown[:-1]
     chart = figure(title, height=90 + 34 * len(shown))
     for part in (Part.VALIDATION, Part.TEST):
         chart.add_bar(
@@ -50,7 +54,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
     stages = [s for s in titles if any(p.stage == s for curve in curves.values() for p in curve)]
     for number, stage in enumerate(stages):
         axis, share = str(number + 1) if number else "", 1 / len(stages)
-        domain = [number * share + 0.02 * number, (number + 1) * share]
+        domain = [number * share + 0.05 * number, (number + 1) * share]
         chart.update_layout(
             {f"xaxis{axis}": {"domain": domain, "title": titles[stage], "anchor": "y"}}
         )
@@ -68,4 +72,4 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
                     mode="lines" if len(errors) > 1 else "markers",
                     line={"color": colour, "width": 2},
                 )
-    return chart.update_yaxes(type="log", dtick="D2").update_layout(showlegend=True)
+    return chart.update_yaxes(type="log", minorloglabels="complete").update_layout(showlegend=True)

@@ -14,6 +14,12 @@ from engine.thinning import MOST_POINTS, thin
 from stoker import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
+_MINUTE, _DAY = 60_000, 86_400_000
+_TIME_TICKS = [
+    {"dtickrange": [None, _MINUTE - 1], "value": "%H:%M:%S\n%Y-%m-%d"},
+    {"dtickrange": [_MINUTE, _DAY - 1], "value": "%H:%M\n%Y-%m-%d"},
+    {"dtickrange": [_DAY, None], "value": "%m-%d\n%Y"},
+]
 
 
 def escape(text: str) -> str:
@@ -40,7 +46,10 @@ def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure
 
 
 def time_figure(index: pd.Index, y_title: str, height: int = 340) -> go.Figure:
-    return figure("" if isinstance(index, pd.DatetimeIndex) else _("Row"), y_title, height)
+    if not isinstance(index, pd.DatetimeIndex):
+        return figure(_("Row"), y_title, height).update_xaxes(tickformat=",")
+    chart = figure("", y_title, height)
+    return chart.update_xaxes(tickformatstops=_TIME_TICKS, hoverformat="%Y-%m-%d %H:%M:%S")
 
 
 def show(chart: go.Figure, **options: Any) -> Any:

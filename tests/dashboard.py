@@ -1,0 +1,89 @@
+"""A real server, and a user's moves in a real browser."""
+
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+from playwright.sync_api import expect
+
+
+@contextmanager
+def serving(folder, python=sys.executable):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [python, "-m", "stoker", "serve", "--port", str(port), "--data-dir", "data"]
+    address, log = f"http://127.0.0.1:{port}", folder / "server.log"
+    with log.open("wb") as output:
+        server = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+    try:
+        while not _answers(address):
+            assert server.poll() is None, log.read_text(encoding="utf-8")
+            time.sleep(0.2)
+        yield address
+    finally:
+        server.terminate()
+        server.wait(30)
+    assert "Traceback" not in log.read_text(encoding="utf-8")
+
+
+def _answers(address):
+    with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
+        return True
+    return False
+
+
+class Dashboard:
+    def __init__(self, page, address, folder):
+        self.page, self.address, self.folder = page, address, folder
+        self.outside_requests = []
+        page.set_default_timeout(60_000)
+        page.route(lambda url: not url.startswith(address), self._refuse)
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def open(self, path=""):
+        self.page.goto(f"{self.address}/{path}")
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def click(self, name, role="button"):
+        self.settle()
+        self.page.get_by_role(role, name=name).first.click()
+
+    def press(self, text):
+        """For toggles, check boxes and folded sections."""
+        self.settle()
+        self.page.get_by_text(text).first.click()
+
+    def choose(self, label, option):
+        self.settle()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+
+    def upload(self, *files):
+        self.settle()
+        self.page.locator("input[type=file]").set_input_files(files)
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        path = self.folder / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
+
+    def wait_for_jobs(self):
+        expect(self.page.get_by_text("runs are finished")).to_be_visible(timeout=180_000)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from plants import QUICK, changed, plant, some_rows, study, train
+
+from engine.methods.catalogue import METHODS, settings_of
+from engine.model_file import dump_model, load_model
+from engine.prediction import predict
+from engine.preparation import prepare
+from engine.reading import Remembered
+from engine.split import Part
+from engine.table import Source
+
+EVERY_RULE = {"fill": "interpolate", "sigma": True, "spikes": True, "frozen": True, "steady": True}
+
+
+def quick(method):
+    return {name: value for name, value in QUICK.items() if name in settings_of(method)}
+
+
+def learned(model):
+    """All but the scores, and how the files were written."""
+    provenance = model.provenance.model_copy(update={"scores": ()})
+    return dump_model(model.model_copy(update={"provenance": provenance, "reading": Remembered()}))
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        study(**EVERY_RULE),
+        study(mean_rows=3, **EVERY_RULE),
+        study("shuffled", **EVERY_RULE),
+        study(shares="5-fold", **EVERY_RULE),
+    ],
+)
+@pytest.mark.parametrize("method", ["linear", "degwo-bp", "ilso-fln"])
+def test_changing_test_rows_changes_no_trained_weight(method, definition):
+    table = changed(plant(), [*range(7, 400, 9), 339], air=np.nan)
+    test_rows = np.flatnonzero(prepare(table, definition).part == Part.TEST)
+    spoiled = changed(table, test_rows, load=9000.0, air=-50.0, nox=1e6)
+    first, second = (train(t, definition, method, 2, **quick(method)) for t in (table, spoiled))
+    assert learned(first.model) == learned(second.model)
+    assert first.best.scores != second.best.scores
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_saves_and_serves_what_it_scored(method):
+    table = plant(150)
+    run = train(table, method=method, **quick(method))
+    model = load_model(Source("m.stoker", dump_model(run.model)))
+    served = predict(model, table).estimates[0].predicted
+    assert_allclose(served, run.best.predicted[:, 0])
+    error = (served - table.values["nox"])[128:]
+    assert_allclose(model.provenance.metrics("nox", Part.TEST).rmse, np.sqrt(np.mean(error**2)))
+
+
+def test_a_network_learns_the_bend_that_a_line_cannot():
+    line, network = (train(plant(), method=method) for method in ("linear", "degwo-bp"))
+    assert network.model.provenance.metrics("nox", Part.TEST).rmse < 1.5
+    assert line.model.provenance.metrics("nox", Part.TEST).rmse > 8
+
+
+def test_the_model_is_the_seed_that_validates_best():
+    run = train(plant(), method="elm", repeats=4)
+    errors = [attempt.scores[Part.VALIDATION].metrics.rmse for attempt in run.attempts]
+    assert len(set(errors)) == 4
+    assert run.model.provenance.seed == np.argmin(errors)
+
+
+def test_folds_validate_on_rows_that_the_member_did_not_see():
+    origin = train(plant(60), study(shares="5-fold"), "elm").model.provenance
+    training, validation = (
+        origin.metrics("nox", part) for part in (Part.TRAINING, Part.VALIDATION)
+    )
+    assert training.rows == validation.rows == 51
+    assert validation.rmse > 1.3 * training.rmse
+
+
+def test_nine_in_ten_new_rows_fall_in_the_interval():
+    table = plant(6000)
+    model = train(some_rows(table, slice(0, 4000))).model
+    estimate = predict(model, some_rows(table, slice(4000, None))).estimates[0]
+    inside = (estimate.low <= estimate.measured) & (estimate.measured <= estimate.high)
+    assert 0.86 < inside.mean() < 0.94

@@ -1,0 +1,102 @@
+import io
+import time
+from contextlib import closing
+
+import openpyxl
+import pytest
+from plants import QUICK, as_csv, plant, study
+
+from engine.errors import InputError
+from engine.table import ReadOptions, Source
+from engine.training import Plan
+from stoker.leaderboard import headline, verdicts
+from stoker.plans import make_plan
+from stoker.workbooks.study import leaderboard_workbook
+from stoker.workspace import Workspace
+from store.datasets import list_datasets
+from store.jobs import State, jobs_of
+from store.runs import load_model_file, ranked_runs
+
+ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200})
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    with closing(Workspace(tmp_path_factory.mktemp("data"), workers=2)) as workspace:
+        yield workspace
+
+
+def start(workspace):
+    sources = [as_csv(plant())]
+    return workspace.start_study(sources, workspace.preview(sources, ReadOptions()), study())
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def finish(workspace, study_id):
+    wait_until(lambda: all(job.state.finished for job in jobs_of(workspace.database, study_id)))
+    return jobs_of(workspace.database, study_id)
+
+
+def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
+    study_id = start(workspace)
+    hopeless = make_plan("gdm-wnn", {"epochs": 0})
+    workspace.jobs.submit(study_id, [make_plan("degwo-bp", repeats=2), hopeless])
+    assert {job.state for job in finish(workspace, study_id)} == {State.DONE}
+    runs = ranked_runs(workspace.database, study_id)
+    assert dict(zip((run.plan.method for run in runs), verdicts(runs).values(), strict=True)) == {
+        "degwo-bp": "Best",
+        "linear": "Baseline",
+        "mean": "Baseline",
+        "gdm-wnn": "Beats neither baseline",
+    }
+    assert headline(runs).startswith("DEGWO-BP")
+    assert workspace.jobs.submit(study_id, [make_plan("DEGWO-BP", {"population": 40}, 2)]) == []
+
+    record = workspace.library.study(study_id)
+    content = leaderboard_workbook(workspace.database, record, plant())
+    header, best, *_ = openpyxl.load_workbook(io.BytesIO(content)).active.values
+    assert 0.5 < best[header.index("Test RMSE (mg/m3)")] < 2
+
+
+def test_a_running_job_shows_progress_and_cancels_without_harming_others(workspace):
+    study_id = start(workspace)
+    *_, endless, _ = workspace.jobs.submit(study_id, [ENDLESS, make_plan("bp", repeats=3)])
+    wait_until(lambda: workspace.jobs.progress(endless.id).curves[0])
+    workspace.jobs.cancel(endless.id)
+    states = [job.state for job in finish(workspace, study_id)]
+    assert states == [State.DONE, State.DONE, State.CANCELLED, State.DONE]
+
+
+def test_a_failed_job_says_why(workspace):
+    study_id = start(workspace)
+    workspace.jobs.submit(study_id, [Plan(method="bp", settings={"colour": 1})])
+    failed = finish(workspace, study_id)[-1]
+    assert failed.state == State.FAILED
+    assert "no setting “colour”" in failed.message
+
+
+def test_a_bad_upload_stores_nothing(workspace):
+    before = list_datasets(workspace.database)
+    with pytest.raises(InputError, match=r"broken\.xlsx"):
+        workspace.preview([Source("broken.xlsx", b"PK\x03\x04 not a workbook")], ReadOptions())
+    assert list_datasets(workspace.database) == before
+
+
+def test_jobs_survive_a_restart_and_the_number_of_workers_changes_no_model(workspace, tmp_path):
+    plan = make_plan("degwo-bp", QUICK, repeats=3)
+    with closing(Workspace(tmp_path, workers=1)) as first:
+        *_, endless, waiting = first.jobs.submit(start(first), [ENDLESS, plan])
+        wait_until(lambda: first.jobs.progress(endless.id).started)
+    with closing(Workspace(tmp_path, workers=1)) as second:
+        second.jobs.cancel(endless.id)
+        assert finish(second, 1)[-1].state == State.DONE
+        alone = load_model_file(second.database, waiting.id)
+    job = workspace.jobs.submit(start(workspace), [plan])[-1]
+    finish(workspace, job.study_id)
+    assert load_model_file(workspace.database, job.id) == alone

@@ -1,0 +1,108 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from plants import as_csv, plant, study, train
+
+from engine.errors import InputError
+from engine.model_file import dump_model
+from engine.split import Part
+from engine.training import Plan
+from store.database import Database
+from store.datasets import add_dataset, list_datasets, load_original, load_table
+from store.jobs import State, add_job, jobs_of, move_job
+from store.runs import add_run, load_model_file, mean_scores, ranked_runs
+from store.studies import add_study, list_studies, revise_study
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(tmp_path)) as database:
+        yield database
+
+
+def store_study(database, table=None):
+    table = plant() if table is None else table
+    with database.transaction() as cursor:
+        return add_study(cursor, add_dataset(cursor, [as_csv(table)], table), study())
+
+
+def store_job(database, **plan):
+    with database.transaction() as cursor:
+        return add_job(cursor, 1, Plan(**plan))
+
+
+def test_a_table_comes_back_whole_whatever_its_names(database):
+    names = ["Temp", "temp", "time", "'); DROP TABLE runs; --"]
+    values = plant().values.set_axis(names, axis=1).assign(煤种=pd.Series(["甲", None] * 200))
+    table = replace(plant(), values=values, notes=("A note.",), missing={"Temp": {"Bad": 1}})
+    store_study(database, table)
+    loaded = load_table(database, 1)
+    pd.testing.assert_frame_equal(loaded.values, table.values)
+    pd.testing.assert_series_equal(loaded.time, table.time)
+    assert (loaded.units, loaded.notes, loaded.missing) == (table.units, table.notes, table.missing)
+    assert load_original(database, 1, 0) == as_csv(table).content
+
+
+def test_the_same_upload_is_stored_once(database):
+    assert [store_study(database), store_study(database)] == [1, 2]
+    assert len(list_datasets(database)) == 1
+
+
+def test_a_failed_write_leaves_nothing(database):
+    with pytest.raises(ZeroDivisionError), database.transaction() as cursor:
+        add_dataset(cursor, [as_csv(plant())], plant())
+        raise ZeroDivisionError
+    assert list_datasets(database) == []
+
+
+def test_a_study_is_frozen_by_a_job_unless_that_is_cancelled(database):
+    store_study(database)
+    job = store_job(database, method="linear")
+    with pytest.raises(InputError, match="no longer change"):
+        revise_study(database, 1, study(sigma=True))
+    with database.transaction() as cursor:
+        move_job(cursor, job.id, State.CANCELLED)
+    revise_study(database, 1, study(sigma=True))
+    assert list_studies(database)[0].study.recipe.sigma
+
+
+def test_many_clicks_make_one_job(database):
+    store_study(database)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: store_job(database, method="bp"), range(20)))
+    assert len(jobs_of(database, 1)) == 1
+
+
+def test_a_cancelled_job_gets_no_run(database):
+    store_study(database)
+    job = store_job(database, method="linear")
+    with database.transaction() as cursor:
+        move_job(cursor, job.id, State.CANCELLED)
+    add_run(database, job.id, train(plant()))
+    assert ranked_runs(database, 1) == []
+
+
+def test_runs_are_ranked_averaged_and_kept_across_a_restart(tmp_path):
+    run = train(plant(), method="elm", repeats=3)
+    with closing(Database(tmp_path)) as database:
+        store_study(database)
+        add_run(database, store_job(database, method="mean").id, train(plant(), method="mean"))
+        add_run(database, store_job(database, method="elm", repeats=3).id, run)
+    with closing(Database(tmp_path)) as database:
+        assert [record.name for record in ranked_runs(database, 1)] == ["ELM #2", "Mean #1"]
+        assert load_model_file(database, 2) == dump_model(run.model)
+        scores = mean_scores(database, 1, "nox").loc[2]
+    errors = [attempt.scores[Part.TEST].metrics.rmse for attempt in run.attempts]
+    assert scores["test_rmse"] == pytest.approx(np.mean(errors))
+    assert scores["test_spread"] == pytest.approx(np.std(errors, ddof=1))
+
+
+def test_a_database_from_a_newer_release_is_refused(tmp_path):
+    with closing(Database(tmp_path)) as database, database.transaction() as cursor:
+        cursor.execute("INSERT INTO format VALUES (999)")
+    with pytest.raises(InputError, match="newer Stoker"):
+        Database(tmp_path)
