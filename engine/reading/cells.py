@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def strips_of(numbered_rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator
 def _columns(rows: Integers, cells: Any) -> Iterator[Strip]:
     types = np.frompyfunc(type, 1, 1)(cells)
     is_number = (types == float) | (types == int)  # noqa: E721
-    is_other = ~is_number & (types != type(None)) & (cells != "")
+    is_other = ~is_number & (types != NoneType) & (cells != "")
     columns = np.flatnonzero((is_number | is_other).any(axis=0)).tolist()
     check_size(columns=len(columns))
     for column in columns:

@@ -9,13 +9,16 @@ import pyarrow as pa
 
 from engine.errors import InputError
 from engine.language import _, ngettext
-from engine.reading.context import Context, Question, listed, quoted
-from engine.reading.grid import Grid, blank_cells
-from engine.reading.layouts import Block
+from engine.reading.block import Block
+from engine.reading.context import Context, Question, blaming, listed, quoted
+from engine.reading.grid import Grid, blank_grid
 from engine.reading.matching import key, pair_up
 from engine.reading.names import unique
 from engine.reading.order import shown, usual_step
 from engine.schema import Floats, Integers
+
+# A grid, some of its rows, and the rows and columns that they go to.
+Placement = tuple[Grid, Integers, Integers, list[int]]
 
 
 def combine(blocks: list[Block], context: Context) -> Block:
@@ -60,7 +63,7 @@ def _overlap(one: Block, other: Block) -> tuple[float, float] | None:
         return None
     start = max(np.nanmin(one.times), np.nanmin(other.times))
     end = min(np.nanmax(one.times), np.nanmax(other.times))
-    return (start, end) if start <= end else None
+    return (float(start), float(end)) if start <= end else None
 
 
 def _stacked(blocks: list[Block], context: Context) -> Block:
@@ -71,10 +74,11 @@ def _stacked(blocks: list[Block], context: Context) -> Block:
         )
         raise InputError(message.format(places=listed(b.place for b in blocks if b.times is None)))
     units: dict[str, str] = {}
-    placements, start = [], 0
+    placements: list[Placement] = []
+    start = 0
     for block in blocks:
-        own = dict(zip(block.names, block.units, strict=True))
-        known = {theirs: ours for ours, theirs in pair_up(units, own).items()}
+        with blaming(block.place):
+            known = {theirs: ours for ours, theirs in pair_up(units, block.tags).items()}
         names = [known.get(name, name) for name in block.names]
         units |= {
             name: units.get(name) or unit for name, unit in zip(names, block.units, strict=True)
@@ -125,9 +129,8 @@ def _report_overlaps(blocks: list[Block], grid: Grid, context: Context) -> None:
 def _joined(blocks: list[Block], context: Context) -> Block:
     """The block with most rows sets the times. Nothing is interpolated."""
     base = max(blocks, key=lambda block: len(block.grid))
-    everything = np.arange(len(base.grid))
     names: list[str] = []
-    placements = []
+    placements: list[Placement] = []
     for block in blocks:
         if base.times is None or block.times is None:
             message = _(
@@ -135,14 +138,15 @@ def _joined(blocks: list[Block], context: Context) -> Block:
                 "Name its time column, or choose to stack the rows."
             )
             raise InputError(message.format(place=(block if block.times is None else base).place))
-        rows = (everything, everything) if block is base else _nearest(block.times, base.times)
+        rows = targets = np.arange(len(base.grid))
         if block is not base:
-            _report_join(block, base, len(rows[0]), context)
+            rows, targets = _nearest(block.times, base.times)
+            _report_join(block, base, len(rows), context)
         placements.append(
-            (block.grid, *rows, list(range(len(names), len(names) + len(block.names))))
+            (block.grid, rows, targets, list(range(len(names), len(names) + len(block.names))))
         )
         names += block.names
-    grid = _placed(placements, len(everything), len(names))
+    grid = _placed(placements, len(base.grid), len(names))
     return replace(base, grid=grid, names=unique(names), units=[u for b in blocks for u in b.units])
 
 
@@ -172,16 +176,14 @@ def _report_join(block: Block, base: Block, matched: int, context: Context) -> N
     )
 
 
-def _placed(
-    placements: list[tuple[Grid, Integers, Integers, list[int]]], height: int, width: int
-) -> Grid:
+def _placed(placements: list[Placement], height: int, width: int) -> Grid:
     """Copy rows of each grid to the given rows and columns of a new one."""
-    numbers, codes = blank_cells(height, width)
     merged = pa.concat_arrays([placement[0].words for placement in placements]).dictionary_encode()
+    result = blank_grid(height, width, merged.dictionary)
     new_codes, start = merged.indices.to_numpy(), 0
     for grid, rows, targets, columns in placements:
         for source, column in enumerate(columns):
-            numbers[targets, column] = grid.numbers[rows, source]
-            codes[targets, column] = new_codes[grid.codes[rows, source] + start]
+            result.numbers[targets, column] = grid.numbers[rows, source]
+            result.codes[targets, column] = new_codes[grid.codes[rows, source] + start]
         start += len(grid.words)
-    return Grid(numbers, codes, merged.dictionary, np.arange(height) + 1, np.arange(width) + 1)
+    return result

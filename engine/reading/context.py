@@ -1,6 +1,7 @@
 """What guides the reading of a sheet, and what the reader has to say about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,8 +24,13 @@ class Question(InputError):
         self.option = option
 
 
-class NoTable(InputError):
+class NoValues(InputError):
     """This sheet holds no table, though another may."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message or _("It has no rows of values. Check that the export holds data.")
+        )
 
 
 class KnownTag(Frozen):
@@ -40,6 +46,10 @@ class Remembered(Frozen):
     options: ReadOptions = Field(default_factory=ReadOptions)
     tags: dict[str, KnownTag] = Field(default_factory=dict)
 
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: tag.unit for name, tag in self.tags.items()}
+
 
 @dataclass
 class Context:
@@ -47,12 +57,19 @@ class Context:
     """The user's word, which beats what the file shows."""
     habits: ReadOptions
     """How related files were written, which counts only where this one shows nothing."""
-    place: str = ""
-    sheet: str = ""
     notes: list[str] = field(default_factory=list)
     decided: dict[str, Any] = field(default_factory=dict)
     line_lengths: list[int] = field(default_factory=list)
     """How many cells, blank ones too, the first lines of a text file hold."""
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def listed(items: Iterable[object]) -> str:

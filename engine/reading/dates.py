@@ -1,11 +1,13 @@
 """What a date leaves open, settled from its whole column: the order of its parts, and the year."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from engine.language import _
 from engine.reading.context import Context, Question
-from engine.reading.stamps import DAY, UNSURE, Stamps, midnights
-from engine.schema import Floats
+from engine.reading.stamps import DAY, DOTTED, Stamps, midnights
+from engine.schema import Floats, Mask
 
 # Stand-ins for a year that is not given; the second has a 29 February.
 COMMON_YEAR, LEAP_YEAR = 2001, 2000
@@ -20,17 +22,20 @@ def settle_dates(stamps: Stamps, clock: Floats, witness: Floats | None, context:
         return midnights(np.where(np.isnan(year), LEAP_YEAR, year), month, day)
 
     day_first = context.options.day_first
-    unsure = (stamps.order == UNSURE) & ~(year_first & stamps.has_short_year)
+    unsure = stamps.is_open & ~(year_first & stamps.has_short_year)
     if unsure.any():
         readings = {first: read(first) + clock for first in (True, False)}
         if day_first is None:
             day_first = _shown_order(readings, witness)
         if day_first is None:
-            day_first = context.habits.day_first
+            # No country writes the month first with dots.
+            day_first = True if (stamps.order == DOTTED).any() else context.habits.day_first
         differ = np.flatnonzero(unsure & (stamps.fields[:, 0] != stamps.fields[:, 1]))
         _check_order(stamps.fields[differ], day_first, context)
     context.decided["day_first"] = day_first
     year, month, day = stamps.calendar(day_first=bool(day_first), year_first=year_first)
+    if unsure.any():
+        month, day = _unswapped(year, month, day, unsure, context)
     yearless = stamps.has_date & np.isnan(year)
     if yearless.sum() > stamps.has_date.sum() / 2:
         year[yearless] = _years(month[yearless], day[yearless], context)
@@ -41,12 +46,12 @@ def _is_year_first(stamps: Stamps, context: Context) -> bool:
     """In 24/03/01 the year is the end that changes less."""
     if not stamps.has_short_year.any():
         return False
-    first, _middle, last = (len(np.unique(f)) for f in stamps.fields[stamps.has_short_year].T)
+    first, middle, last = (len(np.unique(f)) for f in stamps.fields[stamps.has_short_year].T)
     year_first = context.options.year_first
     if year_first is None:
         could_be = stamps.fields[stamps.has_short_year].max(axis=0) <= (99, 12, 31)
         recent = stamps.fields[stamps.has_short_year, 0].min() > 12
-        shown = first < last if first != last else bool(context.habits.year_first)
+        shown = first < last >= middle if first != last else bool(context.habits.year_first)
         year_first = bool(shown and recent and could_be.all())
     if year_first:
         context.notes.append(_("Dates are read as year, month, day."))
@@ -54,7 +59,7 @@ def _is_year_first(stamps: Stamps, context: Context) -> bool:
     return year_first
 
 
-def _shown_order(readings: dict[bool, Floats], witness: Floats | None) -> bool | None:
+def _shown_order(readings: Mapping[bool, Floats], witness: Floats | None) -> bool | None:
     def real_days(times: Floats) -> int:
         return int(np.isfinite(times).sum())
 
@@ -96,6 +101,23 @@ def _check_order(fields: Floats, day_first: bool | None, context: Context) -> No
         if day_first
         else _("Dates are read with the month before the day.")
     )
+
+
+def _unswapped(
+    year: Floats, month: Floats, day: Floats, is_text: Mask, context: Context
+) -> tuple[Floats, Floats]:
+    """Given dates in a foreign order, Excel converts wrongly those it can, and leaves the rest."""
+    if not np.array_equal(is_text, day > 12):
+        return month, day
+    swapped = np.where(is_text, month, day), np.where(is_text, day, month)
+
+    def travel(month: Floats, day: Floats) -> float:
+        return float(np.nansum(abs(np.diff(midnights(year, month, day)))))
+
+    if travel(*swapped) >= travel(month, day) / 2:
+        return month, day
+    context.notes.append(_("Excel had swapped day and month in some dates. They are swapped back."))
+    return swapped
 
 
 def _years(month: Floats, day: Floats, context: Context) -> Floats:

@@ -33,7 +33,8 @@ _NOTES = {
     "spaces": N_("Columns are separated by spaces."),
 }
 _VALUE = re.compile(
-    rf"({NUMBER['point']}|{NUMBER['comma']}) ?%?|\d+[-/.:年月][^\s,;|]*( [\d:.]+( ?[ap]m)?)?",
+    rf"({NUMBER['point']}|{NUMBER['comma']}) ?%?|\d+[-/.:年月][^\s,;|]*( [\d:.]+)?"
+    r"|[^\t,;|]*\d:\d\d[^\t,;|]*|\d{8} \d{6}",
     re.IGNORECASE,
 )
 
@@ -78,14 +79,17 @@ def _likeliest_separator(sample: str) -> str:
     """The right one leaves the most digits inside cells that are whole numbers or times."""
 
     def digits(name: str) -> float:
-        cells = (
-            cell.strip(PADDING) for row in _first_rows(sample, SEPARATORS[name]) for cell in row
-        )
-        values = "".join(filter(_VALUE.fullmatch, cells))
+        rows = _first_rows(sample, SEPARATORS[name])
+        cells = (cell.strip(PADDING) for row in rows if len(row) > 1 for cell in row)
+        count = sum(map(str.isdigit, "".join(filter(_VALUE.fullmatch, cells))))
         # Spaces also occur inside cells, so they must win by far.
-        return sum(map(str.isdigit, values)) * (0.4 if name == "spaces" else 1)
+        return count / 3 if name == "spaces" else count
 
-    return max(SEPARATORS, key=digits)
+    scores = {name: digits(name) for name in SEPARATORS}
+    # With no value in sight, as in a row of statuses, go by the marks alone.
+    return max(
+        scores, key=lambda name: (scores[name], name != "spaces" and SEPARATORS[name] in sample)
+    )
 
 
 def _with_tabs(text: str) -> str:

@@ -12,15 +12,19 @@ from engine.reading.delimited import delimited_strips
 from engine.reading.limits import MAX_BYTES
 from engine.reading.markup import markup_strips
 from engine.reading.workbooks import OLE, ZIP, Workbook
+from engine.table import Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
-_CODECS = {"utf-8": "utf_8", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
+_CODECS = {"utf-8": "utf_8_sig", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
+# GB2312 is the everyday part of GBK. All of GBK would claim the "°C" of Windows-1252 too.
+_CANDIDATES = {"utf_8": "utf-8", "utf_16": "utf-16", "gb2312": "gbk", "cp1252": "windows-1252"}
 
 
 class File:
     """A workbook has named sheets. A text file has none, and is read as the sheet ""."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, source: Source) -> None:
+        self.name, content = source.name, source.content
         if len(content) > MAX_BYTES:
             message = _("It is larger than {limit} MB. Export fewer tags or a shorter period.")
             raise InputError(message.format(limit=MAX_BYTES // 2**20))
@@ -38,17 +42,22 @@ class File:
 
 
 def _decoded(content: bytes, context: Context) -> str:
-    chosen = context.options.encoding
-    codecs = [_CODECS[chosen]] if chosen else list(_CODECS.values())
-    match = from_bytes(content, cp_isolation=codecs, threshold=1.0).best()
-    if match is None:
+    name = context.options.encoding or _likeliest_encoding(content)
+    try:
+        text = content.decode(_CODECS[name])
+    except UnicodeError as error:
         message = _(
-            "It is neither a workbook nor text in the expected encoding. "
+            "It is neither a workbook nor text in the encoding {name}. "
             "Choose another encoding, or export it as .xlsx."
         )
-        raise InputError(message)
-    name = {codec: name for name, codec in _CODECS.items()}.get(match.encoding)
+        raise InputError(message.format(name=name.upper())) from error
     context.decided["encoding"] = name
-    if name and name != "utf-8":
+    if name != "utf-8":
         context.notes.append(_("The text is encoded as {name}.").format(name=name.upper()))
-    return str(match)
+    return text
+
+
+def _likeliest_encoding(content: bytes) -> str:
+    matches = from_bytes(content, cp_isolation=list(_CANDIDATES), threshold=1.0)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    return _CANDIDATES[match.encoding] if match else "utf-8"

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from engine.language import _
 from engine.reading.cells import Strip
-from engine.reading.context import Context, NoTable
+from engine.reading.context import Context, NoValues
 from engine.reading.limits import check_size
 from engine.reading.numbers import decimal_mark, read_numbers
 from engine.reading.words import BAD_QUALITY, STATUS, are
@@ -104,22 +104,24 @@ def written(number: float) -> str:
     return f"{number:.15g}"
 
 
-def blank_cells(rows: int, columns: int) -> tuple[Floats, Integers]:
-    check_size(rows, columns)
-    shape = rows, columns
-    return np.full(shape, np.nan, order="F"), np.zeros(shape, np.int32, order="F")
+def blank_grid(height: int, width: int, words: Any = None) -> Grid:
+    check_size(height, width)
+    numbers = np.full((height, width), np.nan, order="F")
+    codes = np.zeros((height, width), np.int32, order="F")
+    return Grid(numbers, codes, words, np.arange(height) + 1, np.arange(width) + 1)
 
 
 def grid_of(strips: Iterable[Strip], context: Context) -> Grid:
     strips = [strip for strip in strips if len(strip.rows)]
     if not strips:
-        raise NoTable(_("It is empty. Export the data again."))
+        raise NoValues(_("It is empty. Export the data again."))
     used = np.zeros(max(strip.rows.max() for strip in strips) + 1, bool)
     for strip in strips:
         used[strip.rows] = True
     row_at = np.cumsum(used, dtype=np.int32) - 1
     column_at = {c: at for at, c in enumerate(sorted({strip.column for strip in strips}))}
-    numbers, codes = blank_cells(int(used.sum()), len(column_at))
+    blank = blank_grid(int(used.sum()), len(column_at))
+    numbers, codes = blank.numbers, blank.codes
 
     texts = defaultdict(list)
     for strip in strips:

@@ -16,14 +16,22 @@ def key(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split()).translate(_BRACKETS)
 
 
+_LIKENESSES: tuple[Callable[[str, str], set[str]], ...] = (
+    lambda name, unit: {name},
+    lambda name, unit: {key(name)},
+    lambda name, unit: {key(name), key(f"{name}({unit})")},
+    lambda name, unit: {key(split_unit(name)[0])},
+)
+
+
 def find_tag(table: Table, name: str) -> str | None:
     """None if no tag fits, or if several fit equally well."""
-    return likely_pairs({name: split_unit(name)[1]}, _units(table)).get(name)
+    return likely_pairs({name: split_unit(name)[1]}, units_of(table)).get(name)
 
 
 def match_tags(table: Table, wanted: Mapping[str, str]) -> dict[str, str]:
     """Map each wanted tag, given with its unit or "", to the table's. Absent ones are left out."""
-    return pair_up(wanted, _units(table))
+    return pair_up(wanted, units_of(table))
 
 
 def pair_up(wanted: Mapping[str, str], present: Mapping[str, str]) -> dict[str, str]:
@@ -38,26 +46,14 @@ def pair_up(wanted: Mapping[str, str], present: Mapping[str, str]) -> dict[str, 
     return pairs
 
 
-def _units(table: Table) -> dict[str, str]:
+def units_of(table: Table) -> dict[str, str]:
     return {tag: table.units.get(tag, "") for tag in table.tags}
-
-
-def _stem(name: str) -> str:
-    return key(split_unit(name)[0])
 
 
 def likely_pairs(wanted: Mapping[str, str], present: Mapping[str, str]) -> dict[str, str]:
     """Closer likenesses are paired first, and no tag is paired twice."""
     pairs: dict[str, str] = {}
-    likenesses: tuple[Callable[[str, str], set[str]], ...] = (
-        lambda name, unit: {name},
-        lambda name, unit: {key(name)},
-        lambda name, unit: (
-            {key(name), key(f"{name}({unit})"), key(name + unit)} - {key(name) if unit else ""}
-        ),
-        lambda name, unit: {_stem(name)},
-    )
-    for spellings in likenesses:
+    for spellings in _LIKENESSES:
         free, taken = defaultdict(set), set(pairs.values())
         for tag in present.keys() - taken:
             for spelling in spellings(tag, present[tag]):

@@ -1,51 +1,101 @@
-"""Columns that say whether a reading can be trusted."""
+"""Columns that say whether a reading can be trusted. Bad readings are blanked in place."""
 
 import re
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from engine.reading.grid import Grid
+from engine.language import _
+from engine.reading.block import Sheet
+from engine.reading.context import quoted
+from engine.reading.grid import FLAGGED
 from engine.reading.matching import key
-from engine.reading.words import GOOD, NOT_GOOD, QUALITY_NAME, VALUE_NAME, are, is_a
+from engine.reading.words import (
+    GOOD,
+    NOT_GOOD,
+    QUALITY_NAME,
+    VALUE_NAME,
+    any_of,
+    are,
+    entries,
+    is_a,
+)
 from engine.schema import Mask
 
-# OPC and WinCC call a reading good from this code up to 255.
-GOOD_CODE = 128
+# The usual good codes of WinCC and OPC. All from the first up to 255 are good.
+GOOD_CODES = (128, 192)
+_MARKED = re.compile(rf"(.*?)[ ._:(-]*(?:{QUALITY_NAME}|(?<=[._])q)\)?(?:_\d+)?", re.IGNORECASE)
 
 
-def bad_rows(body: Grid, column: int, name: str, *, trusted: bool) -> Mask | None:
-    """None if the column holds no quality. Unless trusted, 0 and 1 are taken for a state."""
-    is_word, numbers = body.is_word[:, column], body.numbers[:, column]
-    codes = numbers[body.is_number[:, column]]
-    if is_word.any() and not len(codes):
-        words = body.words.take(body.codes[:, column])
-        good, bad = are(GOOD, words), are(NOT_GOOD, words)
-        return is_word & ~good if (trusted and good.any()) or (good | bad)[is_word].all() else None
-    if not len(codes) or (codes % 1).any():
-        return None
-    is_good_code = (numbers >= GOOD_CODE) & (numbers < 256)
-    if np.isin(codes, (GOOD_CODE, 192)).any() and (trusted or not (codes % 4).any()):
-        return body.is_number[:, column] & ~is_good_code
-    if not trusted:
-        return None
-    good_code = (
-        1 if is_a("validity", name) else np.unique(codes)[np.argmax(np.unique_counts(codes)[1])]
-    )
-    return body.is_number[:, column] & (numbers != good_code)
+def without_qualities(sheet: Sheet) -> list[int]:
+    """Apply the quality columns of a wide table, and give the columns that remain tags."""
+    applied = []
+    for column, judged in _judged_columns(sheet).items():
+        if (bad := _bad_rows(sheet, column)) is not None:
+            _blank(sheet, bad, column, judged)
+            applied.append(column)
+    _report(sheet, applied)
+    return [column for column in sheet.columns if column not in applied]
 
 
-def judged_columns(names: list[str], tags: list[int]) -> dict[int, list[int]]:
+def apply_row_quality(sheet: Sheet, value: int) -> None:
+    """In a long table a quality column cannot be a state, so unknown marks are judged too."""
+    if (column := sheet.column_named(QUALITY_NAME)) is None:
+        return
+    bad = _bad_rows(sheet, column)
+    if bad is None:
+        labels = sheet.body.labels(column)
+        good = "1" if is_a("validity", sheet.header.names[column]) else _likely_good(labels)
+        bad = ~are(f"|{GOOD}|{any_of([good])}", labels)
+    _blank(sheet, bad, column, [value])
+    _report(sheet, [column])
+
+
+def _likely_good(labels: Any) -> str:
+    counts = pd.Series(labels, dtype="str").value_counts().drop("", errors="ignore")
+    return "" if counts.empty or any(is_a(GOOD, mark) for mark in counts.index) else counts.index[0]
+
+
+def _judged_columns(sheet: Sheet) -> dict[int, list[int]]:
     """For each column named like a quality, the tags that it would speak for."""
-    marked = rf"(.*?)[ ._:(-]*(?:{QUALITY_NAME}|(?<=[._])q)\)?(?:_\d+)?"
-    owners = {at: key(m[1]) for at in tags if (m := re.fullmatch(marked, names[at], re.IGNORECASE))}
-    plain = [at for at in tags if at not in owners]
+    names = sheet.header.names
+    owners = {at: key(found[1]) for at in sheet.columns if (found := _MARKED.fullmatch(names[at]))}
+    plain = [at for at in sheet.columns if at not in owners]
     by_name = {key(re.sub(rf"(?i)[ ._]+({VALUE_NAME})$", "", names[at])): at for at in plain}
     judged = {}
     for at, owner in owners.items():
         if owner in by_name:
             judged[at] = [by_name[owner]]
-        elif not owner and len(owners) == 1:
+        elif not owner and len(owners) == 1 and plain:
             judged[at] = plain
         elif not owner and at - 1 in plain:
             judged[at] = [at - 1]
     return judged
+
+
+def _bad_rows(sheet: Sheet, column: int) -> Mask | None:
+    """None unless the column holds only quality words or codes. 0 and 1 are states."""
+    body = sheet.body
+    numbers, is_word = body.numbers[:, column], body.is_word[:, column]
+    codes = numbers[body.is_number[:, column]]
+    if len(codes):
+        fits = np.isin(codes, GOOD_CODES).any() and not (codes % 4).any()
+        return (numbers < GOOD_CODES[0]) | (numbers > 255) if fits else None
+    words = body.words.take(body.codes[:, column])
+    bad = are(NOT_GOOD, words)
+    return bad if is_word.any() and (are(GOOD, words) | bad)[is_word].all() else None
+
+
+def _blank(sheet: Sheet, bad: Mask, quality: int, columns: list[int]) -> None:
+    body, real = sheet.body, entries(sheet.context.options.real_values)
+    rows = bad & ~are(any_of(real), body.labels(quality))
+    for column in columns:
+        body.numbers[rows, column], body.codes[rows, column] = np.nan, FLAGGED
+
+
+def _report(sheet: Sheet, columns: list[int]) -> None:
+    if columns:
+        message = _("Readings that are marked bad in {columns} count as missing.")
+        names = quoted(sheet.header.names[column] for column in columns)
+        sheet.context.notes.append(message.format(columns=names))

@@ -6,33 +6,33 @@ from engine.errors import InputError
 from engine.language import _, ngettext
 from engine.reading.context import Context, listed
 from engine.reading.grid import Grid
-from engine.reading.header import Header
+from engine.reading.header import HEADER_ROWS, Header
 from engine.reading.timing import Timing
-from engine.reading.words import SUMMARY, TOTAL
+from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
 from engine.schema import Mask
 
-# This many blank rows end a table, unless full rows follow.
+# Below this many blank rows, only full rows are data.
 STRAY_GAP = 20
 
 
-def data_rows(
-    grid: Grid, body: Grid, header: Header, timing: Timing | None, context: Context
-) -> Mask:
-    is_text = body.is_text
-    numeric = body.is_number.sum(axis=0) > is_text.sum(axis=0) - len(header.rows) - 3
-    numeric &= body.is_number.any(axis=0)
+def data_rows(grid: Grid, header: Header, timing: Timing | None, context: Context) -> Mask:
+    body = grid.take(slice(header.start, None))
+    numbers = body.is_number.sum(axis=0)
+    numeric = (numbers > 0) & (body.is_text.sum(axis=0) < numbers + HEADER_ROWS)
     summary = body.says(SUMMARY)
+    # In a column of states or of tag names, "Average" or "Max" can be a value like any other.
+    states = [not is_a(TAG_NAME, name) for name in header.names]
+    keep: Mask = ~(summary & numeric | body.says(TOTAL) & states).any(axis=1)
+    timeless = np.isnan(timing.times) if timing else np.ones(len(body), bool)
+    aside = _remarks(body, numeric)
     if timing:
-        # A row without a time is data only if nothing else stands where the time should.
-        label = is_text & (summary | ~body.says(r"[^\pL]*\d.*"))
-        untimed = body.is_number.any(axis=1) & ~label[:, timing.columns].any(axis=1)
-        untimed &= ~summary.any(axis=1) & ~_remarks(body, numeric)
-        keep = np.where(
-            np.isnan(timing.times), untimed, ~summary[:, numeric & _is_first(body)].any(axis=1)
-        )
-    else:
-        keep = ~_summaries(body, summary, numeric) & ~_remarks(body, numeric)
-    keep &= ~_headers(grid, body, header, numeric, keep, timing)
+        # A garbled time starts with a digit; a label does not.
+        label = (body.is_text & ~body.says(r"\d.*"))[:, timing.columns].any(axis=1)
+        aside |= label | summary.any(axis=1) | ~body.is_number.any(axis=1)
+    elif not _holds_states(body, summary[:, 0]):
+        aside |= summary[:, 0]
+    keep &= ~(timeless & aside)
+    keep &= ~_headers(grid, header, timeless & ~body.is_number.any(axis=1), numeric, keep)
     if count := int((~keep).sum()):
         message = ngettext(
             "Row {rows} is a total, a remark or a repeated header, and is left out.",
@@ -43,61 +43,42 @@ def data_rows(
     return keep
 
 
-def _is_first(body: Grid) -> Mask:
-    return np.arange(body.width) < 2
-
-
-def _summaries(body: Grid, summary: Mask, numeric: Mask) -> Mask:
-    """In a column of states, "Average" or "Max" can be a state too."""
-    found = summary[:, numeric].any(axis=1) | body.says(TOTAL).any(axis=1)
-    for column in np.flatnonzero(~numeric & summary.any(axis=0)):
-        codes = body.codes[:, column]
-        others = codes[body.is_word[:, column] & ~summary[:, column]]
-        is_state = len(np.unique(others)) <= len(others) / 2
-        once = np.bincount(codes)[codes] == 1
-        found |= summary[:, column] & ((once & (column == 0)) | (not is_state and column == 0))
-    return found
+def _holds_states(body: Grid, summary: Mask) -> bool:
+    """Whether the first column's summary words stand among its other words, not below them."""
+    others = np.flatnonzero(body.is_word[:, 0] & ~summary)
+    repeats = len(np.unique(body.codes[others, 0])) < len(others)
+    return repeats and bool(summary[: others[-1]].any())
 
 
 def _remarks(body: Grid, numeric: Mask) -> Mask:
-    """Mostly blank rows with words where numbers belong, or far below the rest."""
+    """Mostly blank rows that have words where numbers belong, or stand far below the rest."""
     filled = body.is_filled.sum(axis=1)
-    usual = np.median(filled)
-    worded = body.is_text[:, numeric].any(axis=1)
-    prose = (
-        (filled == 1)
-        & body.is_text[:, 0]
-        & (usual > 2)
-        & (np.bincount(body.codes[:, 0])[body.codes[:, 0]] == 1)
-    )
+    half = max(np.median(filled) / 2, 1)
+    first = body.codes[:, 0]
+    prose = body.is_text[:, 0] & (filled == 1) & (np.bincount(first)[first] == 1)
     far = np.logical_or.accumulate(np.diff(body.rows, prepend=body.rows[0]) > STRAY_GAP)
-    sparse = filled <= usual / 2
+    worded = body.is_text[:, numeric].any(axis=1) | prose
     captioned = body.says(".*[:：].*")[:, numeric].any(axis=1) & (
-        body.is_number.sum(axis=1) <= usual / 2
+        body.is_number.sum(axis=1) <= half
     )
-    return (sparse & (worded | far)) | prose | captioned
+    return captioned | ((worded | far) & (filled <= half) & (body.width > 1))
 
 
-def _headers(
-    grid: Grid, body: Grid, header: Header, numeric: Mask, keep: Mask, timing: Timing | None
-) -> Mask:
+def _headers(grid: Grid, header: Header, wordy: Mask, numeric: Mask, keep: Mask) -> Mask:
     """Find the header's repeats, and refuse a different header: its values are of other tags."""
-    wordy = ~body.is_number.any(axis=1) & body.is_text.any(axis=1)
-    if timing:
-        wordy &= np.isnan(timing.times)
     rows = np.flatnonzero(wordy)
-    repeats = np.zeros(len(body), bool)
-    for row in range(header.start)[-20:]:
-        repeats[rows] |= (body.codes[rows] == grid.codes[row]).all(axis=1)
-    last = np.flatnonzero(keep & ~wordy).max(initial=0)
-    for row in rows[~repeats[rows] & body.is_text[rows][:, numeric].all(axis=1)]:
-        names = body.codes[row, numeric]
-        if len(set(names)) == len(names) > 1:
-            repeats[row] = True
-            if row < last:
-                message = _(
-                    "Row {row} starts another table with a different header. "
-                    "Put each table in a sheet or file of its own."
-                )
-                raise InputError(message.format(row=body.rows[row]))
-    return repeats
+    lines = grid.take(rows + header.start)
+    found = np.zeros(len(rows), bool)
+    for row in range(header.start)[-2 * HEADER_ROWS :]:
+        found |= (lines.codes == grid.codes[row]).all(axis=1)
+    # Statuses fill a row with one word, and names with a different one in each column.
+    names = np.sort(lines.codes[:, numeric], axis=1)
+    other = lines.is_text[:, numeric].all(axis=1) & np.diff(names).all(axis=1) & ~found
+    other &= numeric.sum() > 1
+    if other.any() and (keep & ~wordy)[rows[other][0] :].any():
+        message = _(
+            "Row {row} starts another table with a different header. "
+            "Put each table in a sheet or file of its own."
+        )
+        raise InputError(message.format(row=lines.rows[other][0]))
+    return np.isin(np.arange(len(wordy)), rows[found | other])

@@ -17,7 +17,7 @@ _NINES = [
 ]
 _INTEGER_LIMITS = [32767, -32767, -32768, 65535, 2**31 - 1, -(2**31), 2**32 - 1]
 CUSTOMARY = np.array([*_NINES, *(-n for n in _NINES), *_INTEGER_LIMITS, -99, -99.9, -99.99, -200])
-# The gap to the readings, as a share of the number: alone, and once other tags use it as a sentinel.
+# The gap to the readings, as a share of the number; less will do once it is another tag's sentinel.
 FAR, FAR_IF_KNOWN = 1 / 3, 1 / 10
 SPIKE_SHARE = 0.001
 

@@ -25,10 +25,11 @@ _REWRITES = {
     # A period such as 08:00-09:00 is read as its start; with seconds, the rest is an offset.
     r"^(\d\d?:\d\d)\s*[-~]\s*\d\d?:\d\d$": r"\1",
 }
-_MONTHS = ["jan", "feb", "mar|mär|mrz", "apr", "may|mai", "jun", "jul", "aug", "sep", "oct|okt", "nov", "dec|dez"]
+_MONTHS = "jan feb mar|mär|mrz apr may|mai jun jul aug sep oct|okt nov dec|dez"
 _WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(星期|周).\)?"
 _NO_DATE = (np.nan,) * 4
-YEAR_FIRST, DAY_FIRST, UNSURE = range(3)
+# The last two leave open whether the day or the month comes first.
+YEAR_FIRST, DAY_FIRST, DOTTED, UNSURE = range(4)
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,15 @@ class Stamps:
     def has_clock(self) -> Mask:
         return ~np.isnan(self.clock)
 
+    @property
+    def is_open(self) -> Mask:
+        return self.order >= DOTTED
+
     def calendar(self, *, day_first: bool, year_first: bool) -> tuple[Floats, Floats, Floats]:
         """Year, month and day. The arguments apply only to cells that leave them open."""
         a, b, c = self.fields.T
         leads = (self.order == YEAR_FIRST) | (year_first & self.has_short_year)
-        swapped = (self.order == UNSURE) & (not day_first)
+        swapped = self.is_open & (not day_first)
         year = np.where(leads, a, c)
         year = np.where(year < 100, year + np.where(year < 70, 2000, 1900), year)
         month = np.where(leads | ~swapped, b, a)
@@ -83,7 +88,7 @@ class Stamps:
 
     @property
     def has_short_year(self) -> Mask:
-        return (self.order == UNSURE) & (self.fields[:, 2] < 100)
+        return self.is_open & (self.fields[:, 2] < 100)
 
 
 def _clock(parts: Any) -> tuple[Floats, Floats]:
@@ -123,7 +128,7 @@ def _date(text: str) -> tuple[float, ...]:
     if found := re.fullmatch(r"(\d\d?)月(\d\d?)[日号]?", text):
         return _checked(int(found[2]), int(found[1]), np.nan, DAY_FIRST)
     if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):
-        order = DAY_FIRST if found[2] == "." and int(found[3]) <= 12 else UNSURE
+        order = DOTTED if found[2] == "." else UNSURE
         return _checked(int(found[1]), int(found[3]), int(found[4]), order)
     if found := re.fullmatch(r"(\d\d)[-/](\d\d)", text) or re.fullmatch(r"(\d\d?)/(\d\d?)", text):
         return _checked(int(found[1]), int(found[2]), np.nan, UNSURE)
@@ -135,7 +140,9 @@ def _named_month(text: str) -> tuple[float, ...]:
     names, numbers = re.findall(r"[^\W\d_]+", text), [int(n) for n in re.findall(r"\d+", text)]
     ending = "(uary?|ruary?|ch|z|il|e|y|i|ust|t|tember|ober|ember)?"
     months = [
-        m for m, name in enumerate(_MONTHS, 1) if re.fullmatch(f"({name}){ending}", "".join(names))
+        m
+        for m, name in enumerate(_MONTHS.split(), 1)
+        if re.fullmatch(f"({name}){ending}", "".join(names))
     ]
     if not months or len(numbers) not in (1, 2):
         return _NO_DATE
@@ -146,7 +153,7 @@ def _named_month(text: str) -> tuple[float, ...]:
 
 def _checked(a: int, b: int, c: float, order: int) -> tuple[float, ...]:
     year, day = (a, c) if order == YEAR_FIRST else (c, a)
-    fits = 1 <= day <= 31 and 1 <= b <= (31 if order == UNSURE else 12)
+    fits = 1 <= day <= 31 and 1 <= b <= (31 if order >= DOTTED else 12)
     return (a, b, c, order) if fits and not (100 <= year < 1900 or year > 2200) else _NO_DATE
 
 

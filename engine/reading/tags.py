@@ -7,14 +7,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from engine.errors import InputError
 from engine.language import _, ngettext
+from engine.reading.block import Block
 from engine.reading.context import Context, KnownTag, listed, quoted
 from engine.reading.grid import NO_WORD, Grid, written
-from engine.reading.layouts import Block
 from engine.reading.order import order_notes
 from engine.reading.sentinels import find_sentinels
-from engine.reading.units import same_unit
+from engine.reading.units import one_unit
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
 from engine.schema import Floats, Integers
 from engine.table import Table
@@ -32,7 +31,7 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
     is_state = grid.is_word & (~grid.is_status | is_real[grid.codes]) & ~is_extra[grid.codes]
 
     values: dict[str, Floats | pd.Series] = {}
-    numbers, missing, units = {}, {}, dict(zip(block.names, block.units, strict=True))
+    numbers, missing, units = {}, {}, block.tags
     for at, tag in enumerate(block.names):
         absent, codes = ~grid.is_number[:, at], grid.codes[:, at]
         if known[tag].is_text if tag in known else _is_text(grid, at, codes[is_state[:, at]]):
@@ -40,7 +39,8 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
             values[tag] = pd.Series(grid.labels(at), dtype="str").mask(absent)
         else:
             values[tag] = numbers[tag] = grid.numbers[:, at]
-            units[tag] = _unit(tag, units[tag], grid, codes[~absent])
+            suffixes = grid.words.take(np.unique(codes[~absent & (codes != NO_WORD)]))
+            units[tag] = one_unit(tag, [units[tag], *suffixes.to_pylist()])
         missing[tag] = _reasons(grid, codes[absent])
 
     sentinels = find_sentinels(numbers, known)
@@ -51,7 +51,7 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
                 missing[tag][written(value)] = int(found.sum())
 
     frame = pd.DataFrame(values)
-    counters = tuple(tag for at, tag in enumerate(frame) if _is_counter(frame[tag], tag, at))
+    counters = tuple(tag for at, tag in enumerate(values) if _is_counter(frame[tag], tag, at))
     _report(frame, missing, counters, context)
     time = None
     if block.times is not None:
@@ -81,18 +81,6 @@ def _is_text(grid: Grid, column: int, states: Integers) -> bool:
     return len(states) > len(numbers) and (
         not len(numbers) or len(np.unique(numbers)) < len(np.unique(states))
     )
-
-
-def _unit(tag: str, unit: str, grid: Grid, codes: Integers) -> str:
-    """The unit may also follow each number."""
-    for suffix in grid.words.take(np.unique(codes[codes != NO_WORD])).to_pylist():
-        if not same_unit(unit, suffix):
-            message = _(
-                "The tag “{tag}” has values in both {one} and {other}. Export it in one unit."
-            )
-            raise InputError(message.format(tag=tag, one=unit, other=suffix))
-        unit = unit or suffix
-    return unit
 
 
 def _reasons(grid: Grid, codes: Integers) -> dict[str, int]:
@@ -138,6 +126,6 @@ def _report(
             len(counters),
         )
         context.notes.append(message.format(tags=quoted(counters)))
-    if states := [tag for tag in frame.select_dtypes(exclude=float) if tag not in counters]:
+    if states := [str(tag) for tag in frame.select_dtypes(exclude=float) if tag not in counters]:
         message = ngettext("{tags} holds text states.", "{tags} hold text states.", len(states))
         context.notes.append(message.format(tags=quoted(states)))

@@ -41,26 +41,36 @@ class TimeFinder:
     def __init__(self, body: Grid, header: Header, context: Context) -> None:
         self._body, self._header, self._context = body, header, context
         kinds = [self._kind(column) for column in range(body.width)]
-        self.dated = [column for column, kind in enumerate(kinds) if kind == "date"]
+        self._dated = [column for column, kind in enumerate(kinds) if kind == "date"]
         self._counted = [column for column, kind in enumerate(kinds) if kind == "number"]
         self._clocks = [column for column, kind in enumerate(kinds) if kind == "clock"]
 
     def find(self) -> Timing | None:
-        options, names = self._context.options, self._header.names
+        options = self._context.options
         if options.timed is False:
             return None
         if options.time_column:
             return self._chosen(options.time_column)
-        candidates = self.dated + self._counted
-        usual = key(self._context.habits.time_column or "")
+        candidates = self._dated + self._counted
         if candidates:
-            return self.read(min(candidates, key=lambda column: key(names[column]) != usual))
+            return self._read(min(candidates, key=lambda column: not self._is_usual(column)))
         timing = self._from_parts() or (self._from_clock(self._clocks[0]) if self._clocks else None)
         if timing is None and options.timed:
             raise InputError(_("No column holds times. Name the time column."))
         return timing
 
-    def read(self, column: int) -> Timing:
+    def parallel_times(self, timing: Timing) -> dict[int, Floats]:
+        """The time columns of tables that stand side by side, in even steps or a blank apart."""
+        starts, body = self._dated, self._body
+        if len(starts) < 2 or timing.columns != starts[:1]:
+            return {}
+        sizes = set(np.diff([*starts, body.width]))
+        apart = (np.diff(body.columns)[np.array(starts[1:]) - 1] > 1).all()
+        if min(sizes) < 2 or not (len(sizes) == 1 or apart):
+            return {}
+        return {start: self._read(start).times for start in starts}
+
+    def _read(self, column: int) -> Timing:
         body = self._body
         stamps = Stamps.of(body.words.take(body.codes[:, column]))
         columns, clock = [column], np.nan_to_num(stamps.clock)
@@ -77,21 +87,25 @@ class TimeFinder:
             days = np.where(undated, pd.Series(days).ffill(), days)
         return self._in_one_zone(columns, self._mend_midnights(days + clock), stamps.offset)
 
+    def _is_usual(self, column: int) -> bool:
+        return key(self._header.names[column]) == key(self._context.habits.time_column or "")
+
     def _kind(self, column: int) -> str | None:
-        body, name = self._body, self._header.names[column]
-        filled = np.flatnonzero(body.is_number[:, column] | body.is_word[:, column])
-        rows = filled[:: len(filled) // SAMPLED_CELLS + 1]
-        rows = rows[~body.is_status[rows, column]]
-        serials = np.isfinite(numeric_times(body.numbers[rows, column]))
-        if body.is_word[rows, column].any():
-            stamps = Stamps.of(body.words.take(body.codes[rows, column]))
-            # A short shift may have more footer rows than data rows.
-            enough = 1 if is_a(TIME_NAME, name) else len(rows) / 2
-            if (stamps.has_date | stamps.has_clock | serials).sum() >= enough:
-                if stamps.has_date.any() or stamps.has_clock.any():
-                    return "date" if stamps.has_date.any() else "clock"
-                return "number" if is_a(TIME_NAME, name) else None
-        return "number" if is_a(TIME_NAME, name) and serials.sum() > len(rows) / 2 else None
+        body = self._body
+        is_named = is_a(TIME_NAME, self._header.names[column]) or self._is_usual(column)
+        rows = np.flatnonzero(body.is_number[:, column] | body.is_word[:, column])
+        rows = rows[:: len(rows) // SAMPLED_CELLS + 1]
+        words = rows[body.is_word[rows, column] & ~body.is_status[rows, column]]
+        numbers = body.numbers[rows[body.is_number[rows, column]], column]
+        # A short shift may have more footer rows than data rows.
+        enough = max((len(numbers) + (0 if is_named else len(words))) / 2, 1)
+        if len(words) >= enough:
+            stamps = Stamps.of(body.words.take(body.codes[words, column]))
+            if (stamps.has_date | stamps.has_clock).sum() >= enough:
+                return "date" if stamps.has_date.any() else "clock"
+        return (
+            "number" if is_named and np.isfinite(numeric_times(numbers)).sum() >= enough else None
+        )
 
     def _chosen(self, name: str) -> Timing:
         keys = [key(other) for other in self._header.names]
@@ -100,9 +114,9 @@ class TimeFinder:
             raise InputError(message.format(name=name, names=quoted(self._header.names)))
         column = keys.index(key(name))
         if column in self._clocks:
-            dates = self.dated + self._counted
-            return self.read(dates[0]) if dates else self._from_clock(column)
-        timing = self.read(column)
+            dates = self._dated + self._counted
+            return self._read(dates[0]) if dates else self._from_clock(column)
+        timing = self._read(column)
         if np.isfinite(timing.times).any():
             return timing
         if (parts := self._from_parts()) and column in parts.columns:
@@ -154,7 +168,7 @@ class TimeFinder:
         known = np.isfinite(times)
         times[known] = np.unwrap(times[known], period=DAY)
         times -= np.nanmin(times, initial=0) // DAY * DAY
-        found = re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", " ".join(self._header.titles))
+        found = re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", self._header.title)
         year, month, day = map(int, found.groups()) if found else (COMMON_YEAR, 1, 1)
         message = _("The times have no date, so they are taken to start on {date}.")
         self._context.notes.append(message.format(date=f"{year}-{month:02}-{day:02}"))

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+
+from engine.errors import InputError
+from engine.language import _
 
 _SPELLINGS = {
     "°c": r"(°|º|deg(rees?)?) ?c(elsius)?|celsius|摄氏度|^c$",
@@ -38,7 +42,7 @@ _DOUBTFUL = {
 _LETTERS = "mstghd"
 _BRACKET = re.compile(r"(.+?)\s*([(（\[【])((?:[^()（）\[\]]|\([^()]*\))+)[)）\]】]")
 _TAIL = re.compile(r"(.+?)\s*([,，/])\s*([^,，]{2,}|[%℃])")
-_QUALIFIED = re.compile(r"(?!min|day|bar|deg|sec|hour)([^\s,@]{2,}|%)[\s,@].*")
+_QUALIFIED = re.compile(r"(?!min|day|bar|deg|sec|hour|[A-Z]A )([^\s,@]{2,}|%)[\s,@].*")
 
 
 def _respelled(unit: str) -> str:
@@ -56,6 +60,18 @@ def same_unit(one: str, other: str) -> bool:
     """An unknown unit is taken for the same."""
     keys = {re.sub(r"[\s·*.^()]", "", _respelled(unit)) for unit in (one, other)}
     return len(keys) == 1 or "" in keys
+
+
+def one_unit(tag: str, units: Iterable[str]) -> str:
+    """The unit that a tag's values share."""
+    first, *others = [*filter(None, units), ""]
+    for other in others:
+        if not same_unit(first, other):
+            message = _(
+                "The tag “{tag}” has values in both {one} and {other}. Export it in one unit."
+            )
+            raise InputError(message.format(tag=tag, one=first, other=other))
+    return first
 
 
 def bare(unit: str) -> str:

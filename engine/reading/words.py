@@ -28,14 +28,13 @@ STATUS = (
 )
 
 _AFTER_LABEL = r"\s*([(（].*[)）])?\s*[:：]?"
-TOTAL = (
-    r"((grand|sub|daily|shift|day|monthly|page)[ -]?)?(totals?|sum)|(zwischen|gesamt)?summe|gesamt"
-    r"|.{0,12}[合小总累共]\s*计" + _AFTER_LABEL
-)
+_TOTAL = r"(grand |sub[ -]?)?(totals?|sum)|(zwischen|gesamt)?summe|gesamt|[合小总共]\s*计|汇总"
+TOTAL = f"({_TOTAL}){_AFTER_LABEL}"
 SUMMARY = (
-    rf"({TOTAL}|((daily|shift|day|monthly|overall) )?(average|avg\.?|mean|median|count"
-    r"|m(in|ax)(imum|\.)?|std\.? ?(dev\.?)?|stdev|standard deviation)|mittel(wert)?|durchschnitt"
-    r"|.{0,12}(平\s*均值?|均值|最[大小高低]值?|标准差))" + _AFTER_LABEL
+    r"[-\d/.年月日 ]*((daily|shift|day|monthly|page|overall) |.{0,2}[班日月页值])?"
+    rf"({_TOTAL}|average|avg\.?|mean|median|count|m(in|ax)(imum|\.)?|std\.? ?(dev\.?)?|stdev"
+    r"|standard deviation|mittel(wert)?|durchschnitt|累计|平\s*均值?|均值|最[大小高低]值?|标准差)"
+    + _AFTER_LABEL
 )
 
 TIME_NAME = (

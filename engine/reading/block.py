@@ -1,0 +1,40 @@
+"""A sheet before and after its layout is undone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.reading.context import Context
+from engine.reading.grid import Grid
+from engine.reading.header import Header
+from engine.reading.words import is_a
+from engine.schema import Floats
+
+
+@dataclass(frozen=True)
+class Sheet:
+    body: Grid
+    header: Header
+    columns: list[int]
+    """Those that hold something other than the time."""
+    context: Context
+
+    def column_named(self, pattern: str) -> int | None:
+        return next((at for at in self.columns if is_a(pattern, self.header.names[at])), None)
+
+
+@dataclass(frozen=True)
+class Block:
+    """One row per sample, and one column per tag."""
+
+    grid: Grid
+    names: list[str]
+    units: list[str]
+    times: Floats | None = None
+    time_name: str = ""
+    offset: float = np.nan
+    place: str = ""
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return dict(zip(self.names, self.units, strict=True))

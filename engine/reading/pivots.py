@@ -1,0 +1,104 @@
+"""Layouts in which each reading has its own time, turned into one row per time."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from engine.errors import InputError
+from engine.language import _, ngettext
+from engine.reading.block import Block, Sheet
+from engine.reading.context import NoValues
+from engine.reading.grid import Grid, blank_grid
+from engine.reading.names import tag_names
+from engine.reading.quality import apply_row_quality, without_qualities
+from engine.reading.units import bare, one_unit
+from engine.reading.words import QUALITY_NAME, TAG_NAME, UNIT_NAME, VALUE_NAME, are
+from engine.schema import Floats, Integers
+
+
+def long_block(sheet: Sheet, times: Floats) -> Block | None:
+    """A row per tag and time. None if the sheet is not laid out so."""
+    context, body, names = sheet.context, sheet.body, sheet.header.names
+    if context.options.layout not in (None, "long") or not (roles := _long_roles(sheet, times)):
+        return None
+    tag, value = roles
+    context.decided["layout"] = "long"
+    message = _("Each row is one reading: “{tag}” names the tag, and “{value}” holds its value.")
+    context.notes.append(message.format(tag=names[tag], value=names[value]))
+    apply_row_quality(sheet, value)
+    labels = body.labels(tag)
+    # WinCC logs its own events under names such as $RT_OFF$.
+    rows = np.flatnonzero(np.isfinite(times) & ~are(r"|\$.*\$", labels))
+    if count := len(body) - len(rows):
+        message = ngettext(
+            "{count} row has no tag or no time, and is left out.",
+            "{count} rows have no tag or no time, and are left out.",
+            count,
+        )
+        context.notes.append(message.format(count=count))
+    coded = labels.take(rows).dictionary_encode()
+    written, tags = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+    grid, moments = _pivoted(body, rows, np.full(len(rows), value), tags, times[rows])
+    units = [""] * len(written)
+    if (unit := sheet.column_named(UNIT_NAME)) is not None:
+        given = pd.DataFrame({"tag": tags, "unit": body.labels(unit).take(rows)}).drop_duplicates()
+        for at, name in given.itertuples(index=False):
+            units[at] = one_unit(written[at], [units[at], bare(name)])
+    return Block(grid, *tag_names(written, units, grid.columns.tolist()), moments)
+
+
+def _long_roles(sheet: Sheet, times: Floats) -> tuple[int, int] | None:
+    """The columns of tag names and of values: by their headers, or by how times repeat."""
+    body, forced = sheet.body, sheet.context.options.layout == "long"
+    tag, value = sheet.column_named(TAG_NAME), sheet.column_named(VALUE_NAME)
+    if tag is not None and value is not None:
+        return tag, value
+    quality = sheet.column_named(QUALITY_NAME)
+    rest = [at for at in sheet.columns if at not in (tag, quality)]
+    numeric = [at for at in rest if body.is_number[:, at].any()]
+    if tag is None:
+        tag = next((at for at in rest if body.is_word[:, at].all()), None)
+    if tag is not None and (len(numeric) == 1 or (numeric and forced)):
+        readings = len(pd.DataFrame({"time": times, "tag": body.labels(tag)}).drop_duplicates())
+        if forced or readings >= max(1.5 * len(np.unique(times)), 0.9 * len(body)):
+            return tag, numeric[0] if value is None else value
+    if forced:
+        raise InputError(_("A long table needs a column of tag names and a column of values."))
+    return None
+
+
+def paired_block(sheet: Sheet, clocks: Mapping[int, Floats]) -> Block:
+    """Tags side by side, each timed by the nearest time column to its left."""
+    header, columns = sheet.header, without_qualities(sheet)
+    owners = [max((at for at in clocks if at < tag), default=min(clocks)) for tag in columns]
+    rows = [np.flatnonzero(np.isfinite(clocks[owner])) for owner in owners]
+    times = np.concatenate([clocks[owner][own] for owner, own in zip(owners, rows, strict=True)])
+    tags = np.repeat(np.arange(len(columns)), [len(own) for own in rows])
+    grid, moments = _pivoted(sheet.body, np.concatenate(rows), np.array(columns)[tags], tags, times)
+    sheet.context.notes.append(
+        _("The tags have time columns of their own, and are matched by time.")
+    )
+    # A tag's name may stand above its times, and nothing above its values.
+    heads = [at - 1 if at - 1 in clocks and not header.named[at] else at for at in columns]
+    names, units = [header.names[at] for at in heads], [header.units[at] for at in heads]
+    return Block(grid, names, units, moments)
+
+
+def _pivoted(
+    body: Grid, rows: Integers, columns: Integers, tags: Integers, times: Floats
+) -> tuple[Grid, Floats]:
+    """A tag's second reading at one time, as at a clock change, gets a row of its own."""
+    if not len(rows):
+        raise NoValues
+    readings = pd.DataFrame({"time": times, "tag": tags})
+    readings["repeat"] = readings.groupby(["time", "tag"]).cumcount()
+    steps = readings.groupby("tag")["time"].diff()
+    oldest_first = (steps > 0).sum() >= (steps < 0).sum()
+    at = readings.groupby(["time", "repeat"]).ngroup(ascending=bool(oldest_first)).to_numpy()
+    grid = blank_grid(at.max() + 1, tags.max() + 1, body.words)
+    grid.numbers[at, tags] = body.numbers[rows, columns]
+    grid.codes[at, tags] = body.codes[rows, columns]
+    moments = np.empty(len(grid))
+    moments[at] = times
+    return grid, moments

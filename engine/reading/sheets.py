@@ -1,0 +1,106 @@
+"""Which sheets of which files are read, each into a block."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.language import _
+from engine.reading.block import Block
+from engine.reading.context import Context, NoValues, Question, blaming, quoted
+from engine.reading.files import File
+from engine.reading.grid import grid_of
+from engine.reading.layouts import block_of
+from engine.table import ReadOptions, Source
+
+# A cover sheet may hold this many numbers.
+COVER_NUMBERS = 20
+
+
+@dataclass(frozen=True)
+class Part:
+    sheet: str
+    block: Block
+    context: Context
+
+
+def read_parts(
+    sources: Sequence[Source], options: ReadOptions, habits: ReadOptions
+) -> tuple[list[Part], tuple[str, ...]]:
+    """Give the sheets that were read, and the names of all."""
+    files = []
+    for source in sources:
+        with blaming(f"“{source.name}”"):
+            files.append(File(source))
+    sheets = tuple(dict.fromkeys(sheet for file in files for sheet in file.sheets))
+    if sheets and (absent := [sheet for sheet in options.sheets if sheet not in sheets]):
+        message = _("There is no sheet {absent}. Choose from {sheets}.")
+        raise InputError(message.format(absent=quoted(absent), sheets=quoted(sheets)))
+    wanted = [
+        (file, sheet)
+        for file in files
+        for sheet in [sheet for sheet in options.sheets if sheet in file.sheets] or [""]
+    ]
+    # A sheet that leaves a question open is read last, with what the others showed.
+    parts = {}
+    for at, (file, sheet) in enumerate(wanted if len(wanted) > 1 else []):
+        with suppress(Question):
+            parts[at] = _read(file, sheet, options, habits)
+    habits = habits.model_copy(update=agreed(list(parts.values())))
+    return [parts.get(at) or _read(*one, options, habits) for at, one in enumerate(wanted)], sheets
+
+
+def agreed(parts: Sequence[Part]) -> dict[str, Any]:
+    """The decisions on which no two sheets differ."""
+    choices = {
+        name: {part.context.decided.get(name) for part in parts} - {None}
+        for name in ReadOptions.model_fields
+    }
+    return {name: values.pop() for name, values in choices.items() if len(values) == 1}
+
+
+def merged_notes(parts: Sequence[Part]) -> list[str]:
+    """A note that is not true of every sheet says where it belongs."""
+    notes = (
+        note
+        if all(note in other.context.notes for other in parts)
+        else f"{part.block.place}: {note}"
+        for part in parts
+        for note in part.context.notes
+    )
+    return list(dict.fromkeys(notes))
+
+
+def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> Part:
+    place = f"“{file.name}”"
+    if len(file.sheets) > 1:
+        if not sheet:
+            return _first_table(file, options, habits)
+        place = _("“{file}”, sheet “{sheet}”").format(file=file.name, sheet=sheet)
+    sheet, context = sheet or "".join(file.sheets), Context(options, habits)
+    with blaming(place):
+        block = block_of(grid_of(file.strips(sheet, context), context), context)
+    return Part(sheet, replace(block, place=place), context)
+
+
+def _first_table(file: File, options: ReadOptions, habits: ReadOptions) -> Part:
+    small = []
+    for sheet in sorted(file.sheets, key=lambda sheet: sheet not in habits.sheets):
+        with suppress(NoValues):
+            part = _read(file, sheet, options, habits)
+            numbers, times = part.block.grid.is_number.sum(), part.block.times
+            timed = numbers and times is not None and np.isfinite(times).all()
+            if sheet in habits.sheets or timed or numbers > COVER_NUMBERS:
+                break
+            small.append(part)
+    else:
+        if not small:
+            with blaming(f"“{file.name}”"):
+                raise NoValues
+        part = max(small, key=lambda part: part.block.grid.is_number.sum())
+    message = _("The sheet “{sheet}” is read. The others are left out unless you choose them.")
+    part.context.notes.insert(0, message.format(sheet=part.sheet))
+    return part
