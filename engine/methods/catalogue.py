@@ -9,10 +9,11 @@ from engine.errors import InputError
 from engine.language import N_, _
 from engine.methods import Method
 from engine.methods.baselines import Linear, Mean
+from engine.methods.gene_sized import GeneSized
+from engine.methods.integer_sized import IntegerSized
 from engine.methods.refined import RefinedNetwork
 from engine.methods.searching import Searching
 from engine.methods.settings import flat_settings, with_settings
-from engine.methods.sized import GeneSized, IntegerSized
 from engine.methods.solved import SolvedNetwork, Tuning
 from engine.networks.wavelet import USUAL_LIMIT
 from engine.searches import SEARCHES
@@ -36,7 +37,7 @@ PUBLISHED = ("degwo-bp", "wnn", "igwo-bp", "ilso-fln", "gdga-bp")
 # Pairings share one effort, whatever a search's own paper spent on test functions.
 _EFFORT = {"population": 40, "iterations": 100}
 _WAVELET_BOX = {"weight_limit": USUAL_LIMIT, "bias_limit": USUAL_LIMIT}
-_WAVELET_SWARM = {"population": 100, "iterations": 3000, "search_rows": 2000}
+_WAVELET_SWARM = {"population": 100, "iterations": 3000}
 
 
 def _pair(search: str, network: str, summary: str = "", /, **settings: object) -> Entry:

@@ -49,6 +49,10 @@ class Task:
             extra = int(np.clip(doublings, EXTRA_UNITS[0], EXTRA_UNITS[-1]))
         return round(math.sqrt(columns)) + extra
 
+    def errors(self, layers: Layers) -> tuple[float, float]:
+        """A lone candidate's mean squared error on the training and the validation rows."""
+        return float(layers.errors(self.train)[0]), float(layers.errors(self.validation)[0])
+
     def thinned(self, most: int | None) -> "Task":
         train, validation = (rows.thinned(most, self.rng) for rows in (self.train, self.validation))
         return replace(self, train=train, validation=validation)

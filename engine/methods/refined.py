@@ -1,19 +1,40 @@
 """BP and wavelet networks: a search, if any, finds the weights that a refiner starts from."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 from engine.methods.network_method import Hidden, Learned, NetworkMethod, Task
-from engine.methods.searching import SEARCHED, Searching
+from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
 from engine.networks.bp import BackPropagation
 from engine.networks.network import Differentiable
 from engine.networks.wavelet import Wavelet
 from engine.refiners.momentum import polish
 from engine.refiners.refinement import Refinement
 from engine.schema import Floats
-from engine.searches.arena import Arena
+from engine.searches.arena import Polish
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
+
+
+@dataclass(frozen=True)
+class Weights(Landscape):
+    """A point is all of a network's weights, scored by the training error of one forward pass."""
+
+    network: Differentiable
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        return self.network.box(weight_limit, bias_limit)
+
+    def scores(self, task: Task, points: Floats) -> Floats:
+        return self.network.errors(points, task.train)
+
+    def judge(self, task: Task, point: Floats) -> Judgement:
+        error, validation_error = task.errors(self.network.layers(point[None]))
+        return Judgement(error, error, validation_error)
+
+    def polish(self, task: Task) -> Polish:
+        return partial(polish, self.network, task.train)
 
 
 class RefinedNetwork(NetworkMethod):
@@ -28,8 +49,8 @@ class RefinedNetwork(NetworkMethod):
         if not self.searching:
             return refine(self.refinement, network, network.start(1, task.rng)[0], task, 0)
         task.progress.begin(self.searching.cost(len(task.train)), self.refinement.cost(network))
-        arena = _search(self.searching, network, task.thinned(self.searching.search_rows))
-        return refine(self.refinement, network, arena.best, task, arena.evaluations)
+        weights, evaluations = self.searching.run(Weights(network), task)
+        return refine(self.refinement, network, weights, task, evaluations)
 
 
 def refine(
@@ -43,17 +64,3 @@ def refine(
             network, weights, task.train, task.validation, task.progress.advance
         )
     return Learned(network.layers(weights[None]), evaluations, stop)
-
-
-def _search(searching: Searching, network: Differentiable, task: Task) -> Arena:
-    arena = Arena(
-        partial(network.errors, sample=task.train),
-        *network.box(searching.weight_limit, searching.bias_limit),
-        task.rng,
-        searching.evaluations,
-        partial(polish, network, task.train),
-    )
-    searching.run(
-        arena, task, lambda best: (arena.best_score, network.error(best, task.validation))
-    )
-    return arena

@@ -1,7 +1,9 @@
 """A search over a network's weights: its box, its budget and its convergence curve."""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import NamedTuple
 
 from pydantic import Field, SerializeAsAny
 
@@ -9,9 +11,42 @@ from engine.fitting import Point
 from engine.language import N_
 from engine.methods.network_method import Task
 from engine.schema import Floats, Frozen
-from engine.searches.arena import Arena, Search
+from engine.searches.arena import Arena, Polish, Search
 
 SEARCHED = N_("The search ran to its end, and its best weights were kept.")
+
+
+class Judgement(NamedTuple):
+    """A candidate's score in the search, and its mean squared errors."""
+
+    score: float
+    error: float
+    validation_error: float
+
+    @property
+    def point(self) -> Point:
+        return Point("search", math.sqrt(self.error), math.sqrt(self.validation_error))
+
+
+class Landscape(ABC):
+    """What a search's points mean."""
+
+    @abstractmethod
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]: ...
+
+    @abstractmethod
+    def scores(self, task: Task, points: Floats) -> Floats: ...
+
+    @abstractmethod
+    def judge(self, task: Task, point: Floats) -> Judgement: ...
+
+    def polish(self, task: Task) -> Polish | None:
+        return None
+
+
+class Found(NamedTuple):
+    point: Floats
+    evaluations: int
 
 
 class Searching(Frozen):
@@ -41,30 +76,37 @@ class Searching(Frozen):
         description=N_("The search keeps biases between plus and minus this."),
     )
     search_rows: int | None = Field(
-        None,
+        2000,
         ge=100,
         le=2_000_000,
         title=N_("Rows for the search"),
         description=N_(
-            "The search looks at no more than this many training rows, drawn at random; "
-            "the final weights use them all. Leave empty to search on every row."
+            "Candidates are compared on this many training rows, drawn at random, and each new "
+            "leader is checked on all of them. Leave empty to compare on every row."
         ),
     )
 
     def cost(self, rows: int) -> float:
         """A guess at the work, in passes of one candidate over all the training rows."""
-        evaluations = self.evaluations or 1.5 * self.search.population * self.search.iterations
-        return evaluations * min((self.search_rows or rows) / rows, 1)
+        population = self.search.population
+        evaluations = self.evaluations or 1.5 * population * self.search.iterations
+        return evaluations * (min((self.search_rows or rows) / rows, 1) + 0.5 / population)
 
-    def run(
-        self, arena: Arena, task: Task, errors: Callable[[Floats], tuple[float, float]]
-    ) -> None:
-        """Search to the end. `errors` gives a point's training and validation error."""
-        score, point = None, None
+    def run(self, landscape: Landscape, task: Task) -> Found:
+        """Search on the drawn rows. Each new leader is then judged on all, and the best is kept."""
+        drawn = task.thinned(self.search_rows)
+        arena = Arena(
+            partial(landscape.scores, drawn),
+            *landscape.box(self.weight_limit, self.bias_limit),
+            task.rng,
+            self.evaluations,
+            landscape.polish(drawn),
+        )
+        best, record, judged_score = arena.best, None, None
         for _ in self.search.steps(arena):
-            if arena.best_score != score:
-                score, point = (
-                    arena.best_score,
-                    Point("search", *map(math.sqrt, errors(arena.best))),
-                )
-            task.progress.advance(arena.progress, point)
+            if arena.best_score != judged_score:
+                judged_score, judgement = arena.best_score, landscape.judge(task, arena.best)
+                if record is None or judgement.score < record.score:
+                    best, record = arena.best, judgement
+            task.progress.advance(arena.progress, record and record.point)
+        return Found(best, arena.evaluations)

@@ -1,15 +1,15 @@
 """FLN and ELM: the hidden layer is random or searched for, and the output weights are solved."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
 from engine.language import N_
 from engine.methods.network_method import Hidden, Learned, NetworkMethod, Task
-from engine.methods.searching import SEARCHED, Searching
+from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
 from engine.schema import Floats
-from engine.searches.arena import Arena
 
 _NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
 _SOLVED = N_("The output weights were solved in one step.")
@@ -25,19 +25,24 @@ class Tuning(Searching):
         ),
     )
 
-    def tune(self, network: Solved, task: Task) -> Arena:
-        def score(population: Floats) -> Floats:
-            layers, errors = network.solve(population, task.train)
-            return errors if self.fitness == "training" else layers.errors(task.validation)
 
-        def both_errors(weights: Floats) -> tuple[float, float]:
-            layers, errors = network.solve(weights[None], task.train)
-            return errors[0], layers.errors(task.validation)[0]
+@dataclass(frozen=True)
+class HiddenWeights(Landscape):
+    """A point is a hidden layer, scored with the output weights that suit the training rows."""
 
-        box = network.box(self.weight_limit, self.bias_limit)
-        arena = Arena(score, *box, task.rng, self.evaluations)
-        self.run(arena, task, both_errors)
-        return arena
+    network: Solved
+    by_validation: bool
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        return self.network.box(weight_limit, bias_limit)
+
+    def scores(self, task: Task, points: Floats) -> Floats:
+        layers, errors = self.network.solve(points, task.train)
+        return layers.errors(task.validation) if self.by_validation else errors
+
+    def judge(self, task: Task, point: Floats) -> Judgement:
+        error, validation_error = task.errors(self.network.solve(point[None], task.train)[0])
+        return Judgement(validation_error if self.by_validation else error, error, validation_error)
 
 
 class SolvedNetwork(NetworkMethod):
@@ -49,8 +54,8 @@ class SolvedNetwork(NetworkMethod):
         hidden = self.hidden or task.usual_hidden()
         network = _NETWORKS[self.network](task.train.inputs, hidden, task.train.targets)
         if self.tuning:
-            arena = self.tuning.tune(network, task.thinned(self.tuning.search_rows))
-            weights, evaluations, stop = arena.best, arena.evaluations, SEARCHED
+            landscape = HiddenWeights(network, self.tuning.fitness == "validation")
+            (weights, evaluations), stop = self.tuning.run(landscape, task), SEARCHED
         else:
             weights, evaluations, stop = network.start(1, task.rng)[0], 0, _SOLVED
         layers = network.solve_with_care(weights, task.train, task.validation)

@@ -75,13 +75,16 @@ class Layers:
         loading = np.hstack(
             [second.repeat(first.shape[1], 1), own.repeat(hidden, 1), own.repeat(links, 1)]
         )
-        inward, outward, straight = np.split(np.arange(signals), [inner, inner + hidden])
-        signal = np.concatenate([inward, np.tile(outward, targets), np.tile(straight, targets)])
-        products = products[signal] / sample.y.size
-        return (
-            products[:, signal] * (loading.T @ loading),
-            np.vecdot(products[:, signals:], loading.T),
-        )
+        if targets > 1:
+            inward, outward, straight, misses = np.split(
+                np.arange(len(products)), [inner, inner + hidden, signals]
+            )
+            order = np.r_[inward, np.tile(outward, targets), np.tile(straight, targets), misses]
+            products = products.take(order, axis=0).take(order, axis=1)
+        scaled = loading.T / sample.y.size
+        curvature = np.dot(scaled, loading)
+        curvature *= products[:-targets, :-targets]
+        return curvature, np.vecdot(products[:-targets, -targets:], scaled)
 
     @property
     def _parts(self) -> tuple[Floats, Floats, Floats]:

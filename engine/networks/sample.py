@@ -16,7 +16,7 @@ _ROUNDING = 1e-12  # a column that varies by less than this share of its size is
 
 def tile_slices(rows: int, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[slice]:
     """Cut rows into tiles, given how many numbers the caller computes for each row."""
-    step = max(_TILE_NUMBERS // max(width, 1) // 16 * 16, fewest)
+    step = max(_TILE_NUMBERS // width // 16 * 16, fewest)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 

@@ -8,13 +8,12 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import Layers, stack
 from engine.networks.network import Network
 from engine.networks.ridge import mean_products, ridge
-from engine.networks.sample import Sample
+from engine.networks.sample import Sample, tile_slices
 from engine.schema import Floats
 
 # Far above the rounding of single-precision sums, so every candidate's system can be solved.
 _LEAST_PENALTY = 1e-5
 _TILE_ROWS = 512
-_GROUP_UNITS = 256  # hidden units handled together, so that a tile stays in the cache
 
 _activate = ACTIVATIONS["tanh"].value
 
@@ -36,16 +35,34 @@ class Solved(Network):
         return -upper, upper
 
     def solve(self, population: Floats, sample: Sample) -> tuple[Layers, Floats]:
-        """Every candidate with its best output weights, and its mean squared error."""
-        first = population.reshape(len(population), self.hidden, -1)
-        step = max(_GROUP_UNITS // self.hidden, 1)
-        shared = mean_products(sample, lambda x: x[: self.links])
-        groups = [
-            self._solve_group(first[start : start + step], sample, shared)
-            for start in range(0, len(first), step)
-        ]
-        weights, errors = (np.concatenate(parts) for parts in zip(*groups, strict=True))
-        return self._layers(first, weights.astype(first.dtype)), errors
+        """Every candidate with its best output weights, and its mean squared error.
+
+        The direct links are the same for all candidates, so they are eliminated once. That leaves
+        each candidate a system no larger than its hidden layer, however many inputs there are.
+        """
+        first, links = population.reshape(len(population), self.hidden, -1), self.links
+        # Without a penalty, a search on few rows finds large weights that fit the noise.
+        penalty = max(1 / len(sample), _LEAST_PENALTY)
+        shared = mean_products(sample, lambda x: x[:links])
+        among, across = self._unit_products(first, sample)
+        with_links, with_y = across[..., :links], across[..., links:]
+
+        # With hundreds of right-hand sides, a product with the inverse is faster than solving.
+        inverse = np.linalg.inv(shared[:links, :links] + penalty * np.eye(links))
+        y_by_links = inverse @ shared[:links, links:]
+        units_by_links = (stack(with_links) @ inverse).reshape(with_links.shape).mT
+        second = np.linalg.solve(
+            among - with_links @ units_by_links + penalty * np.eye(self.hidden),
+            with_y - with_links @ y_by_links,
+        )
+        direct = y_by_links - units_by_links @ second
+
+        explained = sum(
+            (weights * (products + penalty * weights)).sum(axis=(1, 2))
+            for weights, products in ((second, with_y), (direct, shared[:links, links:]))
+        )
+        errors = np.maximum(shared.diagonal()[links:].sum() - explained, 0) / self.targets
+        return Layers("tanh", first, *(w.mT.astype(first.dtype) for w in (second, direct))), errors
 
     def solve_with_care(self, weights: Floats, train: Sample, validation: Sample) -> Layers:
         """One candidate, in double precision and with the penalty that suits the data."""
@@ -54,35 +71,22 @@ class Solved(Network):
             mean_products(sample, lambda x: np.vstack([x[: self.links], _activate(first @ x)]))
             for sample in (train, validation)
         )
-        return self._layers(first[None], ridge(fitted, held_out, len(train), self.targets)[None])
+        outer = ridge(fitted, held_out, len(train), self.targets)[None]
+        return Layers("tanh", first[None], outer[..., self.links :], outer[..., : self.links])
 
-    def _solve_group(self, first: Floats, sample: Sample, shared: Floats) -> tuple[Floats, Floats]:
-        count, links, free = len(first), self.links, self.links + self.hidden
-        among = np.zeros((count, self.hidden, self.hidden))
-        across = np.zeros((count * self.hidden, len(shared)))
-        for x, y in sample.tiles(count * self.hidden, _TILE_ROWS):
-            units = _activate(stack(first) @ x)
-            across += units @ np.vstack([x[:links], y]).T
-            units = units.reshape(count, self.hidden, -1)
-            among += units @ units.mT
-        across = across.reshape(count, self.hidden, -1) / len(sample)
-
-        gram, right = np.empty((count, free, free)), np.empty((count, free, self.targets))
-        gram[:, :links, :links], right[:, :links] = shared[:links, :links], shared[:links, links:]
-        gram[:, links:, :links], right[:, links:] = across[..., :links], across[..., links:]
-        gram[:, :links, links:], gram[:, links:, links:] = (
-            across[..., :links].mT,
-            among / len(sample),
-        )
-        # Without a penalty, a search on few rows finds large weights that fit the noise.
-        penalty = max(1 / len(sample), _LEAST_PENALTY)
-        weights = np.linalg.solve(gram + penalty * np.eye(free), right)
-        explained = (weights * (right + penalty * weights)).sum(axis=(1, 2))
-        errors = (shared.diagonal()[links:].sum() - explained) / self.targets
-        return weights.mT, np.maximum(errors, 0)
-
-    def _layers(self, first: Floats, weights: Floats) -> Layers:
-        return Layers("tanh", first, weights[..., self.links :], weights[..., : self.links])
+    def _unit_products(self, first: Floats, sample: Sample) -> tuple[Floats, Floats]:
+        """Mean products of each candidate's units: with each other, and with links and targets."""
+        count, hidden, _ = first.shape
+        among = np.zeros((count, hidden, hidden))
+        across = np.zeros((count, hidden, self.links + self.targets))
+        for x, y in sample.tiles(count * hidden, _TILE_ROWS):
+            others = np.vstack([x[: self.links], y]).T
+            for group in tile_slices(count, hidden * x.shape[1], fewest=4):
+                units = _activate(stack(first[group]) @ x)
+                across[group] += (units @ others).reshape(across[group].shape)
+                units = units.reshape(-1, hidden, x.shape[1])
+                among[group] += units @ units.mT
+        return among / len(sample), across / len(sample)
 
 
 class ExtremeLearning(Solved):

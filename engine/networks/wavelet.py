@@ -33,9 +33,9 @@ class Wavelet(Differentiable):
         return Layers("morlet", np.concatenate([-b, w], axis=2) / a, v, v[..., :0])
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        """Weights that add up share their limit: a Morlet unit is silent far from its centre."""
-        w, v = weight_limit / self.inputs**0.5, weight_limit / self.hidden**0.5
-        upper = self._each(w=w, v=v, a=weight_limit, b=bias_limit).astype(np.float32)
+        """More inputs get smaller weights: a Morlet unit is silent far from its centre."""
+        shared = weight_limit / self.inputs**0.5
+        upper = self._each(w=shared, v=shared, a=weight_limit, b=bias_limit).astype(np.float32)
         return self.feasible(-upper), upper
 
     def start(self, count: int, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,6 @@
 """Levenberg-Marquardt, with a set weight decay or with Bayesian regularisation.
 
-Both minimise  MSE + sum(decay * w^2).  With A = J'J / Q and b = J'e / Q over Q errors, a step solves
+Both minimise  MSE + sum(decay * w^2).  With A = J'J / Q and b = J'e / Q for Q errors, a step is
 
     (A + diag(decay) + damping I) dw = -(b + decay * w).
 
@@ -11,7 +11,7 @@ validation stop something to choose from when rows are few.
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg.lapack import dposv
 
 from engine.networks.network import Differentiable
 from engine.networks.sample import Sample
@@ -89,10 +89,8 @@ def _descend(
 
 
 def _damped_step(curvature: Floats, slope: Floats, damping: Floats) -> Floats | None:
+    """By Cholesky's method, which fails when rounding outweighs the damping."""
     damped = curvature.copy()
     damped.flat[:: len(damped) + 1] += damping
-    try:
-        factor = cho_factor(damped.T, lower=True, overwrite_a=True, check_finite=False)
-    except LinAlgError:
-        return None
-    return cho_solve(factor, slope, check_finite=False)
+    _factor, step, failed = dposv(damped.T, slope, lower=1, overwrite_a=1)
+    return None if failed else step

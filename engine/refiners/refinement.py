@@ -17,6 +17,7 @@ from engine.refiners.quasi_newton import quasi_newton
 from engine.schema import Floats, Frozen
 
 MOST_SECOND_ORDER_WEIGHTS = 1000
+_WORTHWHILE_GAIN = 1e-3  # of the validation error; smaller gains do not renew the patience
 
 ALL_EPOCHS = N_("Training used all its epochs.")
 REACHED_GOAL = N_("Training reached its error goal.")
@@ -102,16 +103,19 @@ class Refinement(Frozen):
         """The weights with the least validation error, or the last if that has no say."""
         refiner = self._refiner(network)
         patience = self.patience or refiner.patience
-        best, best_error, best_epoch, stop = weights, math.inf, 0, CONVERGED
+        best, best_error, stop = weights, math.inf, CONVERGED
+        milestone, milestone_epoch = math.inf, 0
         for epoch, (latest, error) in enumerate(refiner.steps(network, weights, train)):
             held_out = network.error(latest, validation)
             if held_out < best_error or patience is None:
-                best, best_error, best_epoch = latest, held_out, epoch
+                best, best_error = latest, held_out
+            if held_out < milestone:
+                milestone, milestone_epoch = held_out * (1 - _WORTHWHILE_GAIN), epoch
             share = max(epoch / max(self.epochs, 1), 1 - math.exp(-epoch / refiner.usual_epochs))
             advance(share, Point("refine", math.sqrt(error), math.sqrt(held_out)))
             if error <= self.goal**2:
                 stop = REACHED_GOAL
-            elif patience and epoch - best_epoch >= patience:
+            elif patience and epoch - milestone_epoch >= patience:
                 stop = VALIDATED
             elif epoch >= self.epochs:
                 stop = ALL_EPOCHS

@@ -1,0 +1,98 @@
+"""GDGA-BP: a genetic search finds the number of hidden units along with the starting weights."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from engine.language import N_
+from engine.methods.network_method import Learned, NetworkMethod, Task
+from engine.methods.refined import refine
+from engine.methods.searching import Judgement, Landscape, Searching
+from engine.networks.bp import BackPropagation
+from engine.networks.layers import Layers, flatten
+from engine.networks.solved import ExtremeLearning
+from engine.refiners.refinement import Refinement
+from engine.schema import Floats
+from engine.searches.gdga import DecisionGeneGA
+
+
+@dataclass(frozen=True)
+class Chromosomes(Landscape):
+    """A point is a size in bits, then the weights of the largest network.
+
+    Its score is the inverse of the fitness exp(-size_penalty * size / largest size) / error.
+    """
+
+    search: DecisionGeneGA
+    largest: BackPropagation
+    size_penalty: float
+    solve_outputs: bool
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        lower, upper = self.largest.box(weight_limit, bias_limit)
+        bits = (self.search.size_bits, 0)
+        return np.pad(lower, bits), np.pad(upper, bits, constant_values=1)
+
+    def scores(self, task: Task, points: Floats) -> Floats:
+        sizes, scores = self.search.sizes(points), np.empty(len(points))
+        for size in np.unique(sizes):
+            _layers, errors = self.decode(task, points[sizes == size])
+            scores[sizes == size] = errors * self._penalty(size)
+        return scores
+
+    def judge(self, task: Task, point: Floats) -> Judgement:
+        error, validation_error = task.errors(self.decode(task, point[None])[0])
+        return Judgement(error * self._penalty(self._size(point)), error, validation_error)
+
+    def decode(self, task: Task, points: Floats) -> tuple[Layers, Floats]:
+        """Points of one size as networks, and their errors. Units past the size lie dormant."""
+        size, whole = self._size(points[0]), self.largest.layers(points[:, self.search.size_bits :])
+        layers = replace(whole, first=whole.first[:, :size], second=whole.second[..., :size])
+        if not self.solve_outputs:
+            return layers, layers.errors(task.train)
+        solved = ExtremeLearning(self.largest.inputs, size, self.largest.targets)
+        return solved.solve(flatten(layers.first), task.train)
+
+    def _size(self, point: Floats) -> int:
+        return int(self.search.sizes(point))
+
+    def _penalty(self, size: int) -> float:
+        return np.exp(self.size_penalty * size / self.largest.hidden)
+
+
+class GeneSearching(Searching):
+    search: DecisionGeneGA = DecisionGeneGA()
+
+
+class GeneSized(NetworkMethod):
+    searching: GeneSearching = GeneSearching()
+    size_penalty: float = Field(
+        0.1,
+        ge=0,
+        le=10,
+        title=N_("Size penalty"),
+        description=N_(
+            "How strongly the search prefers small networks. The published 1 often leaves too few."
+        ),
+    )
+    solve_outputs: bool = Field(
+        True,
+        title=N_("Solve the output weights"),
+        description=N_(
+            "Judge each candidate with its best output weights. Without this, as published, "
+            "untrained units look like noise and the search keeps too few."
+        ),
+    )
+    refinement: Refinement = Refinement(epochs=500)
+
+    def learn(self, task: Task) -> Learned:
+        search = self.searching.search
+        largest = BackPropagation(task.train.inputs, 2**search.size_bits - 1, task.train.targets)
+        chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
+        task.progress.begin(self.searching.cost(len(task.train)), self.refinement.cost(largest) / 2)
+        point, evaluations = self.searching.run(chromosomes, task)
+        winner, _errors = chromosomes.decode(task, point[None])
+        network = replace(largest, hidden=winner.first.shape[1])
+        weights = flatten(winner.first, winner.second, winner.direct)[0]
+        return refine(self.refinement, network, weights, task, evaluations)
