@@ -138,7 +138,8 @@ def _joined(blocks: list[Block], context: Context) -> Block:
                 "Name its time column, or choose to stack the rows."
             )
             raise InputError(message.format(place=(block if block.times is None else base).place))
-        rows = targets = np.arange(len(base.grid))
+        rows: Integers = np.arange(len(base.grid))
+        targets = rows
         if block is not base:
             rows, targets = _nearest(block.times, base.times)
             _report_join(block, base, len(rows), context)

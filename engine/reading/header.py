@@ -49,18 +49,21 @@ class Head:
 
     def has_times_across(self) -> bool:
         row = self._is_time.sum(axis=1).argmax()
-        times = self._is_time[row]
+        times = np.flatnonzero(self._is_time[row])
         return bool(
-            times.sum() >= max(self._grid.width / 2, 2)
-            and not times[0]
+            len(times) >= max(self._grid.is_number.sum(axis=1).max() / 2, 2)
+            and times[0] > 0
+            and np.median(np.diff(times)) == 1
             and self._is_time.sum(axis=0).max() <= 2
-            and not self._is_text[row + 1 : row + 2, times].all()
+            # Words across the same columns are a header, so these times are data or a title.
+            and not self._is_text[: row + 2, times].all(axis=1).any()
         )
 
-    def first_wide_row(self) -> int:
-        """Where the titles end."""
-        filled = self._grid.is_filled.sum(axis=1)
-        return int(np.argmax(filled >= np.median(filled) / 2 + (self._grid.width > 2)))
+    def first_tag_row(self) -> int:
+        """Where the titles end, if tags are in rows."""
+        if self._is_time.any():
+            return int(self._is_time.sum(axis=1).argmax())
+        return int(np.argmax(self._grid.is_filled.sum(axis=1) > 1))
 
     def header(self) -> Header:
         grid, count = self._grid, self._context.options.header_rows

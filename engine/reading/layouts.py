@@ -24,7 +24,7 @@ def block_of(grid: Grid, context: Context) -> Block:
         context.decided["layout"] = "transposed"
         context.notes.append(_("Each row of the file is a tag, and each column a sample."))
         context.line_lengths = []
-        grid = grid.take(slice(head.first_wide_row(), None)).transposed()
+        grid = grid.take(slice(head.first_tag_row(), None)).transposed()
         head = Head(grid, context)
     header = head.header()
     whole = grid.take(slice(header.start, None))
@@ -49,6 +49,9 @@ def block_of(grid: Grid, context: Context) -> Block:
     is_named = header.named[timing.columns[0]]
     context.notes.append(message if is_named else _("Times come from a column without a name."))
     times, clocks = timing.times[keep], finder.parallel_times(timing)
+    if np.isnan(times).all():
+        message = _("No time in {columns} can be read. Choose another time column, or none.")
+        raise InputError(message.format(columns=quoted(names)))
     sheet = replace(sheet, columns=[column for column in sheet.columns if column not in clocks])
     if not all(np.array_equal(own, timing.times, equal_nan=True) for own in clocks.values()):
         block = paired_block(replace(sheet, body=whole), clocks)

@@ -19,6 +19,7 @@ NUMBER = {
     "point": rf"{_PLAIN}|[+-]?[1-9]\d{{0,2}}([, '’]\d{{3}})+(\.\d*)?",
     "comma": rf"[+-]?(\d+(,\d+)?|,\d+){_EXPONENT}|[+-]?[1-9]\d{{0,2}}([. '’]\d{{3}})+(,\d+)?",
 }
+_DOUBTFUL = r"[+-]?\d+[.,]\d{3}"
 _OTHER = {"point": "comma", "comma": "point"}
 # Without the space, "1A" and "2B" would be numbers.
 _SUFFIX = (
@@ -41,22 +42,26 @@ def decimal_mark(columns: Sequence[Any], context: Context) -> str:
     mark: str | None = context.options.decimal
     if not mark and any(votes.values()):
         mark = max(votes, key=votes.__getitem__)
-    if not mark and len(doubtful := sample.filter(are(r"[+-]?\d+[.,]\d{3}", sample))):
-        mark = _usual_mark(doubtful[0].as_py(), context)
+    if not mark and len(doubtful := sample.filter(are(_DOUBTFUL, sample))):
+        # 987 beside 1.023 looks like a tag that passes a thousand.
+        crosses = any(are(_DOUBTFUL, text).any() and are(r"\d{3}", text).any() for text in spread)
+        mark = _usual_mark(doubtful[0].as_py(), crosses, context)
     if mark == "comma":
         context.notes.append(_("Numbers have a decimal comma: 1,5 is one and a half."))
     context.decided["decimal"] = mark
     return mark or "point"
 
 
-def _usual_mark(example: str, context: Context) -> str:
+def _usual_mark(example: str, crosses: bool, context: Context) -> str:
     shown = "comma" if "," in example else "point"
     separator, habits = context.decided.get("separator"), context.habits
     if habits.decimal and (habits.decimal == shown or habits.separator == separator):
         return habits.decimal
-    if shown == "point" and (
-        separator == "comma" or (separator != "semicolon" and not habits.decimal)
-    ):
+    hints_at_comma = separator == "semicolon" or (habits.decimal and separator != "comma")
+    if shown == "point" and not hints_at_comma and not crosses:
+        context.notes.append(
+            _("The point in “{example}” is read as a decimal point.").format(example=example)
+        )
         return shown
     message = _(
         "Nothing shows whether the mark in “{example}” sets off decimals or thousands. "

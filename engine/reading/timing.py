@@ -142,10 +142,9 @@ class TimeFinder:
         clock = Stamps.of(pa.array(text.to_numpy(), pa.string())).clock
         numbers = body.numbers[:, column]
         in_hours = is_a(HOUR_NAME, self._header.names[column]) or (numbers > 1).any()
-        counted = np.round(numbers * (HOUR if in_hours else DAY), -3)
-        if ((counted < 0) | (counted > DAY)).any() or (in_hours and np.nansum(numbers % 1)):
+        if ((numbers < 0) | (numbers > 24)).any() or (in_hours and np.nansum(numbers % 1)):
             return clock
-        return np.fmax(clock, counted)
+        return np.fmax(clock, np.round(numbers * (HOUR if in_hours else DAY), -3))
 
     def _from_parts(self) -> Timing | None:
         columns = []
@@ -159,7 +158,7 @@ class TimeFinder:
         year, month, day, *clock = self._body.numbers[:, columns].T
         times = midnights(year, month, day)
         for values, length in zip(clock, (HOUR, MINUTE, SECOND), strict=False):
-            times += values * length
+            times += np.where(abs(values) <= 60, values, np.nan) * length
         return Timing(columns, times) if np.isfinite(times).any() else None
 
     def _from_clock(self, column: int) -> Timing:
