@@ -86,7 +86,7 @@ def _cells(runs: list[Outcome], first: list[Outcome]) -> list[str]:
     train_rmse, rmse, r2, mape, hidden, epochs, evaluations = np.array(runs).T
     fewest, most = int(hidden.min()), int(hidden.max())
     return [
-        f"{rmse.mean():.4g} ± {rmse.std(ddof=1):.2g}",
+        f"{rmse.mean():.4g} ± {round(rmse.std(ddof=1), 10):.2g}",
         verdict([run.rmse for run in first], list(rmse)) if runs is not first else "",
         f"{r2.mean():.4f} ({r2.min():.4f})",
         "" if np.isnan(mape).any() else f"{mape.mean():.3g}",

@@ -21,7 +21,7 @@ class Linear(Method):
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
         progress, scaling = Progress(report), Scaling(train)
         fitted, held_out = (
-            mean_products(scaling.sample(rows, progress.pulse), lambda x: x)
+            mean_products(scaling.sample(rows, progress.pulse), lambda x: x, 1 + rows.x.shape[1])
             for rows in (train, validation)
         )
         weights = ridge(fitted, held_out, *train.y.shape)

@@ -11,11 +11,10 @@ _PENALTIES = np.logspace(-9, 3, 49)
 _RESOLUTION = 1e-12  # errors found by subtracting sums are rounding noise below this
 
 
-def mean_products(sample: Sample, features: Callable[[Floats], Floats]) -> Floats:
-    """All pairs among the features of x and the targets, in double precision."""
+def mean_products(sample: Sample, features: Callable[[Floats], Floats], count: int) -> Floats:
+    """All pairs among `count` features of x and the targets, in double precision."""
     blocks = (
-        np.vstack([features(x.astype(np.float64)), y])
-        for x, y in sample.tiles(len(sample.x), LONG_TILE)
+        np.vstack([features(x.astype(np.float64)), y]) for x, y in sample.tiles(count, LONG_TILE)
     )
     return np.asarray(sum(block @ block.T for block in blocks)) / len(sample)
 

@@ -11,6 +11,7 @@ from engine.schema import Floats
 LONG_TILE = 1024  # rows; multiplying a tile by itself is efficient only when it is long
 _TILE_NUMBERS = 2**17  # a tile's intermediate values stay in the processor's cache
 _FEWEST_ROWS = 128  # below this, calls cost more than cache misses
+_FARTHEST = 1e6  # a wild validation value must not overflow single precision when squared
 _ROUNDING = 1e-12  # a column that varies by less than this share of its size is constant
 
 
@@ -69,14 +70,18 @@ class Scaling:
     def sample(self, rows: Rows, pulse: Callable[[], None] = Sample.pulse) -> Sample:
         x = np.ones((1 + rows.x.shape[1], len(rows)), np.float32)
         for tile in tile_slices(len(rows), len(x)):
-            x[1:, tile] = ((rows.x[tile] - self.x_centre) * self.x_gain).T
-        y = ((rows.y - self.y_centre) * self.y_gain).T
+            x[1:, tile] = _scaled(rows.x[tile], self.x_centre, self.x_gain)
+        y = _scaled(rows.y, self.y_centre, self.y_gain)
         return Sample(x, np.ascontiguousarray(y, np.float32), pulse)
 
     def for_raw_inputs(self, weights: Floats) -> tuple[Floats, Floats]:
         """Weights over a sample's x, as slopes and intercepts over unscaled inputs."""
         slopes = weights[:, 1:] * self.x_gain
         return slopes, weights[:, 0] - slopes @ self.x_centre
+
+
+def _scaled(values: Floats, centre: Floats, gain: Floats) -> Floats:
+    return ((values - centre) * gain).clip(-_FARTHEST, _FARTHEST).T
 
 
 def _gain(spread: Floats, centre: Floats) -> Floats:

@@ -43,7 +43,7 @@ class Solved(Network):
         first, links = population.reshape(len(population), self.hidden, -1), self.links
         # Without a penalty, a search on few rows finds large weights that fit the noise.
         penalty = max(1 / len(sample), _LEAST_PENALTY)
-        shared = mean_products(sample, lambda x: x[:links])
+        shared = mean_products(sample, lambda x: x[:links], links)
         among, across = self._unit_products(first, sample)
         with_links, with_y = across[..., :links], across[..., links:]
 
@@ -67,8 +67,12 @@ class Solved(Network):
     def solve_with_care(self, weights: Floats, train: Sample, validation: Sample) -> Layers:
         """One candidate, in double precision and with the penalty that suits the data."""
         first = weights.reshape(self.hidden, -1).astype(np.float64)
+
+        def features(x: Floats) -> Floats:
+            return np.vstack([x[: self.links], _activate(first @ x)])
+
         fitted, held_out = (
-            mean_products(sample, lambda x: np.vstack([x[: self.links], _activate(first @ x)]))
+            mean_products(sample, features, self.links + self.hidden)
             for sample in (train, validation)
         )
         outer = ridge(fitted, held_out, len(train), self.targets)[None]
