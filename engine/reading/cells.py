@@ -16,7 +16,7 @@ from python_calamine import CellError
 from engine.reading.limits import check_size
 from engine.schema import Integers
 
-BATCH_ROWS = 10_000
+BATCH_ROWS = 4_000
 PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00\x1a"
 EXCEL_DAY_ZERO = dt.datetime(1899, 12, 31)
 
@@ -43,7 +43,7 @@ def text_strip(column: int, rows: Integers, text: Any) -> Strip:
 
 def strips_of(numbered_rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[Strip]:
     """Rows may differ in length, and hold None for a blank."""
-    filled = (pair for pair in numbered_rows if pair[1].count(None) < len(pair[1]))
+    filled = ((at, row) for at, row in numbered_rows if any(row) or row.count(None) < len(row))
     total = 0
     while batch := list(islice(filled, BATCH_ROWS)):
         total += len(batch)

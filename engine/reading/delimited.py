@@ -21,8 +21,8 @@ from engine.reading.limits import check_size
 from engine.reading.numbers import NUMBER
 
 SAMPLED_LINES = 300
-SAMPLED_CHARACTERS = 2**18
-BLOCK_BYTES = 2**24
+SAMPLED_BYTES = 2**17
+BLOCK_BYTES = 2**22
 # In order of preference.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "spaces": " "}
 _NOTES = {
@@ -39,22 +39,21 @@ _VALUE = re.compile(
 )
 
 
-def delimited_strips(text: str, context: Context) -> list[Strip]:
-    text = text.replace("\r\r\n", "\n").rstrip("\r\n") + "\n"
-    lines = max(text.count("\n"), text.count("\r"))
+def delimited_strips(utf8: bytes, context: Context) -> list[Strip]:
+    utf8 = utf8.replace(b"\r\r\n", b"\n") or b"\n"
+    lines = (utf8.count(b"\n") or utf8.count(b"\r")) + (not utf8.endswith((b"\n", b"\r")))
     check_size(rows=lines)
-    sample = text[:SAMPLED_CHARACTERS]
     try:
-        name = context.options.separator or _likeliest_separator(sample)
+        name = context.options.separator or _likeliest_separator(utf8)
         context.decided["separator"] = name
         context.notes.append(_(_NOTES[name]))
         separator = SEPARATORS[name]
         if name == "spaces":
-            text, separator = _with_tabs(text), "\t"
-        head = _first_rows(text[:SAMPLED_CHARACTERS], separator)
+            utf8, separator = _with_tabs(utf8.decode()).encode(), "\t"
+        head = _first_rows(utf8, separator)
         width = _usual_length(head)
         check_size(lines, width)
-        strips = list(_parsed(text, separator, width, lines))
+        strips = list(_parsed(utf8, separator, width, lines))
     except (csv.Error, pa.ArrowInvalid) as error:
         message = _(
             "It is not a table of text, or a quotation mark is never closed. Export it again."
@@ -64,8 +63,8 @@ def delimited_strips(text: str, context: Context) -> list[Strip]:
     return strips
 
 
-def _first_rows(sample: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(sample[: csv.field_size_limit()], newline=None)
+def _first_rows(utf8: bytes, separator: str) -> list[list[str]]:
+    lines = io.StringIO(utf8[:SAMPLED_BYTES].decode(errors="ignore"), newline=None)
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return list(islice(rows, SAMPLED_LINES))
 
@@ -75,21 +74,18 @@ def _usual_length(rows: list[list[str]]) -> int:
     return max(lengths, key=lambda length: (lengths[length], length), default=1)
 
 
-def _likeliest_separator(sample: str) -> str:
+def _likeliest_separator(utf8: bytes) -> str:
     """The right one leaves the most digits inside cells that are whole numbers or times."""
 
-    def digits(name: str) -> float:
-        rows = _first_rows(sample, SEPARATORS[name])
+    def score(name: str) -> tuple[float, bool]:
+        rows = _first_rows(utf8, SEPARATORS[name])
         cells = (cell.strip(PADDING) for row in rows if len(row) > 1 for cell in row)
         count = sum(map(str.isdigit, "".join(filter(_VALUE.fullmatch, cells))))
-        # Spaces also occur inside cells, so they must win by far.
-        return count / 3 if name == "spaces" else count
+        if name == "spaces":  # They also occur inside cells, so they must win by far.
+            return count / 3, False
+        return count, any(len(row) > 1 for row in rows)
 
-    scores = {name: digits(name) for name in SEPARATORS}
-    # With no value in sight, as in a row of statuses, go by the marks alone.
-    return max(
-        scores, key=lambda name: (scores[name], name != "spaces" and SEPARATORS[name] in sample)
-    )
+    return max(SEPARATORS, key=score)
 
 
 def _with_tabs(text: str) -> str:
@@ -107,7 +103,7 @@ def _with_tabs(text: str) -> str:
     return "\n".join(rows) + "\n"
 
 
-def _parsed(text: str, separator: str, width: int, lines: int) -> Iterator[Strip]:
+def _parsed(utf8: bytes, separator: str, width: int, lines: int) -> Iterator[Strip]:
     """Arrow parses the rows of the usual width, and hands over titles, footers and the like."""
     odd: dict[int, str] = {}
 
@@ -117,7 +113,7 @@ def _parsed(text: str, separator: str, width: int, lines: int) -> Iterator[Strip
 
     names = [str(column) for column in range(width)]
     table = arrow_csv.read_csv(
-        pa.py_buffer(text.encode()),
+        pa.py_buffer(utf8),
         arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
         arrow_csv.ParseOptions(
             delimiter=separator,

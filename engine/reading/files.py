@@ -35,10 +35,10 @@ class File:
     def strips(self, sheet: str, context: Context) -> list[Strip]:
         if self._workbook:
             return self._workbook.strips(sheet)
-        text = _decoded(self._content, context)
-        if re.match(r"\s*<", text) and re.search("<table", text, re.IGNORECASE):
-            return markup_strips(text)
-        return delimited_strips(text, context)
+        utf8 = _decoded(self._content, context).encode()
+        if re.match(rb"\s*<", utf8) and re.search(b"<table", utf8, re.IGNORECASE):
+            return markup_strips(utf8.decode())
+        return delimited_strips(utf8, context)
 
 
 def _decoded(content: bytes, context: Context) -> str:

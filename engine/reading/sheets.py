@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from engine.errors import InputError
 from engine.language import _
@@ -82,7 +83,10 @@ def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> 
         place = _("“{file}”, sheet “{sheet}”").format(file=file.name, sheet=sheet)
     sheet, context = sheet or "".join(file.sheets), Context(options, habits)
     with blaming(place):
-        block = block_of(grid_of(file.strips(sheet, context), context), context)
+        grid = grid_of(file.strips(sheet, context), context)
+        # Arrow would keep the memory of the text for itself.
+        pa.default_memory_pool().release_unused()
+        block = block_of(grid, context)
     return Part(sheet, replace(block, place=place), context)
 
 

@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from engine.errors import InputError
 from engine.language import _
 from engine.reading.cells import Strip, strips_of
-from engine.reading.limits import check_cells
+from engine.reading.limits import MAX_CELLS, check_cells
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_UNPACKED_BYTES = 2 * 2**30
@@ -21,7 +21,8 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_EXPANSION = 100
 SMALL_BYTES = 2**26
 SMALL_AREA = 5_000_000
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**18
+_ROW = re.compile(rb'row r="(\d+)"')
 
 
 class Workbook:
@@ -53,13 +54,14 @@ class Workbook:
         cells, height, width = 0, 0, 26
         with zipfile.ZipFile(io.BytesIO(self._content)) as archive, archive.open(part) as xml:
             while block := xml.read(BLOCK_BYTES):
-                cells += block.count(b"</c>") + block.count(b":c>")
+                cells += block.count(b"c>")
                 check_cells(cells)
-                height = max([height, *map(int, re.findall(rb'row r="(\d+)', block))])
+                if last_row := _ROW.match(block, max(block.rfind(b'row r="'), 0)):
+                    height = int(last_row[1])
                 for letters in set(re.findall(rb' r="([A-Z]{2,3})\d', block)):
                     number = sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))
                     width = max(width, number)
-        return height * width > max(SMALL_AREA, 30 * cells)
+        return height * width > max(SMALL_AREA, min(30 * cells, MAX_CELLS))
 
     def _scattered_strips(self, name: str) -> list[Strip]:
         import openpyxl
