@@ -15,11 +15,12 @@ from engine.reading.cells import Strip
 from engine.reading.context import Context, NoValues
 from engine.reading.limits import check_size
 from engine.reading.numbers import decimal_mark, read_numbers
-from engine.reading.words import BAD_QUALITY, STATUS, are
+from engine.reading.words import STATUS, are
 from engine.schema import Floats, Integers, Mask
 
 NO_WORD, FLAGGED = 0, 1
-_FIRST_WORDS = ["", BAD_QUALITY]
+# The second stands for a reading that its quality rules out, so it must be a status word.
+_FIRST_WORDS = ["", "bad quality"]
 # Chinese wraps without a space.
 _WRAPPED = r"(\p{Han})[\r\n]+([\p{Han}（])"
 
@@ -71,6 +72,11 @@ class Grid:
     @property
     def is_text(self) -> Mask:
         return self.is_word & ~self.is_status
+
+    @property
+    def is_label(self) -> Mask:
+        """Text that is no garbled time or number either: those start with a digit."""
+        return self.is_text & ~self.says(r"\d.*")
 
     def says(self, pattern: str) -> Mask:
         """The cells whose word fits a pattern."""

@@ -90,27 +90,21 @@ class Head:
         values = (self._is_value | grid.is_status).sum(axis=0)
         valued = (values > 0) & (self._is_text.sum(axis=0) <= values + HEADER_ROWS)
         labels, numbers = self._is_text[:, valued].sum(axis=1), grid.is_number.sum(axis=1)
-        # Statuses fill a row with one word, and names with several.
-        varied = np.ptp(grid.codes, axis=1) > 0
-        names = (labels > valued.sum() / 2) & self._is_worded & (varied | (grid.width == 1))
+        # A status fills a row with one word, and names fill it with several.
+        varied = np.diff(grid.codes[:, valued]).any(axis=1) | (valued.sum() == 1)
+        names = varied & (2 * labels > valued.sum()) & self._is_worded & ~self._is_time.any(axis=1)
         if self._time_column is None:
             sure, possible = self._untimed_data(labels, numbers)
         else:
             timed = self._is_time[:, self._time_column]
-            label = (self._is_text & ~grid.says(r"\d.*"))[:, self._time_column]
-            lost_time = (numbers >= np.maximum(labels, 1)) & ~label & (names.cumsum() > 0)
-            sure, possible = timed & (numbers > 0), timed | lost_time
+            time_lost = (numbers >= np.maximum(labels, 1)) & ~grid.is_label[:, self._time_column]
+            sure, possible = timed & (numbers > 0), timed | (time_lost & (names.cumsum() > 0))
         # A line of settings above the header, such as a date and an interval, can look like data.
-        first_names = names.argmax()
-        if (
-            sure[:first_names].sum() <= min(2, sure[first_names + 1 :].sum())
-            and not sure[first_names]
-        ):
-            sure[:first_names] = possible[:first_names] = False
-        start = int(
-            sure.argmax() if sure.any() else possible.argmax() if possible.any() else len(grid)
-        )
-        while 0 < start < len(grid) and possible[start - 1]:
+        above, below = np.split(sure, [names.argmax()])
+        if above.sum() <= min(2, below.sum()) and not below[0]:
+            sure[: len(above)] = possible[: len(above)] = False
+        start = int([*np.flatnonzero(sure if sure.any() else possible), len(grid)][0])
+        while start and possible[start - 1]:
             start -= 1
         return start
 
@@ -120,9 +114,9 @@ class Head:
         # Dashes are missing values beside a number, and otherwise a row of units.
         statuses = (grid.is_status & ~grid.says("-")).sum(axis=1)
         possible = np.where(numbers > 0, labels <= 2 * numbers + statuses, statuses > labels)
-        usual = np.median(numbers[numbers > 0]) if numbers.any() else 0
         possible &= ~grid.says(".*[:：]")[:, 0]
         possible[0] &= not self._counts_columns()
+        usual = np.median(numbers[numbers > 0]) if numbers.any() else 0
         return possible & (numbers > usual / 2), possible
 
     def _counts_columns(self) -> bool:
@@ -135,7 +129,9 @@ class Head:
     def _header_rows(self, start: int) -> list[int]:
         """Climb from the values to a row that names most columns, and on up to the titles."""
         grid = self._grid
-        used = grid.is_filled[start:].any(axis=0) & (np.arange(grid.width) != self._time_column)
+        used = grid.is_filled[start:].any(axis=0)
+        # The column of times or of row numbers often has no name.
+        used &= (np.arange(grid.width) != (self._time_column or 0)) | (used.sum() == 1)
         covers = 2 * grid.is_filled[:, used].sum(axis=1) > used.sum()
         near = range(start)[::-1][:HEADER_ROWS]
         full = [row for row in near if covers[row] and self._is_worded[row]]
@@ -161,9 +157,10 @@ class Head:
         if is_a(f"({TAG_NAME}|{TIME_NAME})[:：]?", cells[0]) and len(filled) > 1:
             return False
         if len(filled) == 1:
-            return not covers or bool(cells[0])
+            return bool(cells[0]) or self._grid.is_filled[row + 1].sum() > 1
         remarks = sum(bool(re.search(r"：|:( |$)", cell)) for cell in filled)
-        return remarks > covers or (len(filled) == 2 and bool(cells[0]))
+        settings = len(filled) == 2 or self._grid.is_number[row].sum() >= len(filled) / 4
+        return remarks > covers or (settings and bool(cells[0]))
 
     def _report(self, start: int, rows: list[int], unit_row: int | None) -> None:
         context, number = self._context, self._grid.rows

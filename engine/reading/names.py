@@ -7,19 +7,18 @@ from itertools import count
 from engine.reading.units import bare, is_unit, split_unit
 from engine.reading.words import TIME_NAME, UNIT_NAME, VALUE_NAME, is_a
 
+_UNIT_LABEL = f"({UNIT_NAME})[:：]?"
 _TAG_CODE = r"(?=.*[a-z])(?=.*[\d._])[!-~]{4,}"
 
 
 def is_unit_row(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell and not is_a(TIME_NAME, cell)]
-    if filled and is_a(f"({UNIT_NAME})[:：]?", filled[0]) and filled[0] == cells[0]:
-        # "Unit" may as well head a column that says which generating unit a row is about.
-        filled = filled[1:]
-        enough = 0.0
-    else:
-        enough = len(filled) / 2
-    units = [not bare(c) or is_unit(bare(c)) or bool(re.fullmatch(r"\[.*\]", c)) for c in filled]
-    return any(units) and sum(units) >= enough
+    units = [c for c in filled if not bare(c) or is_unit(bare(c)) or re.fullmatch(r"\[.*\]", c)]
+    # "Unit" may as well head a column that says which generating unit a row is about.
+    if is_a(_UNIT_LABEL, cells[0]):
+        return bool(units)
+    # Single letters are as likely to be names.
+    return 2 * len(units) >= len(filled) and not all(is_a("[a-z]", unit) for unit in units)
 
 
 def combined_names(rows: list[list[str]], width: int) -> list[str]:
@@ -65,7 +64,7 @@ def tag_names(
     """Names that only their units tell apart keep them."""
     pairs = [split_unit(name) for name in written]
     units = [
-        "" if is_a(f"({UNIT_NAME})[:：]?", given) else given or inner
+        "" if is_a(_UNIT_LABEL, given) else given or inner
         for (_, inner), given in zip(pairs, units, strict=True)
     ]
     variants = Counter(stem for stem, _ in {(s, u) for (s, _), u in zip(pairs, units, strict=True)})

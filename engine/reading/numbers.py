@@ -17,7 +17,7 @@ _EXPONENT = r"(e[+-]?\d+)?"
 _PLAIN = rf"[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}"
 NUMBER = {
     "point": rf"{_PLAIN}|[+-]?[1-9]\d{{0,2}}([, '’]\d{{3}})+(\.\d*)?",
-    "comma": rf"[+-]?(\d+(,\d+)?|,\d+){_EXPONENT}|[+-]?[1-9]\d{{0,2}}([. '’]\d{{3}})+(,\d+)?",
+    "comma": rf"[+-]?\d+(,\d+)?{_EXPONENT}|[+-]?[1-9]\d{{0,2}}([. '’]\d{{3}})+(,\d+)?",
 }
 _DOUBTFUL = r"[+-]?\d+[.,]\d{3}"
 _OTHER = {"point": "comma", "comma": "point"}

@@ -13,7 +13,7 @@ from engine.reading.grid import Grid, blank_grid
 from engine.reading.names import tag_names
 from engine.reading.quality import apply_row_quality, without_qualities
 from engine.reading.units import bare, one_unit
-from engine.reading.words import QUALITY_NAME, TAG_NAME, UNIT_NAME, VALUE_NAME, are
+from engine.reading.words import QUALITY_NAME, TAG_NAME, TIME_NAME, UNIT_NAME, VALUE_NAME, are, is_a
 from engine.schema import Floats, Integers
 
 
@@ -41,7 +41,7 @@ def long_block(sheet: Sheet, times: Floats) -> Block | None:
     written, tags = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     grid, moments = _pivoted(body, rows, np.full(len(rows), value), tags, times[rows])
     units = [""] * len(written)
-    if (unit := sheet.column_named(UNIT_NAME)) is not None:
+    if (unit := sheet.column_named(UNIT_NAME)) is not None and unit != tag:
         given = pd.DataFrame({"tag": tags, "unit": body.labels(unit).take(rows)}).drop_duplicates()
         for at, name in given.itertuples(index=False):
             units[at] = one_unit(written[at], [units[at], bare(name)])
@@ -50,18 +50,22 @@ def long_block(sheet: Sheet, times: Floats) -> Block | None:
 
 def _long_roles(sheet: Sheet, times: Floats) -> tuple[int, int] | None:
     """The columns of tag names and of values: by their headers, or by how times repeat."""
-    body, forced = sheet.body, sheet.context.options.layout == "long"
+    body, header, forced = sheet.body, sheet.header, sheet.context.options.layout == "long"
     tag, value = sheet.column_named(TAG_NAME), sheet.column_named(VALUE_NAME)
-    if tag is not None and value is not None:
+    rest = [at for at in sheet.columns if not is_a(f"{QUALITY_NAME}|{TIME_NAME}", header.names[at])]
+    numeric = [at for at in rest if body.is_number[:, at].any() and at != tag]
+    moments = len(np.unique(times))
+    could_be = forced or len(numeric) < 2 or moments < len(body)
+    if tag is not None and value is not None and could_be:
         return tag, value
-    quality = sheet.column_named(QUALITY_NAME)
-    rest = [at for at in sheet.columns if at not in (tag, quality)]
-    numeric = [at for at in rest if body.is_number[:, at].any()]
+    # Under headers of their own, one state and one tag are a wide table.
+    is_hinted = tag is not None or value is not None or not header.rows
     if tag is None:
         tag = next((at for at in rest if body.is_word[:, at].all()), None)
-    if tag is not None and (len(numeric) == 1 or (numeric and forced)):
+    if tag is not None and numeric:
         readings = len(pd.DataFrame({"time": times, "tag": body.labels(tag)}).drop_duplicates())
-        if forced or readings >= max(1.5 * len(np.unique(times)), 0.9 * len(body)):
+        takes_turns = len(numeric) == 1 and readings >= max(1.5 * moments, 0.9 * len(body))
+        if forced or (is_hinted and takes_turns):
             return tag, numeric[0] if value is None else value
     if forced:
         raise InputError(_("A long table needs a column of tag names and a column of values."))

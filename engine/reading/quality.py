@@ -67,7 +67,7 @@ def _judged_columns(sheet: Sheet) -> dict[int, list[int]]:
     for at, owner in owners.items():
         if owner in by_name:
             judged[at] = [by_name[owner]]
-        elif not owner and len(owners) == 1 and plain:
+        elif not owner and len(owners) == 1 and plain and not plain[0] < at < plain[-1]:
             judged[at] = plain
         elif not owner and at - 1 in plain:
             judged[at] = [at - 1]

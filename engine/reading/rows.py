@@ -9,7 +9,7 @@ from engine.reading.grid import Grid
 from engine.reading.header import HEADER_ROWS, Header
 from engine.reading.timing import Timing
 from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
-from engine.schema import Mask
+from engine.schema import Integers, Mask
 
 # Below this many blank rows, only full rows are data.
 STRAY_GAP = 20
@@ -19,20 +19,24 @@ def data_rows(grid: Grid, header: Header, timing: Timing | None, context: Contex
     body = grid.take(slice(header.start, None))
     numbers = body.is_number.sum(axis=0)
     numeric = (numbers > 0) & (body.is_text.sum(axis=0) < numbers + HEADER_ROWS)
-    summary = body.says(SUMMARY)
+    # Words in a margin without a header say nothing about their row.
+    labelled = header.named | (body.is_filled.mean(axis=0) > 0.5) | (np.arange(body.width) == 0)
+    summary = body.says(SUMMARY) & labelled
     # In a column of states or of tag names, "Average" or "Max" can be a value like any other.
-    states = [not is_a(TAG_NAME, name) for name in header.names]
-    keep: Mask = ~(summary & numeric | body.says(TOTAL) & states).any(axis=1)
+    totals = body.says(TOTAL) & [not is_a(TAG_NAME, name) for name in header.names]
+    keep: Mask = ~(summary & (numeric | totals)).any(axis=1)
     timeless = np.isnan(timing.times) if timing else np.ones(len(body), bool)
     aside = _remarks(body, numeric)
     if timing:
-        # A garbled time starts with a digit; a label does not.
-        label = (body.is_text & ~body.says(r"\d.*"))[:, timing.columns].any(axis=1)
+        label = body.is_label[:, timing.columns].any(axis=1)
         aside |= label | summary.any(axis=1) | ~body.is_number.any(axis=1)
     elif not _holds_states(body, summary[:, 0]):
         aside |= summary[:, 0]
     keep &= ~(timeless & aside)
     keep &= ~_headers(grid, header, timeless & ~body.is_number.any(axis=1), numeric, keep)
+    rows = np.flatnonzero(keep)
+    if len(rows) > 3 and timeless[rows[-1]]:
+        keep[rows[-1]] = not _adds_up(body, rows)
     if count := int((~keep).sum()):
         message = ngettext(
             "Row {rows} is a total, a remark or a repeated header, and is left out.",
@@ -41,6 +45,15 @@ def data_rows(grid: Grid, header: Header, timing: Timing | None, context: Contex
         )
         context.notes.append(message.format(rows=listed(body.rows[~keep])))
     return keep
+
+
+def _adds_up(body: Grid, rows: Integers) -> bool:
+    """Whether the last of these rows is the total of the others, without saying so."""
+    columns = np.flatnonzero(np.nan_to_num(body.numbers[rows[-1]]))
+    return len(columns) > 1 and all(
+        np.isclose(np.nansum(body.numbers[rows[:-1], at]), body.numbers[rows[-1], at], 1e-4, 0)
+        for at in columns
+    )
 
 
 def _holds_states(body: Grid, summary: Mask) -> bool:

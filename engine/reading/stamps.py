@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.reading.words import is_a
 from engine.schema import Floats, Mask
 
 SECOND, MINUTE, HOUR, DAY = 1e3, 6e4, 36e5, 864e5
@@ -15,7 +16,7 @@ EXCEL_1970 = 25569
 
 _STAMP = (
     r"(?i)^(?:(?P<date>.*?)(?:[\sT_,]+|(?P<cjk>日)))??(?P<before>[上下]午)?\s*"
-    r"(?P<hour>\d\d?)[:时点](?:(?P<minute>\d\d?)(?:[:分](?P<second>\d\d?(?:[.,:]\d+)?)?秒?)?)?"
+    r"(?P<hour>\d{1,4})[:时点](?:(?P<minute>\d\d?)(?:[:分](?P<second>\d\d?(?:[.,:]\d+)?)?秒?)?)?"
     r"\s*(?P<after>[ap]\.?m\.?|[上下]午)?\s*(?P<zone>Z|UTC|GMT|[A-Z]{1,2}[SDE]T)?\s*"
     r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year>\s\d{4})?$"
 )
@@ -61,6 +62,7 @@ class Stamps:
         clock[np.isnan(dates[:, 0]) & (pc.binary_length(written).fill_null(0).to_numpy() > 0)] = (
             np.nan
         )
+        clock[(clock > DAY) & ~np.isnan(dates[:, 0])] = np.nan
         dates[np.isnan(clock) & parts.is_valid().to_numpy(zero_copy_only=False)] = np.nan
         return cls(dates[which, :3], dates[which, 3], clock[which], offset[which])
 
@@ -107,7 +109,7 @@ def _clock(parts: Any) -> tuple[Floats, Floats]:
     afternoon, morning = holds("[pP下]", "before", "after"), holds("[aA上]", "before", "after")
     hour = np.where(afternoon | morning, hour % 12 + 12 * afternoon, hour)
     clock = hour * HOUR + minute * MINUTE + np.round(second * SECOND)
-    clock[(clock > DAY) | (minute > 59) | (second > 60)] = np.nan
+    clock[(minute > 59) | (second > 60)] = np.nan
     offset = (number("hours") * HOUR + number("minutes") * MINUTE) * (1 - 2 * holds("-", "sign"))
     return clock, np.where(holds("[+-]|^Z|UTC|GMT", "sign", "zone"), offset, np.nan)
 
@@ -146,7 +148,8 @@ def _named_month(text: str) -> tuple[float, ...]:
     ]
     if not months or len(numbers) not in (1, 2):
         return _NO_DATE
-    if numbers[0] > 31:
+    # Excel writes a month as Mar-24.
+    if numbers[0] > 31 or is_a(r"\D+-\d\d", text):
         return _checked(numbers[0], months[0], [*numbers, 1][1], YEAR_FIRST)
     return _checked(numbers[0], months[0], [*numbers, np.nan][1], DAY_FIRST)
 

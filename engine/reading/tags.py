@@ -78,16 +78,17 @@ def as_numbers(items: Iterable[str]) -> set[float]:
 def _is_text(grid: Grid, column: int, states: Integers) -> bool:
     """A tag may show one unknown status for most of the time, and still be a tag of numbers."""
     numbers = grid.numbers[grid.is_number[:, column], column]
-    return len(states) > len(numbers) and (
-        not len(numbers) or len(np.unique(numbers)) < len(np.unique(states))
-    )
+    if len(states) <= len(numbers) or not len(numbers):
+        return len(states) > len(numbers)
+    return len(np.unique(states)) >= max(len(np.unique(numbers)), 2)
 
 
 def _reasons(grid: Grid, codes: Integers) -> dict[str, int]:
     distinct, counts = np.unique_counts(codes)
     commonest = np.argsort(-counts, kind="stable")[:MAX_REASONS]
     words = grid.words.take(distinct[commonest]).to_pylist()
-    reasons = {word or _("blank"): int(n) for word, n in zip(words, counts[commonest], strict=True)}
+    own = {"": _("blank"), "bad quality": _("bad quality")}
+    reasons = {own.get(w, w): int(n) for w, n in zip(words, counts[commonest], strict=True)}
     if rest := len(codes) - sum(reasons.values()):
         reasons[_("other text")] = rest
     return reasons
@@ -119,6 +120,8 @@ def _report(
     if totals:
         reasons = listed(f"“{reason}” ({count:,})" for reason, count in totals.most_common())
         context.notes.append(_("These count as missing: {reasons}.").format(reasons=reasons))
+    if empty := [tag for tag in missing if missing[tag] == {_("blank"): len(frame)}]:
+        context.notes.append(_("There are no values for {tags}.").format(tags=quoted(empty)))
     if counters:
         message = ngettext(
             "{tags} only numbers or labels the rows, and is no input.",

@@ -37,6 +37,13 @@ class Timing:
     """How far these times are ahead of UTC, if the file says."""
 
 
+def _ticks(times: Floats) -> bool:
+    """Whether numbers rise evenly by whole minutes within the day, as no measurement would."""
+    steps = np.diff(times)
+    step = np.median(steps) if len(steps) > 1 else 0
+    return bool(0 < step < DAY and step % MINUTE == 0 and (steps == step).mean() > 0.8)
+
+
 class TimeFinder:
     def __init__(self, body: Grid, header: Header, context: Context) -> None:
         self._body, self._header, self._context = body, header, context
@@ -81,10 +88,11 @@ class TimeFinder:
         others = [other for other in self._counted if other != column]
         witness = numeric_times(body.numbers[:, others[0]]) if others else None
         days = np.fmax(settle_dates(stamps, clock, witness, self._context), serials)
-        if len(columns) > 1 or (stamps.has_clock & ~stamps.has_date).any():
-            # Reports give the date once, in a merged cell or on the first row of the day.
-            undated = ~body.is_filled[:, column] if len(columns) > 1 else stamps.has_clock
-            days = np.where(undated, pd.Series(days).ffill(), days)
+        # Reports give the date once, in a merged cell or on the first row of the day.
+        blank = ~body.is_filled[:, column]
+        merged = len(columns) > 1 or (whole_days and blank.mean() > 1 / 3)
+        undated = (blank & merged) | (stamps.has_clock & ~stamps.has_date)
+        days = np.where(undated, pd.Series(days).ffill(), days)
         return self._in_one_zone(columns, self._mend_midnights(days + clock), stamps.offset)
 
     def _is_usual(self, column: int) -> bool:
@@ -92,20 +100,26 @@ class TimeFinder:
 
     def _kind(self, column: int) -> str | None:
         body = self._body
-        is_named = is_a(TIME_NAME, self._header.names[column]) or self._is_usual(column)
         rows = np.flatnonzero(body.is_number[:, column] | body.is_word[:, column])
         rows = rows[:: len(rows) // SAMPLED_CELLS + 1]
         words = rows[body.is_word[rows, column] & ~body.is_status[rows, column]]
         numbers = body.numbers[rows[body.is_number[rows, column]], column]
+        is_named = is_a(TIME_NAME, self._header.names[column]) or self._is_usual(column)
         # A short shift may have more footer rows than data rows.
         enough = max((len(numbers) + (0 if is_named else len(words))) / 2, 1)
         if len(words) >= enough:
             stamps = Stamps.of(body.words.take(body.codes[words, column]))
-            if (stamps.has_date | stamps.has_clock).sum() >= enough:
-                return "date" if stamps.has_date.any() else "clock"
-        return (
-            "number" if is_named and np.isfinite(numeric_times(numbers)).sum() >= enough else None
-        )
+            # 3/4 may be a fraction, and 12:30 a duration.
+            is_expected = is_named or not self._header.named[column]
+            whole = ~(stamps.is_open & np.isnan(stamps.fields[:, 2])) | stamps.has_clock
+            dates = stamps.has_date & (whole | is_expected)
+            if dates.any() and (dates | stamps.has_clock).sum() >= enough:
+                return "date"
+            if (is_expected or column == 0) and stamps.has_clock.sum() >= enough:
+                return "clock"
+        times = numeric_times(numbers)
+        is_time = is_named or (column == 0 and _ticks(times))
+        return "number" if is_time and np.isfinite(times).sum() >= enough else None
 
     def _chosen(self, name: str) -> Timing:
         keys = [key(other) for other in self._header.names]
@@ -125,26 +139,28 @@ class TimeFinder:
         raise InputError(message.format(name=name))
 
     def _clock_beside(self, column: int) -> int | None:
-        names = self._header.names
-        for other in (column + 1, column - 1, *self._clocks):
-            if 0 <= other < len(names) and is_a(f"{TIME_NAME}|{HOUR_NAME}", names[other]):
-                if np.isfinite(self._clock(other)).any():
+        for other in (column + 1, column - 1):
+            if 0 <= other < self._body.width:
+                is_named = is_a(f"{TIME_NAME}|{HOUR_NAME}", self._header.names[other])
+                if (is_named or other in self._clocks) and np.isfinite(self._clock(other)).any():
                     return other
-            elif other in self._clocks and abs(other - column) == 1:
-                return other
         return None
 
     def _clock(self, column: int) -> Floats:
-        """Times of day: 08:30, 08.30.00, a fraction of a day, or whole hours."""
+        """Times of day: 08:30, 08.30.00, a fraction of a day, whole hours, or 830."""
         body = self._body
         text = pd.Series(body.words.take(body.codes[:, column]), dtype="str")
         text = text.str.replace(r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
         clock = Stamps.of(pa.array(text.to_numpy(), pa.string())).clock
         numbers = body.numbers[:, column]
-        in_hours = is_a(HOUR_NAME, self._header.names[column]) or (numbers > 1).any()
-        if ((numbers < 0) | (numbers > 24)).any() or (in_hours and np.nansum(numbers % 1)):
-            return clock
-        return np.fmax(clock, np.round(numbers * (HOUR if in_hours else DAY), -3))
+        largest, whole = np.nanmax(abs(numbers), initial=0), not np.nansum(numbers % 1)
+        if largest <= 1 and not is_a(HOUR_NAME, self._header.names[column]):
+            return np.fmax(clock, np.round(numbers * DAY, -3))
+        if whole and largest <= 24:
+            return np.fmax(clock, numbers * HOUR)
+        if whole and largest <= 2400 and not (numbers % 100 >= 60).any():
+            return np.fmax(clock, numbers // 100 * HOUR + numbers % 100 * MINUTE)
+        return clock
 
     def _from_parts(self) -> Timing | None:
         columns = []
@@ -165,7 +181,8 @@ class TimeFinder:
         """A daily report has its date in the title."""
         times = self._clock(column)
         known = np.isfinite(times)
-        times[known] = np.unwrap(times[known], period=DAY)
+        if not (times > DAY).any():  # Hours past 24 count on by themselves.
+            times[known] = np.unwrap(times[known], period=DAY)
         times -= np.nanmin(times, initial=0) // DAY * DAY
         found = re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", self._header.title)
         year, month, day = map(int, found.groups()) if found else (COMMON_YEAR, 1, 1)

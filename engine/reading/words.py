@@ -10,8 +10,6 @@ import pyarrow.compute as pc
 
 from engine.schema import Mask
 
-BAD_QUALITY = "bad quality"
-
 # No reading, whatever the tag.
 NO_READING = (
     r"#[a-z/0!?_ ]+[!?]|#n/?[av]|#+|[-–—－_*?/\\.]+|n[./]?a\.?|nan|nat|<na>|null|[-+]?inf(inity)?"

@@ -1,7 +1,12 @@
 """Whole exports, written as the systems that plants use write them."""
 
+import io
+import zipfile
 from datetime import date, datetime, time, timedelta
 
+import pytest
+
+from engine.reading import delimited
 from engine.table import Source
 
 
@@ -154,3 +159,45 @@ def test_logger_print_out_aligned_with_spaces(read, content, times):
     """)
     assert content(table) == {"Load": [400, 410], "Main steam": [538.5, None]}
     assert times(table) == ["2024-03-01 08:00", "2024-03-01 08:01"]
+
+
+def test_tabs_that_keep_excel_from_converting_cells(read, content):
+    assert content(read("时间,a,b\n2024-03-01 08:00\t,1\t,2")) == {"a": [1], "b": [2]}
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("负荷,主汽压力（MPa）,电耗(kW·h)", "gbk"),
+        ("Load,T(℃),NOx", "gbk"),
+        ("Load,Temp (°C),NOx", "cp1252"),
+        ("负荷,Größe,−", "utf-8"),
+        ("负荷,Größe,NOx", "utf-16"),
+    ],
+)
+def test_encodings(read, text, header, encoding):
+    table, plain = read(text(header + "\n1,2,3", encoding=encoding)), read(header + "\n1,2,3")
+    assert (table.tags, table.units) == (plain.tags, plain.units)
+    assert table.tags[0] == header.split(",")[0]
+
+
+def test_open_document_spreadsheet(read, content):
+    cell = '<table:table-cell office:value-type="{}" office:{}="{}"/>'.format
+    rows = [
+        cell("string", "string-value", "Time") + cell("string", "string-value", "Load"),
+        cell("date", "date-value", "2024-03-01T08:00:00") + cell("float", "value", 400),
+    ]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{body}</table:table>')
+    table = read(Source("export.ods", file.getvalue()))
+    assert (content(table), table.time[0]) == ({"Load": [400]}, datetime(2024, 3, 1, 8))
+
+
+def test_short_rows_keep_their_place_in_a_long_file(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    rows = [f"{n},1,2" if n % 7 else f"{n},1" for n in range(2000)]
+    table = read('Title\n"Gross\nload",a,b\n\n' + "\n".join(rows) + "\nEnd")
+    assert list(table.values["Gross load"]) == list(range(2000))

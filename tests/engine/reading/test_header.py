@@ -141,3 +141,12 @@ def test_a_row_longer_than_the_header_is_refused(read):
 def test_counters(read):
     rows = "\n".join(f"{n},{n * 10},{n},S-{n}" for n in range(1, 30))
     assert read("No.,Load,NO,Sample\n" + rows).counters == ("No.", "Sample")
+
+
+def test_a_total_without_a_label_is_left_out(read):
+    assert len(read("a,b\n1,2\n3,4\n5,6\n9,12")) == 3
+    assert len(read("a,b\n1,2\n3,4\n5,6\n9,13")) == 4
+
+
+def test_a_sum_in_the_margin_takes_no_row_with_it(read, content):
+    assert content(read("a,b,,,\n1,2,,Total,9\n3,4,,,\n5,7,,,")) == {"a": [1, 3, 5], "b": [2, 4, 7]}

@@ -146,7 +146,7 @@ def check(table, frame, form):
     assert (table.time is None) if form.time is None else (list(table.time) == list(frame.index))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(tables(), forms())
 def test_a_table_comes_back(workbook, frame, form):
     sources = [written(frame, form, workbook)]

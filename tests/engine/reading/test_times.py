@@ -122,3 +122,17 @@ def test_disorder_is_reported_and_kept(read, times, clocks, note):
     table = read(timed(*stamps))
     assert times(table) == stamps
     assert note in " ".join(table.notes)
+
+
+@pytest.mark.parametrize("clock", ["13:30", "13.30.00", "0.5625", "1330", "13:30-14:30"])
+def test_date_and_time_apart(read, times, clock):
+    assert times(read(f"Date,Time,Load\n2024-03-01,{clock},400")) == ["2024-03-01 13:30"]
+
+
+def test_serials_under_any_header(read, times):
+    assert times(read(",Load\n45352.25,1\n45352.5,2\n45352.75,2"))[0] == "2024-03-01 06:00"
+
+
+@pytest.mark.parametrize("cell", ["12:30", "3/4"])
+def test_durations_and_fractions_are_no_times(read, cell):
+    assert read(f"Load,Other\n400,{cell}").time is None
