@@ -53,6 +53,8 @@ def block_of(grid: Grid, context: Context) -> Block:
         message = _("No time in {columns} can be read. Choose another time column, or none.")
         raise InputError(message.format(columns=quoted(names)))
     sheet = replace(sheet, columns=[column for column in sheet.columns if column not in clocks])
+    if not sheet.columns:
+        raise NoValues
     if not all(np.array_equal(own, timing.times, equal_nan=True) for own in clocks.values()):
         block = paired_block(replace(sheet, body=whole), clocks)
     else:

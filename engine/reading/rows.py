@@ -47,6 +47,7 @@ def data_rows(grid: Grid, header: Header, timing: Timing | None, context: Contex
     return keep
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _adds_up(body: Grid, rows: Integers) -> bool:
     """Whether the last of these rows is the total of the others, without saying so."""
     columns = np.flatnonzero(np.nan_to_num(body.numbers[rows[-1]]))

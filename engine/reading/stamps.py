@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.reading.words import is_a
+from engine.reading.words import are, is_a
 from engine.schema import Floats, Mask
 
 SECOND, MINUTE, HOUR, DAY = 1e3, 6e4, 36e5, 864e5
@@ -28,6 +28,11 @@ _REWRITES = {
 }
 _MONTHS = "jan feb mar|mär|mrz apr may|mai jun jul aug sep oct|okt nov dec|dez"
 _WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(星期|周).\)?"
+_YEAR_FIRST = (
+    r"(\d{4})(\d\d)(\d\d)",
+    r"(\d{4}|\d\d(?=年))\s*[-/.年]\s*(\d\d?)\s*(?:[-/.月]\s*(\d\d?)[日号]?|月)",
+    r"(\d{4})-(\d\d)()",
+)
 _NO_DATE = (np.nan,) * 4
 # The last two leave open whether the day or the month comes first.
 YEAR_FIRST, DAY_FIRST, DOTTED, UNSURE = range(4)
@@ -58,12 +63,10 @@ class Stamps:
         dates = np.array([_date(day) for day in days.dictionary.to_pylist()], float).reshape(-1, 4)
         dates = dates[days.indices.to_numpy()]
         clock, offset = _clock(parts)
-        # A time after something that is no date, as in "31-00:00", is only a label.
-        clock[np.isnan(dates[:, 0]) & (pc.binary_length(written).fill_null(0).to_numpy() > 0)] = (
-            np.nan
-        )
-        clock[(clock > DAY) & ~np.isnan(dates[:, 0])] = np.nan
-        dates[np.isnan(clock) & parts.is_valid().to_numpy(zero_copy_only=False)] = np.nan
+        # Both halves must be sound: "31-00:00" is only a label, and no date has a 25:00.
+        dated, clocked = ~np.isnan(dates[:, 0]), parts.is_valid().to_numpy(zero_copy_only=False)
+        sound = np.where(dated, clock <= DAY, are("", written))
+        dates[clocked & ~sound] = clock[~sound] = np.nan
         return cls(dates[which, :3], dates[which, 3], clock[which], offset[which])
 
     @property
@@ -119,14 +122,9 @@ def _date(text: str) -> tuple[float, ...]:
     if len(text) > 40:
         return _NO_DATE
     text = re.sub(_WEEKDAY, "", text.casefold()).strip(" ,'")
-    if (
-        found := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text)
-        or re.fullmatch(
-            r"(\d{4}|\d\d(?=年))\s*[-/.年]\s*(\d\d?)\s*(?:[-/.月]\s*(\d\d?)[日号]?|月)", text
-        )
-        or re.fullmatch(r"(\d{4})-(\d\d)()", text)
-    ):
-        return _checked(int(found[1]), int(found[2]), int(found[3] or 1), YEAR_FIRST)
+    for pattern in _YEAR_FIRST:
+        if found := re.fullmatch(pattern, text):
+            return _checked(int(found[1]), int(found[2]), int(found[3] or 1), YEAR_FIRST)
     if found := re.fullmatch(r"(\d\d?)月(\d\d?)[日号]?", text):
         return _checked(int(found[2]), int(found[1]), np.nan, DAY_FIRST)
     if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):

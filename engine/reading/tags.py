@@ -22,7 +22,6 @@ MAX_REASONS = 12
 
 
 def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> Table:
-    """Notes go to the context."""
     grid, options = block.grid, context.options
     extra, real = entries(options.missing_values), entries(options.real_values)
     is_extra, is_real = are(any_of(extra), grid.words), are(any_of(real), grid.words)

@@ -75,7 +75,8 @@ class TimeFinder:
         apart = (np.diff(body.columns)[np.array(starts[1:]) - 1] > 1).all()
         if min(sizes) < 2 or not (len(sizes) == 1 or apart):
             return {}
-        return {start: self._read(start).times for start in starts}
+        clocks = {start: self._read(start).times for start in starts}
+        return clocks if all(np.isfinite(times).any() for times in clocks.values()) else {}
 
     def _read(self, column: int) -> Timing:
         body = self._body
