@@ -1,0 +1,120 @@
+"""Seconds that a user waits, on the command line and in Chromium, at three sizes of history.
+
+python -m benchmarks.interfaces [ROWS ...]
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+from scipy.signal import lfilter
+
+from benchmarks.tables import table
+from tests.dashboard import Dashboard, serving
+
+TAGS = 30
+SHIFT_ROWS = 480
+Step = tuple[str, Callable[[], object]]
+
+
+def write_files(folder: Path, rows: int) -> None:
+    """Thirty wandering tags a minute apart, and a target that follows three of them late."""
+    rng, count = np.random.default_rng(rows), rows + SHIFT_ROWS
+    x = lfilter([0.14], [1, -0.99], rng.normal(size=(count, TAGS - 1)), axis=0)
+    y = np.roll(x[:, 0], 5) + np.tanh(x[:, 1] * np.roll(x[:, 2], 12)) + rng.normal(0, 0.1, count)
+    frame = pd.DataFrame(100 + 10 * np.column_stack([x, y])).round(3).add_prefix("Tag ")
+    frame = frame.rename(columns={f"Tag {TAGS - 1}": "Target"})
+    frame.insert(0, "Time", pd.date_range("2024-01-01", periods=count, freq="min"))
+    frame[:rows].to_csv(folder / "history.csv", index=False)
+    frame[rows:].to_excel(folder / "shift.xlsx", index=False)
+
+
+def commands(folder: Path) -> Iterator[Step]:
+    for line in (
+        "--help",
+        "inspect history.csv",
+        "train history.csv --target Target --out m.stoker --method degwo-bp",
+        "train history.csv --target Target --out m.stoker",
+        "predict m.stoker shift.xlsx --out result.xlsx",
+    ):
+        command = [sys.executable, "-m", "stoker", *line.split()]
+        name = line.replace(" history.csv", "").replace(" --target Target --out m.stoker", "")
+        yield (
+            f"`stoker {name}`",
+            partial(subprocess.run, command, cwd=folder, check=True, capture_output=True),
+        )
+
+
+def pages(user: Any, folder: Path) -> Iterator[Step]:
+    """Each step ends when its last text shows and the page has stopped running."""
+    page = user.page
+    page.set_default_timeout(900_000)
+
+    def step(name: str, act: Callable[[], object], shows: str) -> Step:
+        def run() -> None:
+            act()
+            page.get_by_text(shows).filter(visible=True).first.wait_for()
+            page.locator("[data-test-script-state=notRunning]").wait_for()
+
+        user.settle()
+        return name, run
+
+    def click(name: str, role: str = "button") -> Callable[[], object]:
+        return page.get_by_role(role, name=name).first.click
+
+    def upload(name: str) -> Callable[[], object]:
+        return partial(page.locator("input[type=file]").set_input_files, folder / name)
+
+    user.open("data")
+    user.see("Upload history")
+    yield step("Data: upload to preview", upload("history.csv"), "Choose what to predict")
+    page.get_by_role("combobox", name="Targets").fill("Target")
+    yield step("Data: choose a target", click("Target", "option"), "Next: check the cleaning")
+    page.keyboard.press("Escape")
+    yield step("Clean: store and open", click("Next: check"), "Correlation with")
+    yield step("Clean: switch a rule on", page.get_by_text("Apply the 3-sigma").click, "Beyond 3")
+    yield step("Train: open", click("Next: train"), "Nothing is running")
+    yield step("Train: Auto and baselines", click("Start training"), "3 runs are finished")
+    yield step("Leaderboard: open", click("Next: see the leaderboard"), "Predictions")
+    yield step("Model: open", click("Next: look at the best"), "Findings")
+    yield step("Model: residuals", click("Residuals", "tab"), "Share of rows")
+    yield step("Model: what drives it", click("What drives it", "tab"), "after a step of")
+    yield step("Predict: open", click("Next: predict"), "It needs these tags")
+    yield step("Predict: upload to chart", upload("shift.xlsx"), "90% interval")
+    yield "Predict: download the workbook", partial(user.download, "Download workbook")
+
+
+def timed(steps: Iterator[Step]) -> dict[str, float]:
+    seconds = {}
+    for name, run in steps:
+        started = time.perf_counter()
+        run()
+        seconds[name] = time.perf_counter() - started
+    return seconds
+
+
+def measure(rows: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_files(folder, rows)
+        seconds = timed(commands(folder))
+        with serving(folder) as address, sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            return seconds | timed(pages(Dashboard(page, address, folder), folder))
+
+
+if __name__ == "__main__":
+    sizes = [int(rows) for rows in sys.argv[1:]] or [5_000, 50_000, 500_000]
+    found = [measure(rows) for rows in sizes]
+    header = ["Seconds", *(f"{rows:,} x {TAGS}" for rows in sizes)]
+    print(table(header, [[step, *(f"{one[step]:.2f}" for one in found)] for step in found[0]]))
