@@ -18,9 +18,9 @@ import numpy as np
 from scipy.optimize import least_squares
 from threadpoolctl import threadpool_limits
 
+from benchmarks.fitting import fit
 from benchmarks.tables import table
 from engine.fitting import Rows
-from engine.methods.catalogue import configure
 from engine.networks.bp import BackPropagation
 from engine.networks.sample import Scaling
 from engine.networks.solved import ExtremeLearning, FastLearning
@@ -76,8 +76,7 @@ def compared(theirs: Timing, ours: Timing, per: int = 1) -> list[str]:
 def fitted_error(name: str, settings: Mapping[str, object], rows: Rows) -> float:
     """A whole fit, scaling, curve and predictor included. It ends with the training error."""
     validation = Rows(rows.x[: len(rows) // 5], rows.y[: len(rows) // 5])
-    fit = configure(name, settings).fit(rows, validation, np.random.default_rng(0), lambda *_: None)
-    return fit.trace.curve[-1].error ** 2
+    return fit(name, settings, rows, validation, seed=0).trace.curve[-1].error ** 2
 
 
 def searches(python: Path) -> Iterator[list[str]]:

@@ -35,10 +35,26 @@ Report = Callable[[float, Point | None], None]
 """Told the share of the work that is done, from 0 to 1, and the newest point of the curve."""
 
 
+def portion(report: Report, number: int, count: int) -> Report:
+    """The report of one of `count` equal pieces of the work. The curve is the first piece's."""
+    return lambda share, point: report((number + share) / count, None if number else point)
+
+
+class Entrant(NamedTuple):
+    """How one of `auto`'s candidates did on one target."""
+
+    target: int
+    name: str
+    weight: float
+    validation_rmse: float | None
+    """None if it was dropped early."""
+
+
 class Trace(Frozen):
     """How a fit went."""
 
     curve: tuple[Point, ...] = ()
+    entrants: tuple[Entrant, ...] = ()
     hidden: int | None = None
     evaluations: int = 0
     stop: str = ""

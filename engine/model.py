@@ -1,18 +1,20 @@
 """All that prediction needs, from raw tags to engineering units."""
 
-from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from engine.cleaning.cleaner import Cleaner, Signals
+from engine.estimator import Estimator
 from engine.evaluation.metrics import Metrics, Score
-from engine.methods.predictors import Predictor
 from engine.reading import Remembered
-from engine.schema import Array, Floats, Frozen
+from engine.schema import Floats, Frozen
 from engine.split import Part, Split
+from engine.timeline import Timeline
+from engine.uncertainty.calibration import Band, Calibration, Evidence
+from engine.uncertainty.familiarity import Familiarity
 
 Setting = bool | int | float | str | None
 
@@ -27,38 +29,52 @@ class Provenance(Frozen):
     period: tuple[datetime, datetime] | None
     split: Split
     scores: tuple[Score, ...]
+    coverage: tuple[float, ...]
+    """For each target, the share of test rows inside their interval, without lab values."""
+    refitted: bool
+    """The test rows were learned from too. Scores and coverage are those from before that."""
     trained_on: date
 
     def metrics(self, target: str, part: Part) -> Metrics:
         return {(score.target, score.part): score.metrics for score in self.scores}[target, part]
 
 
-def estimate(members: Sequence[Predictor], signals: Signals) -> Floats:
-    """The members' mean for each row; NaN where an input is unknown."""
-    predicted = np.full(signals.y.shape, np.nan)
-    complete = signals.complete
-    x = signals.x[complete]
-    predicted[complete] = np.mean([member.predict(x) for member in members], axis=0)
-    return predicted
+class Outlook(Frozen):
+    """From cleaned rows to estimates with their intervals."""
+
+    estimator: Estimator
+    familiarity: Familiarity
+    calibrations: tuple[Calibration, ...]
+
+    def bands(self, signals: Signals, measured: Floats) -> tuple[list[Band], Floats]:
+        """Each target's band, and each row's novelty."""
+        estimate = self.estimator.estimate(signals.x, signals.timeline)
+        novelty = self.familiarity.novelty(signals.x)
+        columns = zip(self.calibrations, *(each.T for each in (*estimate, measured)), strict=True)
+        return [
+            calibration.band(Evidence(mean, disagreement, novelty, signals.timeline), values)
+            for calibration, mean, disagreement, values in columns
+        ], novelty
 
 
 class Model(Frozen):
     reading: Remembered
     cleaner: Cleaner
-    members: tuple[Predictor, ...] = Field(min_length=1)
-    """One predictor, or one for each fold."""
-    seen: Array
-    """The lowest and the highest training value of each input column."""
-    half_width: Array
-    """Of each target's 90% interval."""
+    outlook: Outlook
     provenance: Provenance
 
     @model_validator(mode="after")
-    def _shapes_agree(self) -> Self:
-        targets = len(self.cleaner.targets)
-        columns = len(self.cleaner.columns) - targets
-        if self.seen.shape != (2, columns) or self.half_width.shape != (targets,):
+    def _parts_fit(self) -> Self:
+        """Try the whole on two rows, which finds any array that does not fit its neighbours."""
+        known, targets = self.outlook.familiarity, self.cleaner.targets
+        x = np.array([known.low, known.high])
+        y = np.array([[one.centre + step for one in self.outlook.calibrations] for step in (0, 1)])
+        if (x.shape[1] + y.shape[1], y.shape[1]) != (len(self.cleaner.columns), len(targets)):
             raise ValueError("the arrays do not fit the tags")
-        if any(member.predict(self.seen).shape != (2, targets) for member in self.members):
-            raise ValueError("a member does not fit the targets")
+        bands, _novelty = self.outlook.bands(Signals(Timeline.of_clock(np.arange(2.0)), x, y), y)
+        if not np.isfinite([band.corrected + band.half_width for band in bands]).all():
+            raise ValueError("a weight is not a finite number")
+        for target, _coverage in zip(targets, self.provenance.coverage, strict=True):
+            for part in Part:
+                self.provenance.metrics(target.name, part)
         return self

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.cleaner import Cleaner, Screened, Signals
+from engine.cleaning.gaps import ahead
 from engine.cleaning.outliers import find_outliers
 from engine.cleaning.recipe import Rule
+from engine.dynamics.filters import Response, Term
 from engine.errors import InputError
 from engine.language import _
+from engine.lesson import Lesson
 from engine.schema import Floats, Integers, Mask
-from engine.split import Part, Split
+from engine.split import Part
 from engine.study import Study, divide
 from engine.table import Table
 from engine.tags import Tag
@@ -26,7 +29,7 @@ class Prepared:
     """Every array has one entry per row of the table, in time order."""
 
     cleaner: Cleaner
-    split: Split
+    study: Study
     order: Integers
     position: Floats
     part: Integers
@@ -45,9 +48,19 @@ class Prepared:
 
     def rows(self, part: Part) -> Mask:
         """The kept rows of a part. With folds, the training rows also validate."""
-        if self.split.folded and part == Part.VALIDATION:
+        if self.study.split.folded and part == Part.VALIDATION:
             part = Part.TRAINING
         return self.kept & (self.part == part)
+
+    def lesson(self) -> Lesson:
+        inputs = {tag.name for tag in self.cleaner.inputs if not tag.states}
+        delays = tuple(
+            Term(self.cleaner.column_of(delay.tag), Response(delay.dead_time, delay.response_time))
+            for delay in self.study.delays
+            if delay.tag in inputs
+        )
+        folds = self.study.split.folds(self.part, self.kept)
+        return Lesson(self.taught.x, self.taught.y, self.taught.timeline, folds, delays)
 
     def cleaned(self, column: int) -> Floats:
         """One of the cleaner's columns, as a model meets it in each part."""
@@ -71,10 +84,16 @@ class Prepared:
         return self.taught.y[self.rows(Part.TRAINING)].std(axis=0)
 
 
-def prepare(table: Table, study: Study) -> Prepared:
-    """Clean the table. Too few rows may be left: `check_trainable` says so."""
+def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
+    """Clean the table. Too few rows may be left: `check_trainable` says so.
+
+    For a refit there is no test: those rows validate instead, and all the others train.
+    """
     _check_study(study)
     part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
+    if not keep_test:
+        validates = (part == Part.TEST) & (not study.split.folded)
+        part = np.where(validates, Part.VALIDATION, Part.TRAINING)
     cleaner = _learn_cleaner(table, study, part)
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, positions(table)[screened.order]
@@ -92,6 +111,8 @@ def prepare(table: Table, study: Study) -> Prepared:
     struck = (marks != Rule.KEPT) | ~seen[:, None]
     taught = cleaner.finish(np.where(struck, np.nan, screened.values), timeline, training)
     taught.x[~seen] = taught.y[~seen] = np.nan
+    if study.horizon:  # No row may learn an outcome that belongs to a later part.
+        taught.y[ahead(part.astype(float), timeline, study.horizon) != part] = np.nan
     marks |= screened.marks
 
     def any_value(rule: Rule) -> Mask:
@@ -114,9 +135,7 @@ def prepare(table: Table, study: Study) -> Prepared:
     # The last usable row of a block carries the block's mean.
     usable = np.flatnonzero(verdict == Rule.KEPT)
     verdict[usable[:-1][np.diff(block[usable]) == 0]] = Rule.AVERAGED
-    return Prepared(
-        cleaner, study.split, screened.order, position, part, verdict, marks, served, taught
-    )
+    return Prepared(cleaner, study, screened.order, position, part, verdict, marks, served, taught)
 
 
 def check_trainable(prepared: Prepared) -> None:
@@ -154,7 +173,7 @@ def _cause(prepared: Prepared, part: Part) -> str:
 
 
 def _check_study(study: Study) -> None:
-    if not study.inputs:
+    if not study.inputs and not study.horizon:
         raise InputError(
             _("No input is left to predict from. Choose at least one tag that varies.")
         )
@@ -164,6 +183,8 @@ def _check_study(study: Study) -> None:
         raise InputError(
             _("Independent samples cannot be resampled to means. Split in time order.")
         )
+    if study.split.order == "shuffled" and study.horizon:
+        raise InputError(_("Independent samples have no future to forecast. Split in time order."))
     for limit in study.recipe.limits + study.recipe.running:
         if limit.low is not None and limit.high is not None and limit.low > limit.high:
             raise InputError(
@@ -174,12 +195,14 @@ def _check_study(study: Study) -> None:
 def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
     step = sampling_step(table)
     training = arrange(table, step)[0][part == Part.TRAINING]
+    inputs = study.inputs + (study.targets if study.horizon else ())
     return Cleaner(
-        inputs=tuple(Tag.learn(table, name, training) for name in study.inputs),
+        inputs=tuple(Tag.learn(table, name, training) for name in inputs),
         targets=tuple(Tag.learn(table, name, training) for name in study.targets),
         conditions=tuple(Tag.learn(table, rule.tag, training) for rule in study.recipe.running),
         recipe=study.recipe,
         step=step,
+        horizon=study.horizon,
         independent=study.split.order == "shuffled",
     )
 

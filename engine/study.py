@@ -3,10 +3,11 @@
 import difflib
 
 import numpy as np
+from pydantic import Field
 
 from engine.cleaning.recipe import Recipe
 from engine.errors import InputError
-from engine.language import _
+from engine.language import N_, _
 from engine.reading import find_tag
 from engine.schema import Frozen, Integers
 from engine.split import Part, Split
@@ -16,11 +17,30 @@ from engine.timeline import arrange, sampling_step
 FEWEST_ROWS = 20
 
 
+class Delay(Frozen):
+    """An input's response as the engineer knows it, in rows of the history."""
+
+    tag: str
+    dead_time: float = Field(0, ge=0, le=100_000)
+    response_time: float = Field(0, ge=0, le=100_000)
+
+
 class Study(Frozen):
     targets: tuple[str, ...]
     inputs: tuple[str, ...]
     recipe: Recipe = Recipe()
     split: Split = Split()
+    delays: tuple[Delay, ...] = ()
+    horizon: int = Field(
+        0,
+        ge=0,
+        le=10_000,
+        title=N_("Rows ahead to forecast"),
+        description=N_(
+            "0 estimates the present. More forecasts that many rows ahead, and makes the target's "
+            "own past an input, so a shift must then hold it."
+        ),
+    )
 
 
 def require_tag(table: Table, name: str) -> str:

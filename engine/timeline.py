@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,6 +16,9 @@ OUTAGE_STEPS = 30
 class Timeline:
     """When each row was sampled. No fill, filter or lag may reach from one segment to the next."""
 
+    JITTER: ClassVar = 0.25
+    """A row that comes this share of a step late still counts as on time."""
+
     clock: Floats
     """Non-decreasing time in the study's sampling steps; the row number if there is no time."""
     segment: Integers
@@ -24,6 +27,16 @@ class Timeline:
     @classmethod
     def of_clock(cls, clock: Floats) -> Self:
         return cls(clock, np.cumsum(np.diff(clock, prepend=clock[:1]) > OUTAGE_STEPS))
+
+    @classmethod
+    def of_samples(cls, count: int) -> Self:
+        """Rows that have nothing to do with one another."""
+        return cls(np.arange(float(count)), np.arange(count))
+
+    @cached_property
+    def linked(self) -> bool:
+        """Whether any row has a history."""
+        return bool((np.diff(self.segment) == 0).any())
 
     def __len__(self) -> int:
         return len(self.clock)

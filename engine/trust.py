@@ -1,6 +1,6 @@
 """How far each predicted row can be trusted, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -11,10 +11,13 @@ from engine.cleaning.recipe import Rule
 from engine.formatting import quantity
 from engine.language import _
 from engine.model import Model
-from engine.schema import Mask
+from engine.schema import Floats, Mask
+from engine.uncertainty.calibration import Band
 
 _RANGE_MARGIN = 0.1
 """Of the training range: a little way outside it, a model is still on known ground."""
+_STRANGE = 4
+"""The novelty of a row twice as far out as all but one in a hundred of those seen."""
 _MOST_REASONS = 3
 
 
@@ -25,7 +28,7 @@ class Status(StrEnum):
 
 
 def judge(
-    model: Model, screened: Screened, signals: Signals
+    model: Model, screened: Screened, signals: Signals, bands: Sequence[Band], novelty: Floats
 ) -> tuple[NDArray[np.object_], NDArray[np.object_]]:
     """The status and the reason of each row, in time order."""
     complete = signals.complete
@@ -44,10 +47,20 @@ def judge(
         explain(rows & ~screened.stopped, reason)
     for rows, reason in _doubts(model, screened, signals):
         explain(rows & complete, reason)
+    for rows, reason in _strange_combinations(model, signals, (novelty > _STRANGE) & (counts == 0)):
+        explain(rows, reason)
+    explain(
+        np.any([band.warming_up for band in bands], axis=0) & complete,
+        _("warming up: the model needs earlier rows"),
+    )
 
     status = np.full(len(complete), Status.OK.value, dtype=object)
     status[counts > 0] = Status.CAUTION.value
     status[~complete] = Status.NO_PREDICTION.value
+    # A bad measurement says nothing against its row's prediction, so the status stands.
+    for tag, band in zip(model.cleaner.targets, bands, strict=True):
+        reason = _("the measured “{tag}” is implausible, and corrects nothing")
+        explain(band.rejected, reason.format(tag=tag.name))
     return status, reasons
 
 
@@ -67,6 +80,7 @@ def _gaps(model: Model, screened: Screened, signals: Signals) -> Iterator[tuple[
 
 
 def _doubts(model: Model, screened: Screened, signals: Signals) -> Iterator[tuple[Mask, str]]:
+    known = model.outlook.familiarity
     yield screened.timeless, _("the time cannot be read")
     for column, name, unit, states in _input_columns(model):
         values = signals.x[:, column]
@@ -80,7 +94,7 @@ def _doubts(model: Model, screened: Screened, signals: Signals) -> Iterator[tupl
                 _("“{tag}” is in a state not seen in training").format(tag=name),
             )
             continue
-        low, high = model.seen[:, column]
+        low, high = known.low[column], known.high[column]
         margin = _RANGE_MARGIN * (high - low) + 1e-9 * abs(high)
         yield (
             (values < low - margin) | (values > high + margin),
@@ -88,3 +102,12 @@ def _doubts(model: Model, screened: Screened, signals: Signals) -> Iterator[tupl
                 tag=name, low=quantity(low, digits=4), high=quantity(high, unit, digits=4)
             ),
         )
+
+
+def _strange_combinations(model: Model, signals: Signals, rows: Mask) -> Iterator[tuple[Mask, str]]:
+    """Each value is usual, but not beside the others. The largest contribution names the tag."""
+    culprits = np.full(len(rows), -1)
+    culprits[rows] = model.outlook.familiarity.contributions(signals.x[rows]).argmax(axis=1)
+    for column in np.unique(culprits[rows]):
+        name = model.cleaner.columns[column].name
+        yield culprits == column, _("“{tag}” is unusual beside the other tags").format(tag=name)

@@ -8,6 +8,7 @@ from engine.preparation import check_trainable
 from engine.split import Part
 from pages.shared.charts.data import cleaning_chart, correlation_chart
 from pages.shared.charts.style import show
+from pages.shared.delay_form import show_delays
 from pages.shared.exclusions import show_with_exclusions
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.recipe_form import ask_study
@@ -54,10 +55,17 @@ with results:
     ):
         proposal = library.proposal(record.dataset_id, record.study.targets, record.study.split)
         st.markdown("\n".join(f"- {plain(reason)}" for reason in proposal.reasons))
-    if prepared.rows(Part.TRAINING).sum() > 1:
+    if prepared.rows(Part.TRAINING).sum() >= 10:
         st.subheader(_("What moves with the target"))
         target = choose_target(record)
         show(correlation_chart(correlations(prepared, target), record.study.targets[target]))
+        if not prepared.cleaner.independent:
+            delays = st.expander(
+                _("Delays"), icon=":material/schedule:", on_change="rerun", key="delays"
+            )
+            if delays.open:
+                with delays:
+                    show_delays(record, target)
 
 with banner:
     if record.frozen:

@@ -20,7 +20,7 @@ studies = list_studies(workspace().database)
 with st.grid(3, min_column_width=240):
     with st.card(_("New here?"), icon=":material/play_circle:"):
         st.write(
-            _("Compare two networks with a straight line on a week of a simulated 600 MW unit.")
+            _("Compare two methods with a straight line on a week of a simulated 600 MW unit.")
         )
         if st.button(_("Try the sample"), type="secondary" if studies else "primary"):
             with st.spinner(_("Simulating the unit")):

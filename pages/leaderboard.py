@@ -7,8 +7,10 @@ from pages.shared.charts.runs import convergence_chart, overlay_chart, standings
 from pages.shared.charts.style import show
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
+from pages.shared.model_tabs import show_entrants
 from pages.shared.text import file_name, plain, show_table
 from stoker.leaderboard import column_titles, headline, metric_titles, standings
+from stoker.plans import AUTO
 from stoker.review import Review
 from stoker.server import workspace
 from stoker.workbooks.study import leaderboard_workbook
@@ -56,6 +58,10 @@ st.caption(
         "paired test cannot tell the run from the best."
     )
 )
+
+if blend := next((run for run in runs if run.plan.method == AUTO), None):
+    st.subheader(plain(_("Inside {run}").format(run=blend.name)))
+    show_entrants(Review.load(workspace(), record, blend.id, target))
 
 st.subheader(_("Compare runs"))
 names = {run.id: run.name for run in runs}

@@ -15,7 +15,13 @@ from pages.shared.uploads import show_reading, upload_table
 from stoker.leaderboard import models_on_offer
 from stoker.sample import HISTORY_NAME
 from stoker.server import workspace
-from stoker.summaries import accuracy_statement, level_statement, reason_counts, trust_statement
+from stoker.summaries import (
+    accuracy_statement,
+    level_statement,
+    reason_counts,
+    rivals_table,
+    trust_statement,
+)
 from stoker.workbooks.result import result_csv, result_workbook
 
 st.title(_("Predict a shift"))
@@ -70,6 +76,9 @@ for estimate in prediction.estimates:
         st.subheader(plain(estimate.tag.name), anchor=False)
         st.write(plain(f"{level_statement(estimate)} {accuracy_statement(estimate)}"))
         show(shift_chart(prediction.course(estimate), estimate.tag.label))
+        if len(rivals := rivals_table(estimate)):
+            with st.expander(_("How it compares with holding the last measurement")):
+                show_table(rivals)
 if len(reasons := reason_counts(prediction)):
     st.subheader(_("Rows to be careful with"))
     show_table(reasons)

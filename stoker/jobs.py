@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import partial
 
 from engine.errors import InputError
 from engine.language import _
 from engine.preparation import check_trainable
-from engine.training import Plan, conclude
+from engine.run import make_run
+from engine.training import Plan
 from stoker.library import Library
-from stoker.plans import BASELINES
+from stoker.plans import baselines_of
 from stoker.pool import Pool, WorkerCrashError
-from stoker.seeds import Progress, attempt_seeds
+from stoker.seeds import Progress, attempt_in
 from store.database import Database
 from store.jobs import JobRecord, State, add_job, move_job, unfinished_jobs
 from store.runs import add_run
@@ -36,7 +38,9 @@ class JobQueue:
         record = self._library.study(study_id)
         check_trainable(self._library.prepared(record.dataset_id, record.study))
         with self._database.transaction() as cursor:
-            added = [add_job(cursor, study_id, plan) for plan in (*BASELINES, *plans)]
+            added = [
+                add_job(cursor, study_id, plan) for plan in (*baselines_of(record.study), *plans)
+            ]
         jobs = [job for job in added if job]
         for job in jobs:
             self._enqueue(job)
@@ -59,7 +63,7 @@ class JobQueue:
         self._pool.close()
 
     def _enqueue(self, job: JobRecord) -> None:
-        self._progress[job.id] = Progress(job.plan)
+        self._progress[job.id] = Progress()
         self._runners.submit(self._see_through, job)
 
     def _move(self, job_id: int, state: State, message: str = "") -> bool:
@@ -81,9 +85,11 @@ class JobQueue:
     def _train(self, job: JobRecord) -> None:
         record = self._library.study(job.study_id)
         prepared = self._library.prepared(record.dataset_id, record.study)
-        attempts = attempt_seeds(self._pool, prepared, job.plan, self._progress[job.id])
+        attempt_all = partial(attempt_in, self._pool, job.plan, self._progress[job.id])
         table = self._library.table(record.dataset_id)
-        add_run(self._database, job.id, conclude(table, record.files, prepared, job.plan, attempts))
+        add_run(
+            self._database, job.id, make_run(table, record.files, prepared, job.plan, attempt_all)
+        )
 
 
 def _explain(error: Exception) -> str:

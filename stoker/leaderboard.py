@@ -7,7 +7,7 @@ import pandas as pd
 from engine.evaluation.comparison import too_close_to_call
 from engine.language import _
 from engine.split import Part
-from stoker.plans import BASELINES, LINEAR, describe_settings
+from stoker.plans import BASELINES, LINEAR, MEAN, PERSISTENCE, describe_settings
 from store.database import Database
 from store.runs import RunRecord, mean_scores, ranked_runs
 from store.studies import list_studies
@@ -20,14 +20,16 @@ def verdicts(runs: Sequence[RunRecord]) -> dict[int, str]:
 
     def verdict(run: RunRecord) -> str:
         unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
-        if run.plan not in BASELINES and len(unbeaten) == len(BASELINES):
+        if run.plan not in BASELINES and {MEAN.method, LINEAR.method} <= set(unbeaten):
             return _("Beats neither baseline")
-        if run is runs[0]:
+        if run.error == runs[0].error:
             return _("Best")
         if run.id in tied:
             return _("Too close to call")
         if run.plan in BASELINES:
             return _("Baseline")
+        if PERSISTENCE.method in unbeaten:
+            return _("Worse than persistence")
         return _("Worse than linear") if LINEAR.method in unbeaten else _("Behind the best")
 
     return {run.id: verdict(run) for run in runs}

@@ -9,8 +9,9 @@ from engine.model_file import load_model
 from engine.preparation import Prepared, prepare
 from engine.proposal import Proposal, propose
 from engine.split import Split
-from engine.study import Study
+from engine.study import Delay, Study
 from engine.table import Source, Table
+from stoker.delays import find_delays
 from store.database import Database
 from store.datasets import load_table
 from store.runs import load_model_file
@@ -25,6 +26,7 @@ class Library:
         self.table = lru_cache(4)(self._table)
         self.prepared = lru_cache(4)(self._prepared)
         self.proposal = lru_cache(16)(self._proposal)
+        self.delays = lru_cache(16)(self._delays)
         self.model = lru_cache(32)(self._model)
 
     def study(self, study_id: int) -> StudyRecord:
@@ -40,6 +42,9 @@ class Library:
 
     def _proposal(self, dataset_id: int, targets: tuple[str, ...], split: Split) -> Proposal:
         return propose(self.table(dataset_id), targets, split)
+
+    def _delays(self, dataset_id: int, study: Study, target: int) -> list[Delay]:
+        return find_delays(self.prepared(dataset_id, study), target)
 
     def _model(self, run_id: int) -> Model:
         return load_model(Source(f"#{run_id}", load_model_file(self._database, run_id)))

@@ -2,27 +2,45 @@
 
 from collections.abc import Mapping
 
+from engine.errors import InputError
+from engine.language import _
 from engine.methods.catalogue import configure, settings_of
 from engine.model import Setting
+from engine.options import build
+from engine.study import Study
 from engine.training import Plan
-from stoker.options import build
 
-DEFAULT_METHOD = "degwo-bp"
-MEAN, LINEAR = BASELINES = (Plan(method="mean"), Plan(method="linear"))
+AUTO = "auto"
+MEAN, LINEAR, PERSISTENCE = BASELINES = tuple(
+    Plan(method=name) for name in ("mean", "linear", "persistence")
+)
+
+
+def baselines_of(study: Study) -> tuple[Plan, ...]:
+    return BASELINES if study.horizon else (MEAN, LINEAR)
 
 
 def make_plan(
-    method: str, settings: Mapping[str, Setting] | None = None, repeats: int = 1, seed: int = 0
+    method: str,
+    settings: Mapping[str, Setting] | None = None,
+    repeats: int = 1,
+    seed: int = 0,
+    refit: bool = False,
 ) -> Plan:
     """Plans that would give the same run come out equal."""
     method, settings = method.strip().lower(), settings or {}
     configure(method, settings)
-    if (plain := Plan(method=method)) in BASELINES and not settings:
-        return plain
     defaults = settings_of(method)
     changed = {name: value for name, value in settings.items() if value != defaults[name].default}
-    plan = {"method": method, "settings": dict(sorted(changed.items()))}
-    return build(Plan, plan | {"repeats": repeats, "seed": seed})
+    asked = {"settings": dict(sorted(changed.items())), "repeats": repeats, "seed": seed}
+    plan = build(Plan, {"method": method, "refit": refit, **asked})
+    draws_nothing = Plan(method=method) in BASELINES
+    return plan.model_copy(update={"repeats": 1, "seed": 0}) if draws_nothing else plan
+
+
+def check_fits(plan: Plan, study: Study) -> None:
+    if plan.method == PERSISTENCE.method and not study.horizon:
+        raise InputError(_("Persistence is for forecasts. Give a horizon, or another method."))
 
 
 def describe_settings(settings: Mapping[str, Setting]) -> str:

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from engine.evaluation.findings import Finding, diagnose
+from engine.explanation import Explanation
 from engine.fitting import Trace
 from engine.model import Model
-from engine.preparation import Prepared
+from engine.preparation import Prepared, prepare
 from engine.schema import Floats
 from engine.split import Part
 from engine.table import Table
-from engine.tags import numbers, owners
+from engine.tags import Tag, numbers, owners
 from engine.thinning import thin
 from engine.timeline import positions
 from stoker.workspace import Workspace
@@ -47,7 +48,7 @@ def sparklines(table: Table, points: int = 120) -> pd.Series:
 
 def cleaning_rows(table: Table, prepared: Prepared, tag: str) -> pd.DataFrame:
     """One numeric tag's raw and cleaned values, with each row's part and the rule that took it."""
-    column = [one.name for one in prepared.cleaner.columns].index(tag)
+    column = prepared.cleaner.column_of(tag)
     rows = pd.DataFrame(
         {
             "raw": numbers(table.values[tag])[prepared.order],
@@ -76,6 +77,8 @@ def correlations(prepared: Prepared, target: int) -> pd.Series:
 class Review:
     """One run's best seed, on one target."""
 
+    run_id: int
+    table: Table
     prepared: Prepared
     model: Model
     trace: Trace
@@ -85,12 +88,18 @@ class Review:
     @classmethod
     def load(cls, workspace: Workspace, record: StudyRecord, run_id: int, target: int) -> "Review":
         return cls(
+            run_id,
+            workspace.library.table(record.dataset_id),
             workspace.library.prepared(record.dataset_id, record.study),
             workspace.library.model(run_id),
             load_trace(workspace.database, run_id),
             load_predicted(workspace.database, run_id),
             target,
         )
+
+    @property
+    def tag(self) -> Tag:
+        return self.model.cleaner.targets[self.target]
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -101,7 +110,7 @@ class Review:
             for values in (prepared.served.y, self.predicted)
         )
         # With folds, each row outside the test is predicted by the member that it validated.
-        part = prepared.part.clip(Part.VALIDATION) if prepared.split.folded else prepared.part
+        part = prepared.part.clip(Part.VALIDATION) if prepared.study.split.folded else prepared.part
         return pd.DataFrame(
             {
                 "measured": measured,
@@ -113,10 +122,15 @@ class Review:
         )
 
     def input(self, tag: str) -> Floats:
-        column = [one.name for one in self.prepared.cleaner.columns].index(tag)
-        return self.prepared.served.x[:, column]
+        return self.prepared.served.x[:, self.prepared.cleaner.column_of(tag)]
+
+    def explanation(self) -> Explanation:
+        cleaner, rows = self.model.cleaner, np.flatnonzero(self.prepared.rows(Part.TRAINING))
+        history = self.prepared.taught
+        if cleaner != self.prepared.cleaner:  # A refit may have met further states.
+            history = prepare(self.table, self.prepared.study, keep_test=False).taught
+        return Explanation(self.model, history, rows, self.target)
 
     def findings(self) -> list[Finding]:
-        tag = self.model.cleaner.targets[self.target]
-        training = self.model.provenance.metrics(tag.name, Part.TRAINING)
+        training = self.model.provenance.metrics(self.tag.name, Part.TRAINING)
         return diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)

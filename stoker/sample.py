@@ -6,14 +6,12 @@ from engine import simulator
 from engine.language import _
 from engine.proposal import propose, suggest_split
 from engine.table import ReadOptions, Source
-from stoker.plans import make_plan
+from stoker.plans import AUTO, make_plan
 from stoker.workbooks.sheets import Book
 from stoker.workspace import Workspace
 
 HISTORY_NAME = "simulated_history.xlsx"
 SHIFT_NAME = "simulated_shift.xlsx"
-_FIRST_METHODS = ("bp", "degwo-bp")
-_FIRST_REPEATS = 3
 
 
 @cache
@@ -32,7 +30,7 @@ def start_sample(workspace: Workspace) -> int:
     table = workspace.preview(sources, ReadOptions())
     study = propose(table, simulator.TARGETS[:1], suggest_split(table)).study
     study_id = workspace.start_study(sources, table, study)
-    plans = [make_plan(method, repeats=_FIRST_REPEATS) for method in _FIRST_METHODS]
+    plans = [make_plan(AUTO, {"effort": "quick"}), make_plan("degwo-bp", repeats=3)]
     workspace.jobs.submit(study_id, plans)
     return study_id
 

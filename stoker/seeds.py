@@ -1,4 +1,4 @@
-"""A run's seeds spread over a pool, and how far they have come."""
+"""A run's fits, here or spread over a pool, and how far they have come."""
 
 import threading
 import time
@@ -6,30 +6,32 @@ from collections.abc import Callable
 from functools import partial
 
 from engine.fitting import Point
-from engine.preparation import Prepared
+from engine.run import Task
 from engine.training import Attempt, Plan, attempt
 from stoker.pool import Pool, report
 
 
 class Progress:
-    """Written by the pool's threads, read by any."""
+    """Written by the pool's threads, read by any. Tasks go by their place in the list."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, on_change: Callable[[float], None] = lambda _share: None) -> None:
         self.cancelled = threading.Event()
-        self.curves: dict[int, list[Point]] = {seed: [] for seed in plan.seeds}
-        self.on_change: Callable[[], None] = lambda: None
+        self.curves: list[list[Point]] = []
         self.started: float | None = None
-        self._shares = dict.fromkeys(plan.seeds, 0.0)
+        self._on_change, self._shares = on_change, [0.0]
 
-    def note(self, seed: int, share: float, points: list[Point]) -> None:
+    def expect(self, tasks: int) -> None:
+        self._shares, self.curves = [0.0] * tasks, [[] for _task in range(tasks)]
+
+    def note(self, task: int, share: float, points: list[Point]) -> None:
         self.started = self.started or time.monotonic()
-        self._shares[seed] = min(share, 1.0)
-        self.curves[seed].extend(points)
-        self.on_change()
+        self._shares[task] = min(share, 1.0)
+        self.curves[task].extend(points)
+        self._on_change(self.share)
 
     @property
     def share(self) -> float:
-        return sum(self._shares.values()) / len(self._shares)
+        return sum(self._shares) / len(self._shares)
 
     @property
     def seconds_left(self) -> float | None:
@@ -38,32 +40,34 @@ class Progress:
         return (time.monotonic() - self.started) * (1 - self.share) / self.share
 
 
-def attempt_here(prepared: Prepared, plan: Plan, progress: Progress) -> list[Attempt]:
-    def note(seed: int, share: float, point: Point | None) -> None:
-        progress.note(seed, share, [point] if point else [])
+def attempt_here(plan: Plan, progress: Progress, tasks: list[Task]) -> list[Attempt]:
+    def note(number: int, share: float, point: Point | None) -> None:
+        progress.note(number, share, [point] if point else [])
 
+    progress.expect(len(tasks))
     attempts = []
-    for seed in plan.seeds:
-        attempts.append(attempt(prepared, plan, seed, partial(note, seed)))
-        progress.note(seed, 1, [])
+    for number, (prepared, seed) in enumerate(tasks):
+        attempts.append(attempt(prepared, plan, seed, partial(note, number)))
+        progress.note(number, 1, [])
     return attempts
 
 
-def attempt_seeds(pool: Pool, prepared: Prepared, plan: Plan, progress: Progress) -> list[Attempt]:
-    futures = {
-        seed: pool.submit(
+def attempt_in(pool: Pool, plan: Plan, progress: Progress, tasks: list[Task]) -> list[Attempt]:
+    progress.expect(len(tasks))
+    futures = [
+        pool.submit(
             partial(attempt, prepared, plan, seed, report),
-            partial(progress.note, seed),
+            partial(progress.note, number),
             progress.cancelled,
         )
-        for seed in plan.seeds
-    }
+        for number, (prepared, seed) in enumerate(tasks)
+    ]
     try:
         attempts = []
-        for seed, future in futures.items():
+        for number, future in enumerate(futures):
             attempts.append(future.result())
-            progress.note(seed, 1, [])
+            progress.note(number, 1, [])
         return attempts
     except BaseException:
-        progress.cancelled.set()  # The other seeds are of no use now.
+        progress.cancelled.set()  # The other fits are of no use now.
         raise

@@ -7,15 +7,17 @@ import pandas as pd
 
 from engine.cleaning.recipe import Rule
 from engine.evaluation.metrics import Metrics
+from engine.fitting import Trace
 from engine.formatting import duration, period, quantity
 from engine.language import _, ngettext
 from engine.model import Model
-from engine.prediction import Estimate, Prediction
+from engine.prediction import Prediction, TargetResult
 from engine.preparation import Prepared
 from engine.split import Part
 from engine.table import Table
 from engine.timeline import sampling_step
 from engine.trust import Status
+from stoker.delays import span
 from stoker.plans import describe_settings
 
 _WORSE_THAN_TESTED = 2
@@ -74,6 +76,20 @@ def score_table(model: Model, target: int) -> pd.DataFrame:
     return metrics_table(_("Part"), scores, tag.unit)
 
 
+def entrants_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
+    """The blend, and then each candidate that raced for a place in it."""
+    tag = model.cleaner.targets[target]
+    blend = model.provenance.metrics(tag.name, Part.VALIDATION).rmse
+    rows: list[tuple[str, float, float | None, str]] = [(_("The blend"), 100, blend, "")]
+    for entrant in sorted(trace.entrants, key=lambda entrant: -entrant.weight):
+        if entrant.target == target:
+            fate = _("Dropped early") if entrant.validation_rmse is None else _("Not needed")
+            share = 100 * entrant.weight
+            rows.append((_(entrant.name), share, entrant.validation_rmse, "" if share else fate))
+    error = _("Validation RMSE") + (f" ({tag.unit})" if tag.unit else "")
+    return pd.DataFrame(rows, columns=[_("Member"), _("Share (%)"), error, _("Note")])
+
+
 def provenance_facts(model: Model) -> dict[str, str]:
     origin, cleaner = model.provenance, model.cleaner
     order = _("in time order") if origin.split.order == "time" else _("shuffled")
@@ -85,6 +101,10 @@ def provenance_facts(model: Model) -> dict[str, str]:
         _("History files"): ", ".join(origin.files),
         _("History period"): period(*origin.period) if origin.period else "",
         _("Split"): f"{origin.split.shares}, {order}",
+        _("Refitted"): _("On all rows. The scores are those from before the refit.")
+        if origin.refitted
+        else "",
+        _("Forecast"): span(cleaner.horizon, cleaner.step) if cleaner.horizon else "",
         _("Targets"): ", ".join(tag.label for tag in cleaner.targets),
         _("Inputs"): ", ".join(tag.label for tag in cleaner.inputs),
         _("Cleaning"): " ".join(cleaner.recipe.sentences(cleaner.independent)),
@@ -118,19 +138,19 @@ def trust_statement(prediction: Prediction) -> tuple[bool, str]:
                     tag=estimate.tag.name
                 )
             )
-        found = estimate.metrics(prediction.rows(Status.OK))
+        found = estimate.uncorrected().metrics(prediction.rows(Status.OK))
         if found and found.rmse > _WORSE_THAN_TESTED * tested.rmse:
             reliable = False
             sentences.append(
                 _(
-                    "Against the measured “{tag}”, the error is over twice what it was in the "
-                    "model's test: tell the performance engineer."
+                    "Against the measured “{tag}”, the model's error is over twice that of its "
+                    "test: tell the performance engineer."
                 ).format(tag=estimate.tag.name)
             )
     return reliable, " ".join(sentences)
 
 
-def level_statement(estimate: Estimate) -> str:
+def level_statement(estimate: TargetResult) -> str:
     mean, low, high = (
         quantity(float(summarise(estimate.predicted)), estimate.tag.unit, digits=4)
         for summarise in (np.nanmean, np.nanmin, np.nanmax)
@@ -138,11 +158,18 @@ def level_statement(estimate: Estimate) -> str:
     return _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
 
 
-def accuracy_statement(estimate: Estimate) -> str:
+def accuracy_statement(estimate: TargetResult) -> str:
     width = float(np.nanmedian(estimate.high - estimate.low)) / 2
-    return _("Expect nine predictions in ten to be within {width} of the measured value.").format(
-        width=quantity(width, estimate.tag.unit, digits=2)
-    )
+    sentence = _("Expect nine predictions in ten to be within {width} of the measured value.")
+    if (coverage := estimate.coverage()) is not None:
+        sentence += " " + _("In this file, {share:.0%} were.").format(share=coverage)
+    if estimate.raw is not None:
+        sentence += " " + _("Earlier measurements in the file have corrected later predictions.")
+    return sentence.format(width=quantity(width, estimate.tag.unit, digits=2))
+
+
+def rivals_table(estimate: TargetResult) -> pd.DataFrame:
+    return metrics_table(_("Against measurements"), estimate.rivals().items(), estimate.tag.unit)
 
 
 def reason_counts(prediction: Prediction) -> pd.DataFrame:

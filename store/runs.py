@@ -8,8 +8,9 @@ import pandas as pd
 
 from engine.fitting import Trace
 from engine.model_file import dump_model
+from engine.run import Run
 from engine.schema import Floats
-from engine.training import Plan, Run
+from engine.training import Plan
 from store.database import Database
 from store.jobs import State, move_job
 
@@ -36,10 +37,10 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
         job_id,
         np.mean([attempt.error for attempt in run.attempts]),
         np.mean([attempt.seconds for attempt in run.attempts]),
-        run.best.trace.hidden,
-        run.best.trace.evaluations,
+        run.best.learned.trace.hidden,
+        run.best.learned.trace.evaluations,
         _pack(np.array([attempt.losses for attempt in run.attempts])),
-        run.best.trace.model_dump_json(),
+        run.best.learned.trace.model_dump_json(),
         _pack(run.best.predicted),
         dump_model(run.model),
     ]
@@ -56,11 +57,11 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
 
 
 def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
-    """Best first, by validation rows alone."""
+    """Best first, by validation rows alone. A refit ties with its original, and goes before it."""
     rows = database.rows(
         """
         SELECT id, plan, error, seconds, hidden, evaluations, losses
-        FROM runs JOIN jobs USING (id) WHERE study_id = ? ORDER BY error, id
+        FROM runs JOIN jobs USING (id) WHERE study_id = ? ORDER BY error, id DESC
         """,
         study_id,
     )

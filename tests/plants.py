@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.recipe import Recipe
+from engine.methods.catalogue import settings_of
 from engine.preparation import prepare
+from engine.run import make_run
 from engine.split import Split
 from engine.study import Study
 from engine.table import Source, Table
-from engine.training import Plan, attempt, conclude
+from engine.training import Plan, attempt
 
 INPUTS = ("load", "air", "spray")
-QUICK = {"population": 8, "iterations": 4, "epochs": 15}
+QUICK = {"population": 8, "iterations": 4, "epochs": 15, "effort": "quick", "trees": 20}
 
 
 def plant(rows=400, seed=0, timed=True):
@@ -23,6 +25,25 @@ def plant(rows=400, seed=0, timed=True):
     values = pd.DataFrame({"load": load, "air": air, "spray": spray, "nox": nox})
     time = pd.Series(pd.date_range("2024-03-01", periods=rows, freq="min", unit="ms"), name="Time")
     return Table(values, time if timed else None, units={"load": "MW", "nox": "mg/m3"})
+
+
+def lagged(values, dead_time, response_time):
+    """A dead time and a first-order lag, as a plain loop from a steady start."""
+    kept = np.exp(-1 / response_time) if response_time else 0
+    state, result = values[0], []
+    for row in range(len(values)):
+        state = kept * state + (1 - kept) * values[max(row - dead_time, 0)]
+        result.append(state)
+    return np.array(result)
+
+
+def slow_plant(rows=2500, seed=0, drift=0.0):
+    """NOx follows air after 7 rows, load after 20 and over 8 more, and spray not at all."""
+    table, rng = plant(rows, seed), np.random.default_rng(seed)
+    values = table.values.apply(lambda tag: tag.to_numpy()[np.cumsum(rng.random(rows) < 0.1)])
+    nox = 10 * lagged(values["air"], 7, 0) + 0.2 * lagged(values["load"], 20, 8)
+    bias = drift * np.sin(np.arange(rows) / 150)
+    return replace(table, values=values.assign(nox=nox + bias + rng.normal(0, 1, rows)))
 
 
 def changed(table, rows, **columns):
@@ -37,16 +58,30 @@ def some_rows(table, rows):
     return replace(table, values=table.values.iloc[rows].reset_index(drop=True), time=time)
 
 
-def study(order="time", shares="70/15/15", inputs=INPUTS, **recipe):
+def study(order="time", shares="70/15/15", inputs=INPUTS, horizon=0, delays=(), **recipe):
     split = Split(order=order, shares=shares)
-    return Study(targets=("nox",), inputs=inputs, recipe=Recipe(**recipe), split=split)
+    return Study(
+        targets=("nox",),
+        inputs=inputs,
+        recipe=Recipe(**recipe),
+        split=split,
+        horizon=horizon,
+        delays=delays,
+    )
 
 
-def train(table, definition=None, method="linear", repeats=1, **settings):
+def train(table, definition=None, method="linear", repeats=1, refit=False, **settings):
     prepared = prepare(table, definition or study())
-    plan = Plan(method=method, settings=settings, repeats=repeats)
-    attempts = [attempt(prepared, plan, seed, lambda *news: None) for seed in plan.seeds]
-    return conclude(table, ["history.csv"], prepared, plan, attempts)
+    plan = Plan(method=method, settings=settings, repeats=repeats, refit=refit)
+
+    def attempt_all(tasks):
+        return [attempt(rows, plan, seed, lambda *news: None) for rows, seed in tasks]
+
+    return make_run(table, ["history.csv"], prepared, plan, attempt_all)
+
+
+def quick(method):
+    return {name: value for name, value in QUICK.items() if name in settings_of(method)}
 
 
 def as_csv(table, name="history.csv"):

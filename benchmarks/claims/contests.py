@@ -9,9 +9,9 @@ from joblib import Parallel, delayed
 from scipy.stats import wilcoxon
 from threadpoolctl import threadpool_limits
 
+from benchmarks import fitting
 from benchmarks.tables import table
 from engine.fitting import Rows
-from engine.methods.catalogue import configure
 
 SIGNIFICANCE = 0.05
 
@@ -64,11 +64,8 @@ class Contest:
 
 
 def _run(split: Split, contender: Contender, seed: int) -> Outcome:
-    method = configure(contender.method, contender.settings)
     with threadpool_limits(1):
-        fit = method.fit(
-            split.train, split.validation, np.random.default_rng(seed), lambda *_: None
-        )
+        fit = fitting.fit(contender.method, contender.settings, split.train, split.validation, seed)
     fitted, tested = (fit.predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
     truth = split.test.y
     return Outcome(

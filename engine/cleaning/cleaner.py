@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cleaning.gaps import hold, interpolate, trailing_mean
+from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean
 from engine.cleaning.recipe import Recipe, Rule
 from engine.schema import Floats, Frozen, Integers, Mask
 from engine.table import Table
@@ -55,10 +55,15 @@ class Cleaner(Frozen):
     """Seconds between the history's rows, if it had times."""
     independent: bool
     """Rows are separate samples, so none may borrow from a neighbour."""
+    horizon: int = 0
+    """For a forecast, the steps ahead. The targets are then also the last inputs."""
 
     @property
     def columns(self) -> list[Tag]:
         return owners(self.inputs + self.targets)
+
+    def column_of(self, name: str) -> int:
+        return [tag.name for tag in self.columns].index(name)
 
     def screen(self, table: Table) -> Screened:
         """Apply the rules that need no statistics. The table must hold every tag by name."""
@@ -90,7 +95,10 @@ class Cleaner(Frozen):
         if recipe.mean_rows > 1:
             for column in values.T:
                 column[:] = trailing_mean(column, timeline, recipe.mean_rows)
-        return Signals(timeline, values[:, :split], values[:, split:])
+        x, y = values[:, :split], values[:, split:]
+        if self.independent:
+            timeline = Timeline.of_samples(len(timeline))
+        return Signals(timeline, x, ahead(y, timeline, self.horizon) if self.horizon else y)
 
     def _stopped(self, table: Table, order: Integers, timeline: Timeline) -> Mask:
         stopped = np.zeros(len(order), dtype=bool)

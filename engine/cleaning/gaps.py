@@ -39,6 +39,16 @@ def interpolate(column: Floats, timeline: Timeline, limit: float) -> Floats:
     return np.where(~known & bridged, line, column)
 
 
+def ahead(values: Floats, timeline: Timeline, steps: int) -> Floats:
+    """For each row, the values so many steps later in its segment; NaN if there is no such row."""
+    due = timeline.clock + steps
+    later = np.searchsorted(timeline.clock, due - _SLACK).clip(max=len(due) - 1)
+    found = (np.abs(timeline.clock[later] - due) <= _SLACK) & (
+        timeline.segment[later] == timeline.segment
+    )
+    return np.where(found, values[later].T, np.nan).T
+
+
 def trailing_mean(column: Floats, timeline: Timeline, steps: int) -> Floats:
     """The mean of the known values in the `steps` steps that end at each row."""
     start = np.searchsorted(timeline.clock, timeline.clock - steps + _SLACK)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from pydantic.fields import FieldInfo
 
+from engine.auto.method import Auto
 from engine.errors import InputError
 from engine.language import N_, _
 from engine.methods import Method
-from engine.methods.baselines import Linear, Mean
+from engine.methods.baselines import Linear, Mean, Persistence
+from engine.methods.boosting import Boosting
 from engine.methods.gene_sized import GeneSized
 from engine.methods.integer_sized import IntegerSized
 from engine.methods.refined import RefinedNetwork
@@ -55,6 +57,17 @@ def _wavelet_swarm(search: str, summary: str) -> Entry:
 
 
 METHODS: dict[str, Entry] = {
+    "auto": Entry(
+        N_("Auto"),
+        N_("Finds the plant's delays, races several kinds of model and blends the best."),
+        Auto(),
+    ),
+    "persistence": Entry(
+        N_("Persistence"), N_("Forecasts that nothing will change."), Persistence()
+    ),
+    "boosting": Entry(
+        N_("Boosting"), N_("Many small decision trees, good at steps and switches."), Boosting()
+    ),
     "mean": Entry(N_("Mean"), N_("Always gives the average: the score to beat."), Mean()),
     "linear": Entry(
         N_("Linear"), N_("A straight-line fit that copes with many similar inputs."), Linear()

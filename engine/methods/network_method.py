@@ -10,11 +10,11 @@ from pydantic import Field
 
 from engine.fitting import Report, Rows, Trace
 from engine.language import N_
-from engine.methods import Fit, Method
-from engine.methods.predictors import NetworkPredictor
+from engine.methods import Fit, StaticMethod
 from engine.methods.progress import Progress
 from engine.networks.layers import Layers
 from engine.networks.sample import Sample, Scaling
+from engine.predictors.layered import NetworkPredictor
 
 EXTRA_UNITS = range(1, 11)
 
@@ -64,7 +64,7 @@ class Learned(NamedTuple):
     stop: str
 
 
-class NetworkMethod(Method):
+class NetworkMethod(StaticMethod):
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
         progress, scaling = Progress(report), Scaling(train)
         fitted, held_out = (scaling.sample(rows, progress.pulse) for rows in (train, validation))

@@ -21,7 +21,7 @@ class Stack(NamedTuple):
 
     def forward(self, x: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
         """The outputs, each layer's input, and the slopes of the hidden units (SiLU)."""
-        values, slopes = [x], []
+        values, slopes = [x], list[Floats]()
         for layer, bias in zip(self.layers[:-1], self.biases, strict=False):
             summed = values[-1] @ layer + bias
             gate = 0.5 + 0.5 * np.tanh(summed)

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from engine.language import _
+from engine.options import Option
 from pages.shared.text import plain
-from stoker.options import Option
 
 Value = TypeVar("Value")
 

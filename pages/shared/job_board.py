@@ -44,7 +44,9 @@ def _follow(study_id: int, known: list[int]) -> None:
                 )
                 curves = curves or {
                     _("{method}, seed {seed}").format(method=job.plan.title, seed=seed): list(curve)
-                    for seed, curve in list(progress.curves.items())[:_MOST_CURVES]
+                    for seed, curve in zip(
+                        job.plan.seeds[:_MOST_CURVES], progress.curves, strict=False
+                    )
                     if curve
                 }
             with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):

@@ -7,14 +7,15 @@ import streamlit as st
 from engine.language import _
 from engine.methods.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
 from engine.model import Setting
+from engine.options import options_of
 from engine.searches import SEARCHES
 from engine.training import MOST_REPEATS, Plan
 from pages.shared.forms import ask_all
 from pages.shared.text import plain
-from stoker.options import options_of
-from stoker.plans import BASELINES, DEFAULT_METHOD, make_plan
+from stoker.plans import AUTO, MEAN, PERSISTENCE, make_plan
 
-_SHORT_LIST = (*PUBLISHED, "bp")
+_SHORT_LIST = (AUTO, *PUBLISHED, "bp", "boosting")
+_USUAL_REPEATS = 3
 _PAIRINGS = [f"{search}-{network}" for network in NETWORKS for search in SEARCHES]
 _SHARED = "evaluations"
 
@@ -25,7 +26,7 @@ def ask_methods() -> list[str]:
         for name in _SHORT_LIST:
             entry = METHODS[name]
             label = f"**{plain(_(entry.title))}** · {plain(_(entry.summary))}"
-            if st.checkbox(label, name == DEFAULT_METHOD, key=f"method-{name}", wrap=True):
+            if st.checkbox(label, name == AUTO, key=f"method-{name}", wrap=True):
                 chosen.append(name)
     return chosen
 
@@ -33,7 +34,7 @@ def ask_methods() -> list[str]:
 def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
     """Adds any further methods to `chosen`, and returns the maker of plans with these settings."""
     with st.expander(_("More methods and settings"), icon=":material/tune:"):
-        taken = {*_SHORT_LIST, *(plan.method for plan in BASELINES)}
+        taken = {*_SHORT_LIST, MEAN.method, PERSISTENCE.method}
         chosen += st.multiselect(
             _("Other methods, and any search with any network"),
             [name for name in dict.fromkeys([*METHODS, *_PAIRINGS]) if name not in taken],
@@ -45,7 +46,8 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                 _("Seeds per run"),
                 1,
                 MOST_REPEATS,
-                3,
+                None,
+                placeholder=_("3; Auto 1"),
                 help=_(
                     "Each seed is a fresh random start. Their spread shows how steady a method is."
                 ),
@@ -71,6 +73,7 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
 
     def plan(name: str) -> Plan:
         shared = {_SHARED: budget} if _SHARED in settings_of(name) else {}
-        return make_plan(name, settings.get(name, {}) | shared, repeats, seed)
+        usual = 1 if name == AUTO else _USUAL_REPEATS  # Auto is an average of many fits already.
+        return make_plan(name, settings.get(name, {}) | shared, repeats or usual, seed)
 
     return lambda names: [plan(name) for name in names]

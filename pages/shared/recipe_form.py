@@ -7,12 +7,12 @@ import streamlit as st
 
 from engine.cleaning.recipe import Range, Recipe
 from engine.language import _
+from engine.options import build, options_of
 from engine.split import Split
 from engine.study import Study
 from engine.table import Table
 from engine.tags import MOST_STATES, state_names
 from pages.shared.forms import ask
-from stoker.options import build, options_of
 from store.studies import StudyRecord
 
 _OPTIONS = options_of(Recipe.model_fields)
@@ -63,11 +63,17 @@ def ask_study(record: StudyRecord, table: Table) -> Study:
         inputs = st.multiselect(
             _("Tags to predict from"), candidates, study.inputs, key=f"{key}-in", disabled=locked
         )
+    horizon = 0
+    if not independent:
+        with st.expander(_("Forecast"), icon=":material/fast_forward:"):
+            horizon = ask(options_of(Study.model_fields)["horizon"], key, study.horizon, locked)
     with st.expander(_("Engineering limits"), icon=":material/straighten:"):
         changes["limits"] = _ask_limits(table, recipe.limits, key, locked)
     return Study(
         targets=study.targets,
         inputs=tuple(inputs),
+        delays=study.delays,
+        horizon=horizon,
         recipe=build(Recipe, dict(recipe) | changes),
         split=Split(order="shuffled" if independent else "time", shares=shares),
     )

@@ -7,11 +7,11 @@ import streamlit as st
 
 from engine.errors import InputError
 from engine.language import _
+from engine.options import build, options_of
 from engine.reading import SUFFIXES
 from engine.table import ReadOptions, Source, Table
 from pages.shared.forms import ask, remembered
 from pages.shared.text import plain
-from stoker.options import build, options_of
 from stoker.summaries import table_sentence
 
 _OPTIONS = options_of(ReadOptions.model_fields)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.language import _
+from engine.options import Option, build, options_of
 from engine.table import ReadOptions
-from stoker.options import Option, build, options_of
 
 
 def flag(name: str) -> str:

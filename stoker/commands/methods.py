@@ -4,10 +4,10 @@ import pandas as pd
 
 from engine.language import _
 from engine.methods.catalogue import METHODS, NETWORKS, lookup, settings_of
+from engine.options import options_of
 from engine.searches import SEARCHES
 from stoker.commands.arguments import flag
 from stoker.commands.output import print_table, results
-from stoker.options import options_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

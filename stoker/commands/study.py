@@ -8,14 +8,14 @@ import pandas as pd
 from engine.cleaning.recipe import Range, Recipe
 from engine.errors import InputError
 from engine.language import _
+from engine.options import build, options_of
 from engine.proposal import propose, suggest_split
 from engine.split import Split
-from engine.study import Study, require_tag
+from engine.study import Delay, Study, require_tag
 from engine.table import Table
 from engine.tags import state_names
 from stoker.commands.arguments import add_options, given
 from stoker.commands.output import remarks
-from stoker.options import build, options_of
 
 
 def add_study_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,10 @@ def add_study_arguments(parser: ArgumentParser) -> None:
         default="time",
         help=_("Say shuffled only if the rows are independent samples."),
     )
-    add_options(parser, _("split"), options_of(Split.model_fields))
+    add_list("--delay", "TAG=DEAD:RESPONSE", _("Set an input's dead and response times, in rows."))
+    add_options(
+        parser, _("split and forecast"), options_of(Split.model_fields | Study.model_fields)
+    )
     add_options(parser, _("cleaning (default: as proposed)"), options_of(Recipe.model_fields))
 
 
@@ -65,7 +68,24 @@ def define_study(table: Table, arguments: Namespace) -> Study:
     recipe = build(Recipe, dict(proposal.study.recipe) | changes)
     remarks.print(*recipe.sentences(split.order == "shuffled"))
     inputs = tuple(dict.fromkeys(proposal.study.inputs + included))
-    return Study(targets=targets, inputs=inputs, recipe=recipe, split=split)
+    delays = [_parse_delay(table, text) for text in arguments.delay]
+    study = {
+        "targets": targets,
+        "inputs": inputs,
+        "recipe": recipe,
+        "split": split,
+        "delays": delays,
+    }
+    return build(Study, study | given(arguments, options_of(Study.model_fields)))
+
+
+def _parse_delay(table: Table, text: str) -> Delay:
+    name, _equals, times = text.rpartition("=")
+    dead_time, _colon, response_time = times.partition(":")
+    if not name:
+        raise InputError(_("Write “{text}” as TAG=DEAD:RESPONSE, as in O2=3:5").format(text=text))
+    times_given = {"dead_time": dead_time or 0, "response_time": response_time or 0}
+    return build(Delay, {"tag": require_tag(table, name), **times_given})
 
 
 def _parse_range(table: Table, text: str) -> Range:

@@ -1,5 +1,6 @@
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from joblib import cpu_count
@@ -9,19 +10,21 @@ from engine.errors import InputError
 from engine.language import _
 from engine.methods.catalogue import METHODS, settings_of
 from engine.model_file import dump_model
+from engine.options import Option, options_of
 from engine.preparation import Prepared, check_trainable, prepare
 from engine.reading import read_table
+from engine.run import Run, Task, make_run
 from engine.searches import SEARCHES
-from engine.training import Attempt, Plan, Run, attempt, conclude
+from engine.training import Attempt, Plan, attempt
 from stoker.commands.arguments import add_files, add_options, given, read_options
 from stoker.commands.files import check_destination, load, save
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.commands.study import add_study_arguments, define_study
-from stoker.options import Option, options_of
-from stoker.plans import BASELINES, DEFAULT_METHOD, make_plan
+from stoker.delays import delay_sentence, find_delays
+from stoker.plans import AUTO, BASELINES, baselines_of, check_fits, make_plan
 from stoker.pool import Pool
-from stoker.seeds import Progress, attempt_here, attempt_seeds
-from stoker.summaries import removal_counts, score_table, table_sentence
+from stoker.seeds import Progress, attempt_here, attempt_in
+from stoker.summaries import entrants_table, removal_counts, score_table, table_sentence
 
 
 def method_options() -> dict[str, Option]:
@@ -36,10 +39,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_study_arguments(parser)
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="MODEL.stoker", help=_("The model to write."))
-    add("--method", default=DEFAULT_METHOD, help=_("Default: %(default)s. See “stoker methods”."))
+    add("--method", default=AUTO, help=_("Default: %(default)s. See “stoker methods”."))
     add("--repeats", type=int, default=1, metavar="R", help=_("Seeds to try; the best is kept."))
     add("--seed", type=int, default=0, metavar="S", help=_("The first seed. Default: 0."))
     add("--jobs", type=int, metavar="J", help=_("Processes to use. Default: one per core."))
+    add(
+        "--refit",
+        action=BooleanOptionalAction,
+        help=_("After scoring, train again with the test rows too. Default: only for auto."),
+    )
     add("--json", action="store_true", help=_("Print the scores as JSON."))
     title = _("settings of the method (“stoker methods METHOD” lists those that apply)")
     add_options(parser, title, method_options())
@@ -50,30 +58,34 @@ def run(arguments: Namespace) -> None:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(_("--jobs must be at least 1."))
     settings = given(arguments, method_options())
-    plan = make_plan(arguments.method, settings, arguments.repeats, arguments.seed)
+    refit = arguments.method.lower() == AUTO if arguments.refit is None else arguments.refit
+    plan = make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
     table = read_table([load(path) for path in arguments.files], read_options(arguments))
     remarks.print(table_sentence(table), *table.notes, sep="\n")
     prepared = prepare(table, define_study(table, arguments))
     check_trainable(prepared)
+    check_fits(plan, prepared.study)
 
-    attempts = _train(prepared, plan, min(plan.repeats, arguments.jobs or cpu_count()))
-    result = conclude(table, [path.name for path in arguments.files], prepared, plan, attempts)
+    attempt_all = partial(_attempt_all, plan, arguments.jobs or cpu_count())
+    result = make_run(table, [path.name for path in arguments.files], prepared, plan, attempt_all)
     save(arguments.out, dump_model(result.model))
-    baselines = {one.method: attempt(prepared, one, 0, lambda *_news: None) for one in BASELINES}
+    baselines = {
+        one.method: attempt(prepared, one, 0, lambda *_news: None)
+        for one in baselines_of(prepared.study)
+    }
     (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
     remarks.print(_("Wrote {file}.").format(file=arguments.out))
 
 
-def _train(prepared: Prepared, plan: Plan, workers: int) -> list[Attempt]:
+def _attempt_all(plan: Plan, jobs: int, tasks: list[Task]) -> list[Attempt]:
     columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
-    progress = Progress(plan)
     with bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks) as display:
         bar = display.add_task(plan.title, total=1)
-        progress.on_change = lambda: display.update(bar, completed=progress.share)
-        if workers == 1:  # A pool would only add its start-up time.
-            return attempt_here(prepared, plan, progress)
+        progress = Progress(lambda share: display.update(bar, completed=share))
+        if (workers := min(jobs, len(tasks))) == 1:  # A pool would only add its start-up time.
+            return attempt_here(plan, progress, tasks)
         with closing(Pool(workers, preload="engine.training")) as pool:
-            return attempt_seeds(pool, prepared, plan, progress)
+            return attempt_in(pool, plan, progress, tasks)
 
 
 def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]) -> None:
@@ -81,8 +93,23 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
     for index, target in enumerate(prepared.cleaner.targets):
         results.print(f"{target.label}: {plan.title}")
         print_table(score_table(run.model, index))
+        if run.best.learned.trace.entrants:
+            print_table(entrants_table(run.model, run.best.learned.trace, index))
+        if run.model.outlook.estimator.remembers:
+            for delay in find_delays(prepared, index):
+                results.print(delay_sentence(target.name, delay, prepared.cleaner.step))
+        coverage = run.model.provenance.coverage[index]
+        results.print(
+            _("{share:.0%} of the test rows are inside their 90% interval.").format(share=coverage)
+        )
+    if plan.refit:
+        results.print(
+            _("The saved model is refitted on all rows. The scores are from before that.")
+        )
     if plan not in BASELINES:
-        mean, linear = (run.best.error / (one.error or 1e-300) for one in baselines.values())
+        mean, linear = (
+            run.best.error / (one.error or 1e-300) for one in list(baselines.values())[:2]
+        )
         results.print(
             _(
                 "Its validation error is {linear:.0%} of the linear model's and {mean:.0%} of the "
@@ -107,9 +134,13 @@ def _print_document(
             "settings": run.model.provenance.settings,
             "inputs": [tag.name for tag in prepared.cleaner.inputs],
             "seed": run.best.seed,
-            "hidden": run.best.trace.hidden,
+            "hidden": run.best.learned.trace.hidden,
             "seconds": sum(one.seconds for one in run.attempts),
             "scores": scores(run.best),
+            "coverage": dict(
+                zip(prepared.study.targets, run.model.provenance.coverage, strict=True)
+            ),
+            "refitted": plan.refit,
             "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.attempts],
             "baselines": {name: scores(one) for name, one in baselines.items()},
         }

@@ -11,6 +11,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.pagebreak import Break
 
 from engine.errors import InputError
 from engine.formatting import decimals
@@ -34,11 +35,9 @@ class Book:
         self._workbook.properties.creator = "Stoker"
 
     def page(self, title: str, widths: tuple[int, ...]) -> "Sheet":
-        """A sheet to read from top to bottom, printed one page wide."""
+        """A sheet to read from top to bottom."""
         sheet = Sheet(self._workbook.create_sheet(title), widths)
         sheet.worksheet.sheet_view.showGridLines = False
-        sheet.worksheet.sheet_properties.pageSetUpPr.fitToPage = True
-        sheet.worksheet.page_setup.fitToHeight = 0
         return sheet
 
     def table(
@@ -55,6 +54,7 @@ class Book:
         sheet = Sheet(self._workbook.create_sheet(title), widths)
         sheet.worksheet.freeze_panes = "B2"
         sheet.worksheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{len(frame) + 1}"
+        sheet.worksheet.page_setup.orientation = "landscape"
         sheet.worksheet.print_title_rows = "1:1"
         sheet.table(frame, formats)
         return sheet
@@ -69,6 +69,8 @@ class Sheet:
     def __init__(self, worksheet: Any, widths: tuple[int, ...]) -> None:
         self.worksheet, self._widths = worksheet, widths
         self.rows = 0
+        worksheet.sheet_properties.pageSetUpPr.fitToPage = True
+        worksheet.page_setup.fitToHeight = 0
         for number, width in enumerate(widths, start=1):
             worksheet.column_dimensions[get_column_letter(number)].width = width
 
@@ -88,6 +90,9 @@ class Sheet:
         self._append(
             [self._text(name, font=bold, alignment=_WRAPPED), self._text(text, alignment=_WRAPPED)]
         )
+
+    def new_page(self) -> None:
+        self.worksheet.row_breaks.append(Break(self.rows))
 
     def skip(self, rows: int) -> None:
         for _row in range(rows):

@@ -40,13 +40,13 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
     if table.time is not None:
         place.insert(0, _("Time"), table.time.to_numpy()[prepared.order])
     place[_("Part")] = np.array([part.label for part in Part])[prepared.part]
-    tags = cleaner.inputs + cleaner.targets
+    tags = dict.fromkeys(cleaner.inputs + cleaner.targets)
     raw = table.values[[tag.name for tag in tags]].iloc[prepared.order].reset_index(drop=True)
 
     cleaned = raw.copy()
-    for column, tag in enumerate(cleaner.columns):
+    for tag in tags:
         if not tag.states:
-            cleaned[tag.name] = prepared.cleaned(column)
+            cleaned[tag.name] = prepared.cleaned(cleaner.column_of(tag.name))
     labels = {tag.name: tag.label for tag in tags}
     book.table(
         _("Cleaned"), pd.concat([place, cleaned.rename(columns=labels)], axis=1)[prepared.kept]

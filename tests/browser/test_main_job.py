@@ -50,7 +50,11 @@ def test_from_upload_to_a_checked_workbook(dashboard):
     dashboard.see("Findings")
     dashboard.page.reload()
     model = dashboard.download("Model file")
-    for tab, text in (("Residuals", "Share of rows"), ("How it was made", "History files")):
+    for tab, text in (
+        ("Residuals", "Share of rows"),
+        ("What drives it", "Which tags drive it"),
+        ("How it was made", "History files"),
+    ):
         dashboard.click(tab, role="tab")
         dashboard.see(text)
 

@@ -27,7 +27,7 @@ def predicted(model, table):
 
 def test_columns_of_a_result(model):
     results = ["nox_predicted", "nox_low", "nox_high"]
-    frame = predict(model, SHIFT).frame()
+    frame = predict(model, SHIFT).frame().drop(columns="nox_raw")
     assert list(frame) == ["Time", *INPUTS, *results, "nox", "nox_residual", "status", "reason"]
     assert_allclose(frame["nox_residual"], frame["nox"] - frame["nox_predicted"])
     unmeasured = replace(SHIFT, values=SHIFT.values.drop(columns="nox"))
@@ -47,7 +47,9 @@ def test_rows_come_back_in_the_order_of_the_file(model, order):
 
 
 def test_columns_match_by_name(model):
-    values = SHIFT.values[["spray", "air", "load"]].rename(columns=str.upper).assign(other=1.0)
+    values = (
+        SHIFT.values[["spray", "nox", "air", "load"]].rename(columns=str.upper).assign(other=1.0)
+    )
     assert_allclose(predicted(model, replace(SHIFT, values=values)), predicted(model, SHIFT))
 
 

@@ -35,7 +35,7 @@ def test_a_file_with_the_newest_row_first_still_tests_on_the_newest():
 
 def test_each_row_outside_the_test_validates_in_exactly_one_fold():
     prepared = prepare(plant(), study("shuffled", "5-fold"))
-    folds = prepared.split.folds(prepared.part, prepared.kept)
+    folds = prepared.study.split.folds(prepared.part, prepared.kept)
     validating = np.concatenate([validation for _, validation in folds])
     assert sorted(validating) == list(np.flatnonzero(prepared.part != Part.TEST))
     assert all(not set(training) & set(validation) for training, validation in folds)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from plants import QUICK, changed, plant, some_rows, study, train
+from plants import changed, plant, quick, some_rows, study, train
 
-from engine.methods.catalogue import METHODS, settings_of
+from engine.methods.catalogue import METHODS
 from engine.model_file import dump_model, load_model
 from engine.prediction import predict
 from engine.preparation import prepare
@@ -14,13 +14,9 @@ from engine.table import Source
 EVERY_RULE = {"fill": "interpolate", "sigma": True, "spikes": True, "frozen": True, "steady": True}
 
 
-def quick(method):
-    return {name: value for name, value in QUICK.items() if name in settings_of(method)}
-
-
 def learned(model):
     """All but the scores, and how the files were written."""
-    provenance = model.provenance.model_copy(update={"scores": ()})
+    provenance = model.provenance.model_copy(update={"scores": (), "coverage": ()})
     return dump_model(model.model_copy(update={"provenance": provenance, "reading": Remembered()}))
 
 
@@ -29,16 +25,20 @@ def learned(model):
     [
         study(**EVERY_RULE),
         study(mean_rows=3, **EVERY_RULE),
+        study(horizon=3, **EVERY_RULE),
         study("shuffled", **EVERY_RULE),
         study(shares="5-fold", **EVERY_RULE),
     ],
 )
-@pytest.mark.parametrize("method", ["linear", "degwo-bp", "ilso-fln"])
+@pytest.mark.parametrize("method", ["linear", "degwo-bp", "ilso-fln", "auto"])
 def test_changing_test_rows_changes_no_trained_weight(method, definition):
     table = changed(plant(), [*range(7, 400, 9), 339], air=np.nan)
     test_rows = np.flatnonzero(prepare(table, definition).part == Part.TEST)
     spoiled = changed(table, test_rows, load=9000.0, air=-50.0, nox=1e6)
-    first, second = (train(t, definition, method, 2, **quick(method)) for t in (table, spoiled))
+    first, second = (
+        train(t, definition, method, 1 if method == "auto" else 2, **quick(method))
+        for t in (table, spoiled)
+    )
     assert learned(first.model) == learned(second.model)
     assert first.best.scores != second.best.scores
 
@@ -46,12 +46,14 @@ def test_changing_test_rows_changes_no_trained_weight(method, definition):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_saves_and_serves_what_it_scored(method):
     table = plant(150)
-    run = train(table, method=method, **quick(method))
+    run = train(table, study(horizon=int(method == "persistence")), method, **quick(method))
     model = load_model(Source("m.stoker", dump_model(run.model)))
-    served = predict(model, table).estimates[0].predicted
-    assert_allclose(served, run.best.predicted[:, 0])
-    error = (served - table.values["nox"])[128:]
-    assert_allclose(model.provenance.metrics("nox", Part.TEST).rmse, np.sqrt(np.mean(error**2)))
+    served = predict(model, table).estimates[0].uncorrected()
+    assert_allclose(served.predicted[128:], run.best.predicted[128:, 0], rtol=1e-5)
+    error = (served.predicted - served.measured)[128:]
+    assert_allclose(
+        model.provenance.metrics("nox", Part.TEST).rmse, np.sqrt(np.nanmean(error**2)), rtol=1e-5
+    )
 
 
 def test_a_network_learns_the_bend_that_a_line_cannot():
@@ -81,4 +83,14 @@ def test_nine_in_ten_new_rows_fall_in_the_interval():
     model = train(some_rows(table, slice(0, 4000))).model
     estimate = predict(model, some_rows(table, slice(4000, None))).estimates[0]
     inside = (estimate.low <= estimate.measured) & (estimate.measured <= estimate.high)
-    assert 0.86 < inside.mean() < 0.94
+    assert 0.87 < inside.mean() < 0.96
+
+
+def test_a_refit_learns_the_test_rows_but_keeps_the_earlier_scores():
+    table = plant()
+    table = changed(table, slice(340, None), nox=table.values["nox"][340:] + 50)
+    plain, refit = (train(table, study(shares="5-fold"), refit=on).model for on in (False, True))
+    assert refit.provenance.scores == plain.provenance.scores
+    assert (refit.provenance.refitted, refit.provenance.method) == (True, "Linear, refitted")
+    before, after = (predict(m, table).estimates[0].uncorrected().predicted for m in (plain, refit))
+    assert np.mean(after - before) == pytest.approx(50 * 0.15, abs=1.5)

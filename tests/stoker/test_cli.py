@@ -25,7 +25,9 @@ def write(name, table):
 
 
 def test_train_then_predict(stoker):
-    code, out, _ = stoker("train history.csv --target NOX --out m.stoker --hidden 6 --json")
+    code, out, _ = stoker(
+        "train history.csv --target NOX --out m.stoker --method degwo-bp --hidden 6 --json"
+    )
     report = json.loads(out)
     assert (code, report["hidden"], report["inputs"]) == (0, 6, ["load", "air", "spray"])
     assert (

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import openpyxl
 import pytest
-from plants import QUICK, as_csv, plant, study
+from plants import as_csv, plant, quick, study
 
 from engine.errors import InputError
 from engine.table import ReadOptions, Source
@@ -67,7 +67,7 @@ def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
 def test_a_running_job_shows_progress_and_cancels_without_harming_others(workspace):
     study_id = start(workspace)
     *_, endless, _ = workspace.jobs.submit(study_id, [ENDLESS, make_plan("bp", repeats=3)])
-    wait_until(lambda: workspace.jobs.progress(endless.id).curves[0])
+    wait_until(lambda: workspace.jobs.progress(endless.id).share > 0)
     workspace.jobs.cancel(endless.id)
     states = [job.state for job in finish(workspace, study_id)]
     assert states == [State.DONE, State.DONE, State.CANCELLED, State.DONE]
@@ -89,7 +89,7 @@ def test_a_bad_upload_stores_nothing(workspace):
 
 
 def test_jobs_survive_a_restart_and_the_number_of_workers_changes_no_model(workspace, tmp_path):
-    plan = make_plan("degwo-bp", QUICK, repeats=3)
+    plan = make_plan("degwo-bp", quick("degwo-bp"), repeats=3)
     with closing(Workspace(tmp_path, workers=1)) as first:
         *_, endless, waiting = first.jobs.submit(start(first), [ENDLESS, plan])
         wait_until(lambda: first.jobs.progress(endless.id).started)

@@ -34,7 +34,7 @@ def test_a_result_workbook_is_ready_to_hand_on():
 
     summary = {row[0]: row[1:] for row in book["Summary"].values}
     assert summary["This shift"][:2] == (35, pytest.approx(prediction.estimates[0].metrics().rmse))
-    assert len(book["Summary"]._charts[0].series) == 4
+    assert len(book["Summary"]._charts[0].series) == 5
     assert ("History files", "history.csv") in [row[:2] for row in book["Model"].values]
 
 

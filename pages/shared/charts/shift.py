@@ -32,6 +32,8 @@ def shift_chart(rows: pd.DataFrame, label: str) -> go.Figure:
     )
     if "measured" in rows:
         add_line(chart, rows["measured"], _("Measured"), palette.MEASURED, 1)
+    if "raw" in rows:
+        add_line(chart, rows["raw"], _("Model alone"), palette.UNCORRECTED, 1)
     add_line(chart, rows["predicted"], _("Predicted"), palette.PREDICTED, 2)
     if (doubtful := rows["status"] == Status.CAUTION.value).any():
         add_dots(chart, rows["predicted"][doubtful], _("Caution"), palette.CAUTION, 6)

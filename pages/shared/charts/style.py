@@ -79,6 +79,12 @@ def add_dots(chart: go.Figure, series: pd.Series, name: str, colour: str, size: 
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
 
 
+def curve_chart(curve: pd.Series, x_title: str, y_title: str) -> go.Figure:
+    chart = figure(x_title, y_title, 250).update_layout(margin_t=10)
+    add_line(chart, curve, "", palette.PREDICTED, 2)
+    return chart
+
+
 def shade_parts(chart: go.Figure, part: pd.Series) -> None:
     """Name the stretches of a split in time order. Shuffled parts have none."""
     part = part[part.index.notna()]

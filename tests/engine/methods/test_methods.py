@@ -14,10 +14,11 @@ from engine.fitting import Rows
 from engine.methods.catalogue import METHODS, NETWORKS, PUBLISHED, configure, settings_of
 from engine.methods.gene_sized import Chromosomes
 from engine.methods.network_method import EXTRA_UNITS, Task
-from engine.methods.predictors import LinearPredictor, NetworkPredictor, Predictor
 from engine.methods.progress import Progress
 from engine.networks.bp import BackPropagation
 from engine.networks.sample import Scaling
+from engine.predictors import Predictor
+from engine.predictors.layered import LinearPredictor, NetworkPredictor
 from engine.searches import SEARCHES
 from engine.searches.gdga import DecisionGeneGA
 
@@ -51,7 +52,7 @@ def task():
     return Task(*map(scaling.sample, (TRAIN, VALIDATION)), np.random.default_rng(0), progress)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - {"auto", "persistence"}))
 def test_every_method_learns_reports_repeats_and_saves(name):
     reports = []
     result = fit(name, report=lambda *report: reports.append(report))
@@ -202,7 +203,7 @@ def test_a_predictor_refuses_parts_that_disagree():
 
 
 def test_predicting_loads_neither_scipy_nor_the_searches():
-    code = "import sys, engine.methods.predictors; print(*sys.modules)"
+    code = "import sys, engine.prediction, engine.model_file; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3])
     assert not {b"scipy", b"engine.searches"} & set(loaded.split())
 

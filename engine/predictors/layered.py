@@ -1,11 +1,13 @@
-"""What a fit leaves behind: arrays that turn inputs into targets, all in engineering units."""
+"""Straight lines and networks."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from engine.networks.activations import ACTIVATIONS, ActivationName
+from engine.networks.deep import Stack
 from engine.networks.layers import Layers
 from engine.networks.sample import Scaling, tile_slices
 from engine.schema import Array, Floats, Frozen
@@ -72,6 +74,23 @@ class NetworkPredictor(Frozen):
             direct=LinearPredictor.unscaled(layers.direct[0], scaling),
         )
 
+    @classmethod
+    def mean(cls, networks: Sequence[Self]) -> Self:
+        """Several networks side by side are one wider network."""
+        hidden, direct = zip(*((one.hidden, one.direct) for one in networks), strict=True)
+        return cls(
+            activation=networks[0].activation,
+            hidden=LinearPredictor(
+                slopes=np.vstack([layer.slopes for layer in hidden]),
+                intercepts=np.hstack([layer.intercepts for layer in hidden]),
+            ),
+            weights=np.hstack([one.weights for one in networks]) / len(networks),
+            direct=LinearPredictor(
+                slopes=np.mean([layer.slopes for layer in direct], axis=0),
+                intercepts=np.mean([layer.intercepts for layer in direct], axis=0),
+            ),
+        )
+
     @property
     def inputs(self) -> int:
         return self.direct.inputs
@@ -87,7 +106,23 @@ class NetworkPredictor(Frozen):
         return y
 
 
-Predictor = Annotated[LinearPredictor | NetworkPredictor, Field(discriminator="kind")]
+class StackPredictor(Frozen):
+    """The mean of a stack of two-layer networks."""
+
+    kind: Literal["stack"] = "stack"
+    layers: tuple[Array, Array, Array]
+    biases: tuple[Array, Array, Array]
+    direct: Array
+
+    @classmethod
+    def of(cls, stack: Stack) -> Self:
+        return cls.model_validate(stack._asdict())
+
+    def predict(self, x: Floats) -> Floats:
+        stack, y = Stack(list(self.layers), list(self.biases), self.direct), np.empty((len(x), 1))
+        for tile in tile_slices(len(x), 4 * self.biases[0].size):
+            y[tile] = stack.forward(x[tile].astype(np.float32))[0].mean(axis=0)
+        return y
 
 
 def _require_finite(*arrays: Floats) -> None:

@@ -37,14 +37,27 @@ def build(record: type[Record], values: Mapping[str, object]) -> Record:
     try:
         return record.model_validate(values)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(
-            _("“{name}” cannot be {value}. {reason}.").format(
-                name=str(fault["loc"][-1]).replace("_", " "),
-                value=fault["input"],
-                reason=fault["msg"],
-            )
-        ) from error
+        name = str(error.errors()[0]["loc"][0])
+        remedy = _remedy(name, record.model_fields[name])
+        refusal = _("The setting “{name}” cannot be “{value}”. {remedy}")
+        raise InputError(refusal.format(name=name, value=values[name], remedy=remedy)) from error
+
+
+def _remedy(name: str, field: FieldInfo) -> str:
+    option = _option(name, field)
+    if option.choices:
+        return _("Choose one of: {choices}.").format(choices=", ".join(option.choices))
+    if option.kind is bool:
+        return _("Switch it on or off.")
+    if option.least is None or option.most is None:
+        return _("Give a number.")
+    if option.kind is int:
+        remedy = _("Give a whole number from {low:,} to {high:,}.")
+    elif any(hasattr(rule, "gt") for rule in field.metadata):
+        remedy = _("Give a number above {low:g}, up to {high:g}.")
+    else:
+        remedy = _("Give a number from {low:g} to {high:g}.")
+    return remedy.format(low=option.least, high=option.most)
 
 
 def _option(name: str, field: FieldInfo) -> Option:

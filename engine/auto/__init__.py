@@ -1,0 +1,1 @@
+"""The `auto` method: candidates race on later rows, and the survivors are blended."""

@@ -1,0 +1,1 @@
+"""Dead times and slow responses: applying them, and finding them in training rows."""

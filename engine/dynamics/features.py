@@ -1,0 +1,76 @@
+"""The inputs' history as columns that a static predictor can use."""
+
+from typing import Literal
+
+import numpy as np
+
+from engine.cleaning.gaps import hold
+from engine.dynamics.filters import Term, apply_terms
+from engine.schema import Array, Floats, Frozen, Integers
+from engine.timeline import Timeline
+
+View = Literal["inputs", "terms", "both", "products", "refined"]
+"""The inputs as they stand; the first stage's terms; those two together; and the second and the
+third stage's terms, which may be delayed products of inputs.
+"""
+FACTOR_INPUTS = 4
+
+
+class Scores(Frozen):
+    """Raw inputs as standard scores without blanks, after the delays that the engineer has set."""
+
+    centre: Array
+    gain: Array
+    given: tuple[Term, ...]
+
+    def of(self, x: Floats, timeline: Timeline) -> Floats:
+        scores = np.asfortranarray((x - self.centre) * self.gain)
+        # A row with a blank is not predicted, but the filters must run through it.
+        for column in np.flatnonzero(np.isnan(scores).any(axis=0)):
+            scores[:, column] = np.nan_to_num(hold(scores[:, column], timeline))
+        scores[:, [term.column for term in self.given]] = apply_terms(self.given, scores, timeline)
+        return scores
+
+
+class Products(Frozen):
+    """The next stage's signals: the inputs that mattered, and the pairwise products of the
+    strongest few and a linear estimate, which stands for the state of the plant.
+    """
+
+    inputs: tuple[int, ...]
+    slopes: Array
+    intercept: float
+    limits: Array
+    """The factors' training range, which keeps their products from running away."""
+
+    def factors(self, scores: Floats, terms: Floats) -> Floats:
+        strongest = scores[:, self.inputs[:FACTOR_INPUTS]]
+        return np.column_stack([strongest, terms @ self.slopes + self.intercept])
+
+    def signals(self, scores: Floats, terms: Floats) -> Floats:
+        factors = self.factors(scores, terms).clip(*self.limits)
+        left, right = np.triu_indices(factors.shape[1])
+        return np.column_stack([scores[:, self.inputs], factors[:, left] * factors[:, right]])
+
+
+class Stage(Frozen):
+    terms: tuple[Term, ...]
+    products: Products | None = None
+    """None in the last stage."""
+
+
+class Features(Frozen):
+    scores: Scores
+    stages: tuple[Stage, ...]
+
+    def views(self, x: Floats, timeline: Timeline, rows: Integers) -> dict[View, Floats]:
+        """At these rows only, though every row before them is their history."""
+        scores = signals = self.scores.of(x, timeline)
+        views: dict[View, Floats] = {"inputs": scores[rows]}
+        names: tuple[View, ...] = ("terms", "products", "refined")
+        for name, stage in zip(names, self.stages, strict=False):
+            terms = apply_terms(stage.terms, signals, timeline)
+            views[name] = terms[rows]
+            if stage.products:
+                signals = stage.products.signals(scores, terms)
+        return views | {"both": np.column_stack([views["terms"], views["inputs"]])}

@@ -1,0 +1,76 @@
+"""From cleaned inputs to targets: a weighted mean of members. Every method leaves one of these."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+from pydantic import Field
+
+from engine.dynamics.features import Features, View
+from engine.predictors import Predictor
+from engine.schema import Floats, Frozen, Integers
+from engine.timeline import Timeline
+
+
+class Estimate(NamedTuple):
+    """Rows by targets."""
+
+    mean: Floats
+    disagreement: Floats
+    """The variance among the members."""
+
+    @classmethod
+    def blank(cls, shape: tuple[int, ...]) -> Self:
+        return cls(np.full(shape, np.nan), np.full(shape, np.nan))
+
+
+class Member(Frozen):
+    predictor: Predictor
+    view: View = "inputs"
+    weight: float = Field(1, gt=0)
+
+
+class Team(Frozen):
+    """Members that share their features and their targets."""
+
+    members: tuple[Member, ...] = Field(min_length=1)
+    targets: tuple[int, ...]
+    features: Features | None = None
+    """None gives the members each row's inputs as they are."""
+
+    def opinions(self, x: Floats, timeline: Timeline, rows: Integers) -> Iterator[Floats]:
+        views: dict[View, Floats] = (
+            self.features.views(x, timeline, rows) if self.features else {"inputs": x[rows]}
+        )
+        return (member.predictor.predict(views[member.view]) for member in self.members)
+
+
+class Estimator(Frozen):
+    teams: tuple[Team, ...] = Field(min_length=1)
+
+    @property
+    def remembers(self) -> bool:
+        """Whether earlier rows bear on a row's estimate."""
+        return any(
+            any(term.response)
+            for team in self.teams
+            if team.features
+            for terms in (team.features.scores.given, *(s.terms for s in team.features.stages))
+            for term in terms
+        )
+
+    def estimate(self, x: Floats, timeline: Timeline) -> Estimate:
+        """NaN in the rows where an input is blank."""
+        rows = np.flatnonzero(~np.isnan(x).any(axis=1))
+        count = 1 + max(max(team.targets) for team in self.teams)
+        weights, sums, squares = np.zeros(count), *np.zeros((2, count, len(rows)))
+        for team in self.teams:
+            targets = list(team.targets)
+            for member, opinion in zip(team.members, team.opinions(x, timeline, rows), strict=True):
+                weights[targets] += member.weight
+                sums[targets] += member.weight * opinion.T
+                squares[targets] += member.weight * opinion.T**2
+        estimate, mean = Estimate.blank((len(x), count)), sums.T / weights
+        estimate.mean[rows] = mean
+        estimate.disagreement[rows] = np.maximum(squares.T / weights - mean**2, 0)
+        return estimate

@@ -1,0 +1,30 @@
+"""What a fit leaves behind: checked arrays that turn rows of inputs into rows of targets."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from engine.predictors.kernel import KernelPredictor
+from engine.predictors.layered import LinearPredictor, NetworkPredictor, StackPredictor
+from engine.predictors.trees import TreePredictor
+from engine.schema import Array, Floats, Frozen
+
+Plain = LinearPredictor | NetworkPredictor | StackPredictor | TreePredictor | KernelPredictor
+
+
+class RescaledPredictor(Frozen):
+    """One that was fitted on standard scores of its inputs and its target."""
+
+    kind: Literal["rescaled"] = "rescaled"
+    inner: Plain = Field(discriminator="kind")
+    centre: Array
+    spread: Array
+    target_centre: float
+    target_spread: float
+
+    def predict(self, x: Floats) -> Floats:
+        scores = self.inner.predict((x - self.centre) / self.spread)
+        return self.target_centre + self.target_spread * scores
+
+
+Predictor = Annotated[Plain | RescaledPredictor, Field(discriminator="kind")]

@@ -1,0 +1,98 @@
+"""A plan's seeds brought together: the best one becomes a model, with calibrated intervals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from engine.methods.catalogue import settings_of
+from engine.model import Model, Outlook, Provenance
+from engine.preparation import Prepared, prepare
+from engine.reading import remember
+from engine.split import Part
+from engine.table import Table
+from engine.training import Attempt, Plan
+from engine.uncertainty.calibration import Calibration, Evidence
+from engine.uncertainty.cold_start import cold_start_errors
+from engine.uncertainty.familiarity import Familiarity
+
+Task = tuple[Prepared, int]
+"""Rows to train on, and a seed."""
+
+
+@dataclass(frozen=True)
+class Run:
+    attempts: Sequence[Attempt]
+    best: Attempt
+    model: Model
+
+
+def make_run(
+    table: Table,
+    files: Sequence[str],
+    prepared: Prepared,
+    plan: Plan,
+    attempt_all: Callable[[list[Task]], list[Attempt]],
+) -> Run:
+    """`attempt_all` may work through its tasks in any way: none depends on another."""
+    whole = prepare(table, prepared.study, keep_test=False) if plan.refit else None
+    done = attempt_all([(rows, seed) for rows in (prepared, whole) if rows for seed in plan.seeds])
+    attempts, refits = done[: plan.repeats], done[plan.repeats :]
+    best = kept = min(attempts, key=lambda attempt: attempt.error)
+    outlook = _calibrate(prepared, best)
+    coverage = _coverage(prepared, outlook)
+    if whole:
+        kept = min(refits, key=lambda attempt: attempt.error)
+        outlook = _calibrate(whole, kept)
+    defaults = {name: field.default for name, field in settings_of(plan.method).items()}
+    provenance = Provenance(
+        method=plan.title,
+        settings=defaults | plan.settings,
+        seed=kept.seed,
+        files=tuple(files),
+        period=None if table.time is None else (table.time.min(), table.time.max()),
+        split=prepared.study.split,
+        scores=best.scores,
+        coverage=coverage,
+        refitted=plan.refit,
+        trained_on=date.today(),
+    )
+    cleaner = (whole or prepared).cleaner
+    model = Model(reading=remember(table), cleaner=cleaner, outlook=outlook, provenance=provenance)
+    return Run(attempts, best, model)
+
+
+def _calibrate(prepared: Prepared, attempt: Attempt) -> Outlook:
+    taught, learned = prepared.taught, attempt.learned
+    training, validation = (
+        np.flatnonzero(prepared.rows(part)) for part in (Part.TRAINING, Part.VALIDATION)
+    )
+    seen = np.union1d(training, validation)
+    fitted = seen if learned.refits_on_validation else training
+    familiarity = Familiarity.fit(taught.x, fitted, validation)
+    history = taught[: seen[-1] + 1]
+    cold_starts = cold_start_errors(learned.estimator, history.x, history.timeline)
+    rows = np.flatnonzero(~np.isnan(learned.held_out.mean).any(axis=1))
+    novelty, timeline = familiarity.novelty(taught.x[rows]), taught.timeline[rows]
+    calibrations = tuple(
+        Calibration.fit(
+            Evidence(mean[rows], disagreement[rows], novelty, timeline),
+            y[rows],
+            y[seen],
+            cold_start,
+        )
+        for mean, disagreement, y, cold_start in zip(
+            *(each.T for each in (*learned.held_out, taught.y)), cold_starts, strict=True
+        )
+    )
+    return Outlook(estimator=learned.estimator, familiarity=familiarity, calibrations=calibrations)
+
+
+def _coverage(prepared: Prepared, outlook: Outlook) -> tuple[float, ...]:
+    served, test = prepared.served, prepared.rows(Part.TEST)
+    bands, _novelty = outlook.bands(served, np.full_like(served.y, np.nan))
+    return tuple(
+        float(np.mean((np.abs(measured - band.raw) <= band.half_width)[test]))
+        for band, measured in zip(bands, served.y.T, strict=True)
+    )

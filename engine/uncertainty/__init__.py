@@ -1,0 +1,1 @@
+"""How wrong a prediction may be, and what earlier measurements can put right."""

@@ -1,0 +1,106 @@
+"""One target's 90% interval and lab correction, learned from errors on rows not trained on."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.cleaning.gaps import last_known
+from engine.dynamics.regression import independent_count
+from engine.schema import Array, Floats, Frozen, Mask
+from engine.timeline import Timeline
+from engine.uncertainty.residual import ResidualModel
+
+COVERAGE = 0.9
+_NORMAL_90 = 1.645
+_MOST_NOVELTY = 25
+_ADAPTATION = 0.1
+
+
+class Evidence(NamedTuple):
+    """What is known of each row before it is measured."""
+
+    estimate: Floats
+    disagreement: Floats
+    novelty: Floats
+    timeline: Timeline
+
+
+class Band(NamedTuple):
+    raw: Floats
+    corrected: Floats
+    half_width: Floats
+    warming_up: Mask
+    rejected: Mask
+
+
+class Calibration(Frozen):
+    centre: float
+    spread: float
+    plausible: tuple[float, float]
+    """A measurement outside this corrects nothing, however often it comes."""
+    residual: ResidualModel
+    usual_disagreement: float
+    quantile: float = 1
+    cold_start: Array
+    """The RMS error that a missing history adds, by steps since the segment began."""
+
+    @classmethod
+    def fit(cls, evidence: Evidence, measured: Floats, known: Floats, cold_start: Floats) -> Self:
+        """`known` is every value of the target that the method was shown."""
+        centre, spread = float(known.mean()), float(known.std()) or 1.0
+        residual, estimate = (measured - evidence.estimate) / spread, evidence.estimate - centre
+        rough = cls(
+            centre=centre,
+            spread=spread,
+            plausible=(known.min() - np.ptp(known), known.max() + np.ptp(known)),
+            residual=ResidualModel.fit(residual, estimate / spread, evidence.timeline),
+            usual_disagreement=evidence.disagreement.mean() + 1e-6 * spread**2,
+            cold_start=cold_start,
+        )
+        usual = rough._width(evidence) * np.sqrt(rough.residual.variance(estimate / spread))
+        # Conformal, with the level raised by its standard error: few errors are independent.
+        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(residual))
+        quantile = np.quantile(np.abs(residual) / usual, min(level, 0.995))
+        return rough.model_copy(update={"quantile": float(quantile) + 1e-9})
+
+    def band(self, evidence: Evidence, measured: Floats) -> Band:
+        """A row's own measurement bears only on the rows after it."""
+        timeline = evidence.timeline
+        absurd = (measured < self.plausible[0]) | (measured > self.plausible[1])
+        # A historian repeats a lab value until the next one: the repeats are no news.
+        stale = np.diff(measured, prepend=np.nan) == 0
+        measured = (np.where(absurd | stale, np.nan, measured) - self.centre) / self.spread
+        estimate = (evidence.estimate - self.centre) / self.spread
+        track = self.residual.track(estimate, measured, timeline)
+        half_width = self._width(evidence) * np.sqrt(track.variance)
+        misses = (_NORMAL_90 * (measured - estimate - track.correction) / half_width) ** 2
+        half_width *= self.spread * np.sqrt(_stretch(misses, timeline))
+
+        age = timeline.clock - timeline.clock[timeline.first_row]
+        cold = np.interp(age, np.arange(len(self.cold_start)), self.cold_start, right=0)
+        usual = self.spread * np.sqrt(self.residual.variance(estimate))
+        return Band(
+            evidence.estimate,
+            evidence.estimate + self.spread * track.correction,
+            np.hypot(half_width, _NORMAL_90 * cold),
+            cold > usual,
+            absurd | track.rejected,
+        )
+
+    def _width(self, evidence: Evidence) -> Floats:
+        """Half-widths per standard deviation: more where members differ or inputs are new."""
+        doubt = 2 + evidence.disagreement / self.usual_disagreement
+        return self.quantile * np.sqrt(doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
+
+
+def _stretch(misses: Floats, timeline: Timeline) -> Floats:
+    """The factor on each row's variance after recent measurements fell wide.
+
+    It never falls below one: the measurements may be rows that the model was fitted on.
+    """
+    after, stretch = np.ones(len(misses)), 1.0
+    measured = ~np.isnan(misses)
+    for row in np.flatnonzero(measured).tolist():
+        stretch = after[row] = max(stretch + _ADAPTATION * (min(misses[row], 25) - stretch), 1)
+    source = np.append(-1, last_known(measured)[:-1])
+    return np.where(source >= timeline.first_row, after[source], 1)

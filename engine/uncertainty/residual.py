@@ -1,0 +1,100 @@
+"""A model's error as slowly fading biases plus noise, tracked by a Kalman filter.
+
+Everything here is in units of the target's standard deviation, and time is in sampling steps.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.schema import Array, Floats, Frozen, Mask
+from engine.timeline import Timeline
+
+# Five biases that fade at different speeds, then two sets that hold only near one level of the
+# estimate: what is learned at full load says little about low load. A family shares a variance.
+_LEVELS = np.array([-3, -1.5, 0, 1.5, 3])
+_MEMORIES = np.array([4, 16, 64, 256, 2048, *[100] * 5, *[2000] * 5])
+_FAMILIES = np.array([0, 1, 2, 3, 4, *[5] * 5, *[6] * 5])
+_WILD_DEVIATIONS, _WILD_SIZE = 6, 0.5
+
+
+class Track(NamedTuple):
+    """For each row, from earlier measurements alone."""
+
+    correction: Floats
+    variance: Floats
+    rejected: Mask
+
+
+def _loadings(estimate: Floats) -> Floats:
+    """How much each bias bears on each row."""
+    near = np.exp(-((estimate[:, None] - _LEVELS) ** 2) / 2)
+    return np.column_stack([np.ones_like(near), near, near])
+
+
+class ResidualModel(Frozen):
+    variances: Array
+    noise: float
+
+    @classmethod
+    def fit(cls, residual: Floats, estimate: Floats, timeline: Timeline) -> Self:
+        """Maximum likelihood over short series at spacings of 1 to 100 rows, to suit any lab."""
+        count, size = len(residual), np.mean(residual**2) + 1e-12
+        if not timeline.linked:
+            return cls(variances=np.zeros(len(_MEMORIES)), noise=size)
+        rng, length = np.random.default_rng(0), min(24, count)
+        spacing = min(100, count / length) ** rng.random((200, 1))
+        start = rng.random((200, 1)) * (count - 1 - spacing * (length - 1))
+        series = (start + spacing * np.arange(length)).astype(int)
+        seen, load = residual[series][..., None], _loadings(estimate)[series]
+        apart = np.abs(timeline.clock[series][:, :, None] - timeline.clock[series][:, None])
+        # A series' covariance is a sum of these shapes, one for each family and one for noise.
+        shapes = np.zeros((_FAMILIES[-1] + 2, *apart.shape))
+        for bias, (family, memory) in enumerate(zip(_FAMILIES, _MEMORIES, strict=True)):
+            shapes[family] += np.exp(-apart / memory) * load[..., [bias]] * load[:, None, :, bias]
+        shapes[-1] = np.eye(length)
+        sizes = np.full(len(shapes), size / len(shapes))
+        for _round in range(40):
+            inverse = np.linalg.inv(np.tensordot(sizes, shapes, 1) + 1e-6 * size * shapes[-1])
+            pull = inverse @ seen
+            # The likelihood's slope in a size is zero where this ratio is one.
+            ratio = np.tensordot(shapes, pull * pull.mT, 3) / np.tensordot(shapes, inverse, 3)
+            sizes *= np.maximum(ratio, 0) ** 0.8
+        return cls(variances=sizes[_FAMILIES], noise=sizes[-1] + 1e-6 * size)
+
+    def variance(self, estimate: Floats) -> Floats:
+        """Of the error, before any measurement."""
+        return _loadings(estimate) ** 2 @ self.variances + self.noise
+
+    def track(self, estimate: Floats, measured: Floats, timeline: Timeline) -> Track:
+        """A wild measurement is rejected, unless the one before it was wild too."""
+        count, clock, segment = len(estimate), timeline.clock, timeline.segment
+        track = Track(np.zeros(count), self.variance(estimate), np.zeros(count, bool))
+        rows = np.flatnonzero(np.isfinite(measured - estimate))
+        if not len(rows) or not timeline.linked:
+            return track
+        load, prior = _loadings(estimate), np.diag(self.variances)
+        # A measurement speaks for the rows up to the next one, or to the end of its segment.
+        segment_ends = np.searchsorted(segment, segment[rows], "right")
+        ends = np.minimum(np.append(rows[1:] + 1, count), segment_ends)
+        # `known` is the covariance that measurements have taken away from the prior.
+        bias, known = np.zeros(len(prior)), np.zeros_like(prior)
+        previous, surprised = 0, False
+        for row, end in zip(rows.tolist(), ends.tolist(), strict=True):
+            fade = np.exp((clock[previous] - clock[row]) / _MEMORIES)
+            fade *= segment[previous] == segment[row]
+            bias, known, previous = bias * fade, known * fade * fade[:, None], row
+            error, variance = (
+                measured[row] - estimate[row] - track.correction[row],
+                track.variance[row],
+            )
+            wild = abs(error) > max(_WILD_DEVIATIONS * variance**0.5, _WILD_SIZE)
+            track.rejected[row], surprised = wild and not surprised, wild
+            if not track.rejected[row]:
+                gain = (prior - known) @ load[row] / variance
+                bias, known = bias + gain * error, known + gain * gain[:, None] * variance
+            ahead = slice(row + 1, end)
+            faded = load[ahead] * np.exp((clock[row] - clock[ahead, None]) / _MEMORIES)
+            track.correction[ahead] = faded @ bias
+            track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
+        return track

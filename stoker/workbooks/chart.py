@@ -1,0 +1,80 @@
+"""A target's course over a shift as a native Excel chart."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from openpyxl.chart import Reference, ScatterChart, Series
+from openpyxl.chart.axis import ChartLines
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.drawing.line import LineProperties
+
+from engine.language import _
+from engine.prediction import Prediction, TargetResult
+from engine.thinning import thin
+from stoker import palette
+from stoker.workbooks.sheets import Book, fitted_formats
+
+_POINT = 12_700
+"""Of line width, in the file's own units."""
+_TICK_MINUTES = (1, 5, 15, 30, 60, 120, 240, 480, 1440)
+_MOST_TICKS = 6
+_DAY_ZERO = pd.Timestamp("1899-12-30")
+
+
+def course_chart(
+    book: Book, title: str, prediction: Prediction, result: TargetResult
+) -> ScatterChart:
+    """Its points go on a sheet of their own, in time order and thinned, since Excel joins points
+    as they are listed and draws them all.
+    """
+    names = {
+        "low": _("Low (90%)"),
+        "high": _("High (90%)"),
+        "measured": _("Measured"),
+        "raw": _("Model alone"),
+        "predicted": _("Predicted"),
+    }
+    course = prediction.course(result).drop(columns="status")
+    course = course.iloc[
+        np.unique(np.concatenate([thin(course[name].to_numpy()) for name in course.columns[2:]]))
+    ]
+    along = _("Row") if prediction.time is None else _("Time")
+    points = course.rename(columns=names).reset_index(names=along)
+    sheet = book.table(title, points, fitted_formats(points))
+
+    chart = ScatterChart(scatterStyle="lineMarker")
+    x = Reference(sheet.worksheet, min_col=1, min_row=2, max_row=sheet.rows)
+    for column, name in enumerate(course.columns, start=2):
+        y = Reference(sheet.worksheet, min_col=column, min_row=1, max_row=sheet.rows)
+        series, colour = Series(y, x, title_from_data=True), palette.LINES[name].lstrip("#")
+        series.smooth, series.marker.symbol = False, "none"
+        line = series.graphicalProperties.line
+        if name == "measured":  # As dots, so that lone lab values show.
+            series.marker.symbol, series.marker.size, line.noFill = "circle", 2, True
+            series.marker.graphicalProperties = GraphicalProperties(solidFill=colour)
+        else:
+            line.solidFill, line.width = colour, _POINT * (3 if name == "predicted" else 1) // 2
+        chart.series.append(series)
+
+    chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 8, "gap", False
+    chart.legend.position = "b"  # type: ignore[union-attr]
+    chart.y_axis.title, chart.y_axis.number_format = result.tag.unit or None, "General"
+    faint = GraphicalProperties(ln=LineProperties(solidFill="E3E7EB"))
+    chart.y_axis.majorGridlines, chart.x_axis.majorGridlines = ChartLines(faint), None
+    chart.x_axis.tickLblPos = "low"
+    chart.x_axis.delete = chart.y_axis.delete = False  # openpyxl leaves axes hidden in Excel.
+    if isinstance(course.index, pd.DatetimeIndex) and len(course):
+        _fit_time_axis(chart.x_axis, course.index[0], course.index[-1])
+    return chart
+
+
+def _fit_time_axis(axis: Any, start: pd.Timestamp, end: pd.Timestamp) -> None:
+    """Left alone, Excel ticks at tenths of a day."""
+    least = (end - start) / pd.Timedelta(minutes=_MOST_TICKS)
+    minutes = next((tick for tick in _TICK_MINUTES if tick >= least), 1440 * np.ceil(least / 1440))
+    tick = f"{min(minutes, 1440):.0f}min"
+    ends = start.floor(tick), (end + pd.Timedelta(seconds=1)).ceil(tick)
+    axis.scaling.min, axis.scaling.max = ((end - _DAY_ZERO) / pd.Timedelta(days=1) for end in ends)
+    axis.majorUnit = minutes / 1440
+    axis.number_format = "mm-dd hh:mm" if minutes < 1440 else "yyyy-mm-dd"

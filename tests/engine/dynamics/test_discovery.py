@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from plants import slow_plant, study, train
+
+from engine.dynamics.regression import pursue
+from engine.preparation import prepare
+from engine.split import Part
+from engine.study import Delay
+from stoker.delays import delay_sentence, find_delays
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_planted_dead_times_are_recovered_despite_drift(seed):
+    found = find_delays(prepare(slow_plant(seed=seed, drift=5), study()), 0)
+    assert {delay.tag: (delay.dead_time, delay.response_time) for delay in found} == {
+        "air": (7, 0),
+        "load": (pytest.approx(20, abs=1), pytest.approx(8, abs=2)),
+    }
+
+
+def test_a_delay_is_told_in_minutes():
+    sentence = delay_sentence("NOx", Delay(tag="O2", dead_time=3), step=60)
+    assert sentence == "“NOx” follows “O2” after about 3 min."
+
+
+def error_on_test_rows(definition, **settings):
+    model = train(slow_plant(), definition, **settings).model
+    return model.provenance.metrics("nox", Part.TEST).rmse
+
+
+def test_any_method_can_use_the_delays():
+    assert error_on_test_rows(study()) > 10
+    assert error_on_test_rows(study(), dynamics=True) < 1.3
+    assert error_on_test_rows(study(), method="fln", dynamics=True) < 1.5
+
+
+def test_the_engineers_delay_stands_even_when_it_is_wrong():
+    right, wrong = (study(delays=(Delay(tag="air", dead_time=rows),)) for rows in (7, 40))
+    assert (
+        error_on_test_rows(right, dynamics=True)
+        < 1.3
+        < 5
+        < error_on_test_rows(wrong, dynamics=True)
+    )
+
+
+def test_selection_finds_three_causes_among_hundreds_of_collinear_tags():
+    rng = np.random.default_rng(0)
+    lines = rng.normal(size=(500, 4)) @ rng.normal(size=(4, 120)) + rng.normal(size=(500, 120))
+    target = lines[[5, 77, 300]].sum(axis=0) + rng.normal(0, 0.1, 120)
+    assert {5, 77, 300} <= set(chosen := pursue(lines.astype(np.float32), target, 24, 1))
+    assert len(chosen) < 10

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from plants import changed, plant, slow_plant, some_rows, study, train
+
+from engine.prediction import predict
+
+TABLE = slow_plant(5000, drift=6)
+SHIFT = some_rows(TABLE, slice(3500, None))
+LAB = changed(SHIFT, SHIFT.values.index % 12 > 0, nox=np.nan)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(some_rows(TABLE, slice(0, 3500)), dynamics=True).model
+
+
+def result(model, shift):
+    return predict(model, shift).estimates[0]
+
+
+def inside(found, truth):
+    return ((found.low <= truth) & (truth <= found.high))[100:].mean()
+
+
+def test_lab_values_correct_a_drift_and_beat_holding_them(model):
+    rivals = {name: metrics.rmse for name, metrics in result(model, LAB).rivals().items()}
+    assert rivals["Corrected by measurements"] < rivals["Model alone"] / 2
+    assert rivals["Corrected by measurements"] < rivals["Holding the last measurement"] / 5
+
+
+def test_a_measurement_feeds_only_later_rows(model):
+    before = result(model, LAB)
+    after = result(model, changed(LAB, [600], nox=LAB.values["nox"][600] + 3))
+    assert_allclose(after.predicted[:601], before.predicted[:601])
+    assert_allclose(after.high[:601], before.high[:601])
+    assert after.predicted[601] > before.predicted[601] + 0.5
+
+
+@pytest.mark.parametrize("slip", [40, 9999])
+def test_an_implausible_measurement_corrects_nothing(model, slip):
+    prediction = predict(model, changed(LAB, [600], nox=LAB.values["nox"][600] + slip))
+    without = result(model, changed(LAB, [600], nox=np.nan))
+    assert_allclose(prediction.estimates[0].predicted, without.predicted)
+    assert "implausible" in prediction.reason[600]
+
+
+def test_a_lab_value_that_the_historian_repeats_counts_once(model):
+    held = changed(LAB, slice(None), nox=LAB.values["nox"].ffill())
+    assert_allclose(result(model, held).predicted, result(model, LAB).predicted)
+
+
+def test_intervals_cover_and_adapt_to_a_noisier_plant(model):
+    truth = SHIFT.values["nox"].to_numpy()
+    assert inside(result(model, LAB), truth) > 0.87
+    noisier = truth + np.random.default_rng(0).normal(0, 4, len(truth))
+    assert inside(result(model, changed(SHIFT, slice(None), nox=noisier)), noisier) > 0.85
+
+
+def test_an_unfamiliar_combination_widens_the_interval_and_is_named():
+    table = plant(1000)
+    table = changed(table, slice(None), air=table.values["load"] / 100 + table.values["air"] / 50)
+    shift = changed(
+        some_rows(table, slice(0, 2)), slice(None), load=350.0, air=[3.58, 5.8], nox=np.nan
+    )
+    prediction = predict(train(table, study("shuffled")).model, shift)
+    usual, strange = prediction.estimates[0].high - prediction.estimates[0].low
+    assert strange > 2 * usual
+    assert list(prediction.status) == ["ok", "caution"]
+    assert "“air” is unusual beside" in prediction.reason[1]
