@@ -33,6 +33,7 @@ class Layers:
             units = activate(stacked @ x).reshape(count, hidden, -1)
             misses = self._misses(units, x, y).reshape(count, -1)
             total += np.vecdot(misses, misses)
+            del units  # freed before the next is made, so that the allocator reuses its pages
         return total / sample.y.size
 
     def gradients(self, sample: Sample) -> tuple[Floats, Floats]:
