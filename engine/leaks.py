@@ -4,7 +4,8 @@ High correlation proves nothing: load and coal flow reach 0.99. But two instrume
 own error, whereas a leak is made from the target's reading and carries that reading's error.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -22,30 +23,62 @@ FEW_TIES = 0.02
 TWIN_DISTANCE = 0.04  # of the target's standard deviation
 PARTNERS = 3
 MOST_WITNESSES = 30
+ECHO_CORRELATION = 0.99
+# Shares of a variance.
+LITTLE, MUCH = 0.1, 0.5
+DERIVED_WORDS = re.compile(
+    r"loss|diff|delta|rise|drop|ratio|specific|factor|(?<![a-z])per(?![a-z])|Δ|[损差比率耗]", re.I
+)
 
 
-def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> dict[str, str]:
-    """Each leaking input, with the evidence. The rows are in time order."""
+def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], dict[str, str]]:
+    """The leaks, and the inputs that may as well be causes, with the evidence for each.
+
+    The rows are in time order.
+    """
     measured = np.flatnonzero(target.notna())
     if len(measured) < FEWEST_ROWS or inputs.empty:
-        return {}
+        return {}, {}
     picked = np.arange(1, len(measured) - 1, 1 + len(measured) // SAMPLE_ROWS)
     before, rows, after = (measured[picked + shift] for shift in (-1, 0, 1))
     x, y = inputs.iloc[rows], target.iloc[rows]
     if y.nunique() < 2 * FEWEST_LEVELS:
-        return {}
-    neighbours = (inputs.iloc[before].to_numpy() + inputs.iloc[after].to_numpy()) / 2
-    x_jitter = x - neighbours
+        return {}, {}
+    x_jitter = x - (inputs.iloc[before].to_numpy() + inputs.iloc[after].to_numpy()) / 2
     y_jitter = y - (target.iloc[before].to_numpy() + target.iloc[after].to_numpy()) / 2
+    leaks: dict[str, str] = {}
+    doubts: dict[str, str] = {}
 
-    def rest() -> pd.DataFrame:
-        return x.drop(columns=list(found))
+    def rest(of: pd.DataFrame = x) -> pd.DataFrame:
+        return of.drop(columns=list(leaks))
+
+    def judge(suspects: dict[str, str], is_cause: Callable[[str], bool]) -> None:
+        for tag, evidence in suspects.items():
+            (doubts if is_cause(tag) else leaks)[tag] = evidence
+
+    def moves_alone(tag: str) -> bool:
+        return _moves_alone(x_jitter[tag], rest(x_jitter).drop(columns=tag))
+
+    def dominates(tag: str) -> bool:
+        """A main cause is unknown to the other tags, which explain just what it leaves open."""
+        others = x.columns.difference(list(copies))
+        scores = unit_scores(x[others].to_numpy())
+        whole = _explained(unit_scores(y.to_numpy()), scores)
+        left_open = _explained(_residual(y, x[tag]), scores)
+        return whole < MUCH < left_open and _moves_alone(x_jitter[tag], x_jitter[others])
+
+    def is_free(tag: str) -> bool:
+        return not DERIVED_WORDS.search(tag) and moves_alone(tag)
 
     # The order matters: beside a corrected value, the cause corrected for looks like a ratio.
-    found = _copies(x, y)
-    found |= _differences(rest(), y)
-    found |= _noise_sharers(rest(), y, np.column_stack([x_jitter[rest().columns], y_jitter]))
-    return found | _ratios(rest(), y)
+    copies = _copies(x, y)
+    judge(copies, dominates)
+    echoes = _echoes(rest(x_jitter), y_jitter) or _echoes(rest(), y)
+    leaks |= {tag: evidence for tag, evidence in echoes.items() if not moves_alone(tag)}
+    judge(_differences(rest(), y), is_free)
+    leaks |= _noise_sharers(rest(), y, np.column_stack([rest(x_jitter), y_jitter]))
+    judge(_ratios(rest(), y), is_free)
+    return leaks, {tag: evidence for tag, evidence in doubts.items() if tag not in leaks}
 
 
 def _copies(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
@@ -66,6 +99,33 @@ def _copies(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
                 "it tells which has the higher target in {share:.1%} of cases."
             ).format(target=y.name, share=1 - disorder[index])
     return found
+
+
+def _echoes(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
+    """A noisy twin on any scale: it follows several unrelated causes just as the target does."""
+    scores, goal = unit_scores(x.to_numpy()), unit_scores(y.to_numpy())
+    closeness = np.abs(scores.T @ goal)
+    if len(closeness) < 3 or closeness.max() < ECHO_CORRELATION:
+        return {}
+    closest = int(closeness.argmax())
+    tag, others = str(x.columns[closest]), np.delete(scores, closest, axis=1)
+    singly, jointly = np.delete(closeness, closest) ** 2, _explained(goal, others)
+    several = 1 - jointly < 0.8 * (1 - singly.max())
+    # The shares of unrelated causes add up, whereas tags that all follow load overlap.
+    unrelated = jointly > max(MUCH, 0.8 * singly.sum())
+    if not (several and unrelated and _explained(_residual(x[tag], y), others) < LITTLE):
+        return {}
+    evidence = _(
+        "It looks like a second reading of “{target}”: it follows each of the other inputs just "
+        "as the target does, and differs from it only by noise."
+    )
+    return {tag: evidence.format(target=y.name)}
+
+
+def _moves_alone(jitter: pd.Series, others: pd.DataFrame) -> bool:
+    """If y = a + b, then b = y - a too. But a calculated tag would flicker with its sources."""
+    closeness = np.abs(unit_scores(others.to_numpy()).T @ unit_scores(jitter.to_numpy()))
+    return bool(closeness.max(initial=0) < max(0.2, 5 / np.sqrt(len(jitter))))
 
 
 def _differences(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
@@ -125,7 +185,7 @@ def _noise_sharers(x: pd.DataFrame, y: pd.Series, jitter: Floats) -> dict[str, s
     if not suspect.any():
         return {}
     honest = np.flatnonzero(~suspect)
-    witnesses = honest[np.argsort(-in_trend[honest])][: min(MOST_WITNESSES, len(y) // 10)]
+    witnesses = honest[_witnesses(trend[:, -1], trend[:, honest])]
     if np.sum(_unexplained(trend, witnesses)[:, -1] ** 2) > 0.2:
         return {}
     own = _unexplained(wobble, witnesses)
@@ -164,6 +224,25 @@ def _is_rounding(x: pd.Series, y: pd.Series) -> bool:
     if len(bands) < FEWEST_LEVELS:
         return False
     return bool((bands[0.75] - bands[0.25]).median() > 0.4 * bands[0.5].diff().abs().median())
+
+
+def _witnesses(goal: Floats, scores: Floats) -> Integers:
+    """The columns closest to the goal, few enough not to fit it by chance."""
+    return np.argsort(-np.abs(scores.T @ goal))[: min(MOST_WITNESSES, len(goal) // 10)]
+
+
+def _explained(goal: Floats, scores: Floats) -> float:
+    """The share of a column of unit scores that the others explain."""
+    left = _unexplained(np.column_stack([scores, goal]), _witnesses(goal, scores))[:, -1]
+    return float(goal @ goal - left @ left)
+
+
+def _residual(of: pd.Series, given: pd.Series) -> Floats:
+    """Unit scores of what a straight line leaves open; zeros if that is mere rounding."""
+    known = (of.notna() & given.notna()).to_numpy()
+    line = np.column_stack([np.ones(len(of)), given - given.mean()])
+    left = of.to_numpy() - line @ np.linalg.lstsq(line[known], of[known])[0]
+    return unit_scores(np.where(np.abs(left) < 1e-9 * of.std(), 0, left))
 
 
 def _unexplained(scores: Floats, witnesses: Integers) -> Floats:

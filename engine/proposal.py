@@ -109,14 +109,19 @@ def _screen(
         }
     )
     leaks: dict[str, str] = {}
+    doubts: dict[str, str] = {}
     for target in targets:
-        leaks |= find_leaks(remaining().select_dtypes("number"), values[target])
+        sure, unsure = find_leaks(remaining().select_dtypes("number"), values[target])
+        leaks, doubts = leaks | sure, doubts | unsure
     if len(leaks) == remaining().shape[1]:
         warning = _("It stays only because no other input is left.")
         return unfit, {tag: f"{evidence} {warning}" for tag, evidence in leaks.items()}
     unfit |= leaks
     duplicates, twins = find_twins(remaining().select_dtypes("number"))
-    return unfit | duplicates, twins
+    unfit |= duplicates
+    advice = _("It stays, since it may as well be a cause. Remove it if it is calculated.")
+    remarks = twins | {tag: f"{evidence} {advice}" for tag, evidence in doubts.items()}
+    return unfit, {tag: remark for tag, remark in remarks.items() if tag not in unfit}
 
 
 def _present(column: pd.Series, timeline: Timeline, reach: int) -> Mask:

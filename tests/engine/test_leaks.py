@@ -2,10 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.leaks import find_leaks
+from engine import leaks
 
 ROWS = 3000
 ROW = np.arange(ROWS)
+
+
+def find_leaks(inputs, target):
+    return leaks.find_leaks(inputs, target)[0]
 
 
 def noise(seed):
@@ -69,3 +73,29 @@ def test_a_sole_cause_stays_however_closely_it_is_followed():
 def test_a_staged_cause_is_no_rounded_copy():
     fans = pd.DataFrame({"fans": 1.0 + ROW // 50 % 6})
     assert find_leaks(fans, 100 * fans["fans"] + 8 * noise(0)) == {}
+
+
+CAUSES = pd.DataFrame({"a": 400 + 80 * noise(0), "b": 20 + 2 * noise(1), "c": noise(2)})
+
+
+@pytest.mark.parametrize(
+    ("formula", "doubted"), [("a + b", "b"), ("a * b", "b"), ("a / b", "b"), ("a + 0.1 * b", "a")]
+)
+def test_independent_causes_of_an_exact_target_stay_with_a_doubt(formula, doubted):
+    sure, unsure = leaks.find_leaks(CAUSES, CAUSES.eval(formula))
+    assert not sure
+    assert doubted in unsure
+
+
+@pytest.mark.parametrize("error", [0, 0.01, 0.1])
+@pytest.mark.parametrize("scale", [1, 1.8])
+def test_a_noisy_twin_goes_on_any_scale(scale, error):
+    target = CAUSES.eval("a + 20 * b + 20 * c") + 5 * noise(3)
+    twin = scale * (target + error * target.std() * noise(4))
+    assert list(find_leaks(CAUSES.assign(twin=twin), target)) == ["twin"]
+
+
+def test_load_stays_among_other_tags_that_follow_it():
+    load = CAUSES["a"]
+    inputs = CAUSES.assign(steam=load + 30 * noise(3), air=load + 40 * noise(4))
+    assert find_leaks(inputs, 0.4 * load + noise(5)) == {}
