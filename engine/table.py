@@ -23,6 +23,8 @@ class ReadOptions(Frozen):
     """The user's corrections to how files are read. None leaves a decision to the reader."""
 
     sheets: tuple[str, ...] = ()
+    percent_tags: tuple[str, ...] = ()
+    """Tags whose cells were found to carry a per cent sign. A workbook holds their fractions."""
     encoding: Literal["utf-8", "utf-16", "gbk", "windows-1252"] | None = Field(
         default=None,
         title=N_("Text encoding"),

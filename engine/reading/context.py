@@ -36,6 +36,7 @@ class NoValues(InputError):
 class KnownTag(Frozen):
     unit: str = ""
     is_text: bool = False
+    has_percent_signs: bool = False
     span: tuple[float, float] | None = None
     sentinels: tuple[float, ...] = ()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from charset_normalizer import from_bytes
+import chardet
 
 from engine.errors import InputError
 from engine.language import _
@@ -15,9 +15,8 @@ from engine.reading.workbooks import OLE, ZIP, Workbook
 from engine.table import Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
-_CODECS = {"utf-8": "utf_8_sig", "utf-16": "utf_16", "gbk": "gb18030", "windows-1252": "cp1252"}
-# GB2312 is the everyday part of GBK. All of GBK would claim the "°C" of Windows-1252 too.
-_CANDIDATES = {"utf_8": "utf-8", "utf_16": "utf-16", "gb2312": "gbk", "cp1252": "windows-1252"}
+_CODECS = {"utf-8": "utf-8", "utf-16": "utf-16", "gbk": "gb18030", "windows-1252": "cp1252"}
+_CANDIDATES = [*_CODECS.values(), "utf-8-sig", "utf-16-le"]
 
 
 class File:
@@ -42,9 +41,10 @@ class File:
 
 
 def _decoded(content: bytes, context: Context) -> str:
-    name = context.options.encoding or _likeliest_encoding(content)
+    codec = _CODECS.get(context.options.encoding or "") or _likeliest_codec(content)
+    name = next(name for name, family in _CODECS.items() if codec.startswith(family))
     try:
-        text = content.decode(_CODECS[name])
+        text = content.decode(codec).removeprefix("\ufeff")
     except UnicodeError as error:
         message = _(
             "It is neither a workbook nor text in the encoding {name}. "
@@ -57,7 +57,8 @@ def _decoded(content: bytes, context: Context) -> str:
     return text
 
 
-def _likeliest_encoding(content: bytes) -> str:
-    matches = from_bytes(content, cp_isolation=list(_CANDIDATES), threshold=1.0)
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    return _CANDIDATES[match.encoding] if match else "utf-8"
+def _likeliest_codec(content: bytes) -> str:
+    found = chardet.detect(
+        content, max_bytes=MAX_BYTES, include_encodings=_CANDIDATES, compat_names=False
+    )
+    return found["encoding"] or "utf-8"

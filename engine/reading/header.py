@@ -133,7 +133,9 @@ class Head:
         # The column of times or of row numbers often has no name.
         used &= (np.arange(grid.width) != (self._time_column or 0)) | (used.sum() == 1)
         covers = 2 * grid.is_filled[:, used].sum(axis=1) > used.sum()
-        near = range(start)[::-1][:HEADER_ROWS]
+        near = [*range(start)[::-1][:HEADER_ROWS]]
+        # PI DataLink counts each tag's readings under its name.
+        near = [row for row in near if not is_a("number of values:?", grid.text(row)[0])]
         full = [row for row in near if covers[row] and self._is_worded[row]]
         found = (
             [row for row in full if not is_unit_row(grid.text(row))]

@@ -1,5 +1,6 @@
 """A grid made into a block of tags, whichever way its tags and times are laid out."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -52,7 +53,8 @@ def block_of(grid: Grid, context: Context) -> Block:
     if np.isnan(times).all():
         message = _("No time in {columns} can be read. Choose another time column, or none.")
         raise InputError(message.format(columns=quoted(names)))
-    sheet = replace(sheet, columns=[column for column in sheet.columns if column not in clocks])
+    columns = [column for column in sheet.columns if column not in clocks]
+    sheet = replace(sheet, header=_named_after(header, clocks), columns=columns)
     if not sheet.columns:
         raise NoValues
     if not all(np.array_equal(own, timing.times, equal_nan=True) for own in clocks.values()):
@@ -62,6 +64,13 @@ def block_of(grid: Grid, context: Context) -> Block:
     return replace(
         block, time_name=" ".join(names) if is_named else _("Time"), offset=timing.offset
     )
+
+
+def _named_after(header: Header, clocks: Collection[int]) -> Header:
+    """A tag's name may stand above its own times, and nothing above its values."""
+    heads = [at - (at - 1 in clocks and not named) for at, named in enumerate(header.named)]
+    names, units = [header.names[at] for at in heads], [header.units[at] for at in heads]
+    return replace(header, names=names, units=units)
 
 
 def _tag_columns(body: Grid, header: Header, timing: Timing | None) -> list[int]:

@@ -57,6 +57,8 @@ def _usual_mark(example: str, crosses: bool, context: Context) -> str:
     separator, habits = context.decided.get("separator"), context.habits
     if habits.decimal and (habits.decimal == shown or habits.separator == separator):
         return habits.decimal
+    if shown == "comma" and separator == "comma" and crosses:
+        return "point"
     hints_at_comma = separator == "semicolon" or (habits.decimal and separator != "comma")
     if shown == "point" and not hints_at_comma and not crosses:
         context.notes.append(

@@ -83,9 +83,7 @@ def paired_block(sheet: Sheet, clocks: Mapping[int, Floats]) -> Block:
     sheet.context.notes.append(
         _("The tags have time columns of their own, and are matched by time.")
     )
-    # A tag's name may stand above its times, and nothing above its values.
-    heads = [at - 1 if at - 1 in clocks and not header.named[at] else at for at in columns]
-    names, units = [header.names[at] for at in heads], [header.units[at] for at in heads]
+    names, units = [header.names[at] for at in columns], [header.units[at] for at in columns]
     return Block(grid, names, units, moments)
 
 

@@ -25,6 +25,8 @@ from engine.schema import Mask
 
 # The usual good codes of WinCC and OPC. All from the first up to 255 are good.
 GOOD_CODES = (128, 192)
+# The flags of WinCC and PI, with the mark of a good reading.
+_GOOD_MARKS = {"validity": "1", "good": "1", "questionable": "0"}
 _MARKED = re.compile(rf"(.*?)[ ._:(-]*(?:{QUALITY_NAME}|(?<=[._])q)\)?(?:_\d+)?", re.IGNORECASE)
 
 
@@ -41,15 +43,15 @@ def without_qualities(sheet: Sheet) -> list[int]:
 
 def apply_row_quality(sheet: Sheet, value: int) -> None:
     """In a long table a quality column cannot be a state, so unknown marks are judged too."""
-    if (column := sheet.column_named(QUALITY_NAME)) is None:
-        return
-    bad = _bad_rows(sheet, column)
-    if bad is None:
-        labels = sheet.body.labels(column)
-        good = "1" if is_a("validity", sheet.header.names[column]) else _likely_good(labels)
-        bad = ~are(f"|{GOOD}|{any_of([good])}", labels)
-    _blank(sheet, bad, column, [value])
-    _report(sheet, [column])
+    names = sheet.header.names
+    columns = [column for column in sheet.columns if is_a(QUALITY_NAME, names[column])]
+    for column in columns:
+        if (bad := _bad_rows(sheet, column)) is None:
+            labels = sheet.body.labels(column)
+            good = _GOOD_MARKS.get(key(names[column])) or _likely_good(labels)
+            bad = ~are(f"|{GOOD}|{any_of([good])}", labels)
+        _blank(sheet, bad, column, [value])
+    _report(sheet, columns)
 
 
 def _likely_good(labels: Any) -> str:

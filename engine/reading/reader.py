@@ -35,8 +35,9 @@ def remember(table: Table) -> Remembered:
             return KnownTag(unit=unit, is_text=True)
         column = table.values[tag]
         span = (column.min(), column.max()) if column.count() else None
-        sentinels = sorted(as_numbers(table.missing.get(tag, ())))
-        return KnownTag(unit=unit, span=span, sentinels=tuple(sentinels))
+        sentinels = tuple(sorted(as_numbers(table.missing.get(tag, ()))))
+        signed = tag in table.decided.percent_tags
+        return KnownTag(unit=unit, has_percent_signs=signed, span=span, sentinels=sentinels)
 
     tags = {tag: learn(tag, unit) for tag, unit in units_of(table).items()}
     return Remembered(options=table.decided, tags=tags)

@@ -23,10 +23,25 @@ _STAMP = (
 _REWRITES = {
     r"(\d\s+\d\d?)\.(\d\d)\.(\d\d)$": r"\1:\2:\3",
     r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)?(Z?)$": r"\1 \2:\3:\4\5",
+    r"(^|\s)(\d\d?)h(\d\d)$": r"\1\2:\3",
     # A period such as 08:00-09:00 is read as its start; with seconds, the rest is an offset.
     r"^(\d\d?:\d\d)\s*[-~]\s*\d\d?:\d\d$": r"\1",
 }
-_MONTHS = "jan feb mar|mär|mrz apr may|mai jun jul aug sep oct|okt nov dec|dez"
+# In English, German and French.
+_MONTHS = (
+    "jan(uary?|v|vier)?",
+    "feb(ruary?)?|f[eé]vr?(ier)?",
+    "mar(ch|s)?|märz?|mrz",
+    "apr(il)?|avr(il)?",
+    "ma[yi]",
+    "jun[ei]?|juin",
+    "jul[yi]?|juil(let)?",
+    "aug(ust)?|ao[uû]t",
+    "sep(t|tember|tembre)?",
+    "o[ck]t(ober|obre)?",
+    "nov(ember|embre)?",
+    "d[eé][cz](ember|embre)?",
+)
 _WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(星期|周).\)?"
 _YEAR_FIRST = (
     r"(\d{4})(\d\d)(\d\d)",
@@ -138,12 +153,7 @@ def _date(text: str) -> tuple[float, ...]:
 def _named_month(text: str) -> tuple[float, ...]:
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
     names, numbers = re.findall(r"[^\W\d_]+", text), [int(n) for n in re.findall(r"\d+", text)]
-    ending = "(uary?|ruary?|ch|z|il|e|y|i|ust|t|tember|ober|ember)?"
-    months = [
-        m
-        for m, name in enumerate(_MONTHS.split(), 1)
-        if re.fullmatch(f"({name}){ending}", "".join(names))
-    ]
+    months = [month for month, name in enumerate(_MONTHS, 1) if is_a(name, "".join(names))]
     if not months or len(numbers) not in (1, 2):
         return _NO_DATE
     # Excel writes a month as Mar-24.

@@ -12,6 +12,7 @@ from engine.reading.block import Block
 from engine.reading.context import Context, KnownTag, listed, quoted
 from engine.reading.grid import NO_WORD, Grid, written
 from engine.reading.order import order_notes
+from engine.reading.percentages import match_percentages
 from engine.reading.sentinels import find_sentinels
 from engine.reading.units import one_unit
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
@@ -48,6 +49,7 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
             if (found := column == value).any():
                 column[found] = np.nan
                 missing[tag][written(value)] = int(found.sum())
+    match_percentages(block, numbers, known, context)
 
     frame = pd.DataFrame(values)
     counters = tuple(tag for at, tag in enumerate(values) if _is_counter(frame[tag], tag, at))

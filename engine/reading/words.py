@@ -31,8 +31,8 @@ TOTAL = f"({_TOTAL}){_AFTER_LABEL}"
 SUMMARY = (
     r"[-\d/.年月日 ]*((daily|shift|day|monthly|page|overall) |.{0,2}[班日月页值])?"
     rf"({_TOTAL}|average|avg\.?|mean|median|count|m(in|ax)(imum|\.)?|std\.? ?(dev\.?)?|stdev"
-    r"|standard deviation|mittel(wert)?|durchschnitt|累计|平\s*均值?|均值|最[大小高低]值?|标准差)"
-    + _AFTER_LABEL
+    r"|standard deviation|mittel(wert)?|durchschnitt|moyenne"
+    r"|累计|平\s*均值?|均值|最[大小高低]值?|标准差)" + _AFTER_LABEL
 )
 
 TIME_NAME = (
@@ -50,9 +50,12 @@ TAG_NAME = (
     r"|messstelle|(测点|标签|变量|参数)(名称?|编[号码])?|位号|点名|名称"
 )
 VALUE_NAME = r"(var|tag)?[ _]?(value|val|reading)y?|(mess)?wert|(数|测量|测点|实时|采样)?值"
-UNIT_NAME = r"(eng(ineering|\.)?[ _]?)?units?|uom|einheit|(工程)?单位"
+UNIT_NAME = r"(eng(ineering|\.)?[ _]?)?units?(abbreviation)?|uom|einheit|(工程)?单位"
 
-QUALITY_NAME = r"quality|validity|status|flag|qualität|质量码?|品质|状态"
+QUALITY_NAME = (
+    r"(data |opc ?)?quality|validity|status|flag|good|questionable|qualität"
+    r"|(数据)?(质量码?|品质|状态)"
+)
 GOOD = r"good.*|ok|valid|normal|gut|好点?|良好|正常|有效"
 NOT_GOOD = rf"{NO_READING}|bad.*|uncertain.*|questionable|suspect|schlecht|坏|可疑|不确定|异常"
 

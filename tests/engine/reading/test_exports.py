@@ -170,6 +170,10 @@ def test_tabs_that_keep_excel_from_converting_cells(read, content):
     [
         ("负荷,主汽压力（MPa）,电耗(kW·h)", "gbk"),
         ("Load,T(℃),NOx", "gbk"),
+        ("負荷,主蒸汽溫度(℃),NOx(㎎/Nm3)", "gbk"),
+        ("负荷,㶲效率(%),NOx(mg/m³)", "gb18030"),
+        ("Load,Débit (m³/h),Kühlung [°C]", "cp1252"),
+        ("Load,Steam,NOx", "utf-16-le"),
         ("Load,Temp (°C),NOx", "cp1252"),
         ("负荷,Größe,−", "utf-8"),
         ("负荷,Größe,NOx", "utf-16"),

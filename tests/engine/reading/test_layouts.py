@@ -100,3 +100,23 @@ def test_only_the_first_table_of_a_workbook_is_read_unless_more_are_chosen(read,
     assert len(read(book, sheets=("May", "June"))) == 30
     with pytest.raises(InputError, match="no sheet “July”"):
         read(book, sheets=("July",))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [("Good", "True", "False"), ("Questionable", "False", "True"), ("数据质量", "好", "坏")],
+)
+def test_flags_of_a_long_table(read, content, name, good, bad):
+    rows = [f"a,2024-03-01 08:0{n},{n},{mark}" for n, mark in enumerate([bad, bad, good])]
+    assert content(read("\n".join([f"Tag,Time,Value,{name}", *rows]))) == {"a": [None, None, 2]}
+
+
+@pytest.mark.parametrize("second", ["08:01", "08:02"])
+def test_compressed_data_from_pi_datalink(read, second):
+    table = read(f"""
+        LOAD.PV,,NOX.PV,
+        Number of Values:,2,Number of Values:,2
+        2024-03-01 08:00,300,2024-03-01 08:00,40
+        2024-03-01 08:01,301,2024-03-01 {second},41
+    """)
+    assert table.values.mean().to_dict() == {"LOAD.PV": 300.5, "NOX.PV": 40.5}

@@ -65,3 +65,24 @@ def test_the_user_wins_over_memory(read, text, times):
     source, remembered = text("Time;Load\n01/03/2024;950"), remember(read(HISTORY))
     table = read_shift([source], remembered, ReadOptions(day_first=False))
     assert times(table) == ["2024-01-03 00:00"]
+
+
+@pytest.mark.parametrize(
+    ("history", "cell", "expected"),
+    [
+        ("0% 45% 100%", "0.5", 50),
+        ("0.03 0.05", "4%", 0.04),
+        ("3% 5%", "4", 4),
+        ("0.5% 0.9%", "0.7", 0.7),
+        ("0.5% 0.9%", "0.007", 0.7),
+        ("0.5 0.9", "0.7%", 0.7),
+        ("0 45 100", "0.5", 0.5),
+        ("0 45 100", "50%", 50),
+    ],
+)
+def test_percentages_and_a_workbooks_fractions_meet_on_the_historys_scale(
+    shift, content, history, cell, expected
+):
+    rows = "\n".join(f"{value},1" for value in history.split())
+    table = shift(f"Valve,b\n{cell},1", f"Valve (%),b\n{rows}")
+    assert content(table)["Valve"] == [pytest.approx(expected)]

@@ -136,3 +136,8 @@ def test_serials_under_any_header(read, times):
 @pytest.mark.parametrize("cell", ["12:30", "3/4"])
 def test_durations_and_fractions_are_no_times(read, cell):
     assert read(f"Load,Other\n400,{cell}").time is None
+
+
+def test_french_months_and_hours(read, times):
+    table = read("Date;Débit\n15 févr. 2024 08h30;1,5\n15-août-24 09:00;2,5")
+    assert times(table) == ["2024-02-15 08:30", "2024-08-15 09:00"]

@@ -105,3 +105,12 @@ def test_the_user_adds_and_removes_markers(read, content):
 )
 def test_quality_columns_are_told_from_states(read, content, export, expected):
     assert content(read(export)) == expected
+
+
+def test_a_workbook_stacked_on_text_keeps_one_scale_of_percentages(read, workbook, content):
+    table = read("O2,b\n3%,1\n5%,2", workbook([["O2", "b"], [0.04, 3]]))
+    assert (content(table)["O2"], table.units) == ([3, 5, 4], {"O2": "%"})
+
+
+def test_a_tag_that_passes_a_thousand_shows_what_its_comma_means(read, content):
+    assert content(read('Flow,b\n997,1\n"1,003",2'))["Flow"] == [997, 1003]
