@@ -14,6 +14,10 @@ def last_known(known: Mask) -> Integers:
     return np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
 
 
+def last_known_before(known: Mask) -> Integers:
+    return np.append(-1, last_known(known)[:-1])
+
+
 def hold(column: Floats, timeline: Timeline, limit: float = np.inf) -> Floats:
     """Repeat the last good value for at most `limit` steps."""
     source = last_known(~np.isnan(column))
@@ -42,7 +46,8 @@ def interpolate(column: Floats, timeline: Timeline, limit: float) -> Floats:
 def ahead(values: Floats, timeline: Timeline, steps: int) -> Floats:
     """For each row, the values so many steps later in its segment; NaN if there is no such row."""
     due = timeline.clock + steps
-    later = np.searchsorted(timeline.clock, due - _SLACK).clip(max=len(due) - 1)
+    midpoints = (timeline.clock[:-1] + timeline.clock[1:]) / 2
+    later = np.searchsorted(midpoints, due)
     found = (np.abs(timeline.clock[later] - due) <= _SLACK) & (
         timeline.segment[later] == timeline.segment
     )
@@ -54,7 +59,11 @@ def trailing_mean(column: Floats, timeline: Timeline, steps: int) -> Floats:
     start = np.searchsorted(timeline.clock, timeline.clock - steps + _SLACK)
     start = np.maximum(start, timeline.first_row)
     known = ~np.isnan(column)
-    totals = np.concatenate([[0], np.cumsum(np.where(known, column, 0))])
-    counts = np.concatenate([[0], np.cumsum(known)])
+    values = np.where(known, column, 0)
+    totals = np.cumulative_sum(values, include_initial=True)
+    # Kahan's correction: one huge reading must not round away every value after it.
+    lost = np.cumulative_sum(values - np.diff(totals), include_initial=True)
+    counts = np.cumulative_sum(known, include_initial=True)
+    sums = (totals[1:] - totals[start]) + (lost[1:] - lost[start])
     with np.errstate(invalid="ignore"):
-        return (totals[1:] - totals[start]) / (counts[1:] - counts[start])
+        return sums / (counts[1:] - counts[start])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from engine.cleaning.gaps import hold, interpolate, trailing_mean
+from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean
 from engine.timeline import Timeline
 
 NAN = np.nan
@@ -49,3 +49,14 @@ def test_interpolation_bridges_short_gaps_but_no_long_one_end_or_outage():
     timeline = Timeline(np.arange(12.0), np.array([0] * 10 + [1] * 2))
     expected = [NAN, 0, 1, 2, 3, NAN, NAN, NAN, 7, NAN, 9, NAN]
     assert_allclose(interpolate(column, timeline, limit=2), expected)
+
+
+def test_a_huge_reading_spoils_no_mean_that_it_is_not_in():
+    column = np.array([1, 1e20, 2, 3, 4, 5])
+    means = trailing_mean(column, Timeline.of_clock(np.arange(6.0)), 2)
+    assert list(means[3:]) == [2.5, 3.5, 4.5]
+
+
+def test_the_row_ahead_is_the_nearest_when_rows_come_faster():
+    clock = np.arange(40) / 10
+    assert list(ahead(clock, Timeline.of_clock(clock), 2)[:20]) == list(clock[20:])
