@@ -63,14 +63,15 @@ class Estimator(Frozen):
         """NaN in the rows where an input is blank."""
         rows = np.flatnonzero(~np.isnan(x).any(axis=1))
         count = 1 + max(max(team.targets) for team in self.teams)
-        weights, sums, squares = np.zeros(count), *np.zeros((2, count, len(rows)))
+        weights, means, squares = np.zeros((count, 1)), *np.zeros((2, count, len(rows)))
         for team in self.teams:
             targets = list(team.targets)
             for member, opinion in zip(team.members, team.opinions(x, timeline, rows), strict=True):
+                # Welford's update, which keeps its digits where a target lies far from zero.
                 weights[targets] += member.weight
-                sums[targets] += member.weight * opinion.T
-                squares[targets] += member.weight * opinion.T**2
-        estimate, mean = Estimate.blank((len(x), count)), sums.T / weights
-        estimate.mean[rows] = mean
-        estimate.disagreement[rows] = np.maximum(squares.T / weights - mean**2, 0)
+                share, apart = member.weight / weights[targets], opinion.T - means[targets]
+                means[targets] += share * apart
+                squares[targets] += member.weight * (1 - share) * apart**2
+        estimate = Estimate.blank((len(x), count))
+        estimate.mean[rows], estimate.disagreement[rows] = means.T, (squares / weights).T
         return estimate

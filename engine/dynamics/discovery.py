@@ -7,6 +7,7 @@ from engine.dynamics.filters import Term, apply_terms
 from engine.dynamics.regression import SLOW, ridge
 from engine.dynamics.selection import choose_terms, main_responses
 from engine.lesson import Lesson
+from engine.networks.sample import inverse_spread
 from engine.schema import Floats, Integers
 
 
@@ -15,9 +16,8 @@ class Discovery:
 
     def __init__(self, lesson: Lesson, rows: Integers) -> None:
         x = lesson.x[rows]
-        centre, spread = x.mean(axis=0), x.std(axis=0)
-        varies = spread > 1e-12 * np.abs(centre) + 1e-100
-        gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        centre = x.mean(axis=0)
+        gain = inverse_spread(x.std(axis=0), centre)
         self._scores = Scores(centre=centre, gain=gain, given=lesson.delays)
         self._rows, self._timeline = rows, lesson.timeline[: rows[-1] + 1]
         self._x = self._scores.of(lesson.x[: rows[-1] + 1], self._timeline)

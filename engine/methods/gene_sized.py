@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.language import N_
-from engine.methods.network_method import Learned, NetworkMethod, Task
+from engine.methods.network_method import NetworkMethod, Task, Trained
 from engine.methods.refined import refine
 from engine.methods.searching import Judgement, Landscape, Searching
 from engine.networks.bp import BackPropagation
@@ -86,7 +86,7 @@ class GeneSized(NetworkMethod):
     )
     refinement: Refinement = Refinement(epochs=500)
 
-    def learn(self, task: Task) -> Learned:
+    def learn(self, task: Task) -> Trained:
         search = self.searching.search
         largest = BackPropagation(task.train.inputs, 2**search.size_bits - 1, task.train.targets)
         chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)

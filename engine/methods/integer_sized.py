@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.fitting import Point
-from engine.methods.network_method import EXTRA_UNITS, Learned, NetworkMethod, Task
+from engine.methods.network_method import EXTRA_UNITS, NetworkMethod, Task, Trained
 from engine.methods.searching import Judgement
 from engine.networks.bp import BackPropagation
 from engine.refiners.refinement import Refined, Refinement
@@ -30,7 +30,7 @@ class IntegerSized(NetworkMethod):
     search: IntegerGreyWolf = IntegerGreyWolf()
     refinement: Refinement = Refinement()
 
-    def learn(self, task: Task) -> Learned:
+    def learn(self, task: Task) -> Trained:
         seed = int(task.rng.integers(2**63))
 
         @cache
@@ -51,7 +51,7 @@ class IntegerSized(NetworkMethod):
         for point in best.curve:
             task.progress.advance(0, point)
         layers = best.network.layers(best.refined.weights[None])
-        return Learned(layers, arena.evaluations, best.refined.stop)
+        return Trained(layers, arena.evaluations, best.refined.stop)
 
     def trial(self, task: Task, extra: int, seed: int) -> Trial:
         """Train at one size. Its first weights do not depend on which sizes came before."""

@@ -58,7 +58,7 @@ class Task:
         return replace(self, train=train, validation=validation)
 
 
-class Learned(NamedTuple):
+class Trained(NamedTuple):
     layers: Layers
     evaluations: int
     stop: str
@@ -76,4 +76,4 @@ class NetworkMethod(StaticMethod):
         return Fit(NetworkPredictor.unscaled(layers, scaling), trace)
 
     @abstractmethod
-    def learn(self, task: Task) -> Learned: ...
+    def learn(self, task: Task) -> Trained: ...

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from engine.methods.network_method import Hidden, Learned, NetworkMethod, Task
+from engine.methods.network_method import Hidden, NetworkMethod, Task, Trained
 from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
 from engine.networks.bp import BackPropagation
 from engine.networks.network import Differentiable
@@ -43,7 +43,7 @@ class RefinedNetwork(NetworkMethod):
     searching: Searching | None = None
     refinement: Refinement = Refinement()
 
-    def learn(self, task: Task) -> Learned:
+    def learn(self, task: Task) -> Trained:
         hidden = self.hidden or task.usual_hidden()
         network = _NETWORKS[self.network](task.train.inputs, hidden, task.train.targets)
         if not self.searching:
@@ -55,7 +55,7 @@ class RefinedNetwork(NetworkMethod):
 
 def refine(
     refinement: Refinement, network: Differentiable, weights: Floats, task: Task, evaluations: int
-) -> Learned:
+) -> Trained:
     """The last stage of a fit, after a search that took so many evaluations."""
     stop = SEARCHED
     if refinement.epochs or not evaluations:
@@ -63,4 +63,4 @@ def refine(
         weights, stop = refinement.run(
             network, weights, task.train, task.validation, task.progress.advance
         )
-    return Learned(network.layers(weights[None]), evaluations, stop)
+    return Trained(network.layers(weights[None]), evaluations, stop)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from engine.language import N_
-from engine.methods.network_method import Hidden, Learned, NetworkMethod, Task
+from engine.methods.network_method import Hidden, NetworkMethod, Task, Trained
 from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
 from engine.schema import Floats
@@ -50,7 +50,7 @@ class SolvedNetwork(NetworkMethod):
     hidden: Hidden = 20
     tuning: Tuning | None = None
 
-    def learn(self, task: Task) -> Learned:
+    def learn(self, task: Task) -> Trained:
         hidden = self.hidden or task.usual_hidden()
         network = _NETWORKS[self.network](task.train.inputs, hidden, task.train.targets)
         if self.tuning:
@@ -59,4 +59,4 @@ class SolvedNetwork(NetworkMethod):
         else:
             weights, evaluations, stop = network.start(1, task.rng)[0], 0, _SOLVED
         layers = network.solve_with_care(weights, task.train, task.validation)
-        return Learned(layers, evaluations, stop)
+        return Trained(layers, evaluations, stop)

@@ -63,9 +63,9 @@ class Scaling:
     def __init__(self, train: Rows) -> None:
         low, high = train.x.min(axis=0), train.x.max(axis=0)
         self.x_centre, self.y_centre = (low + high) / 2, train.y.mean(axis=0)
-        self.x_gain = _gain((high - low) / 2, self.x_centre)
+        self.x_gain = inverse_spread((high - low) / 2, self.x_centre)
         self.y_spread = train.y.std(axis=0)
-        self.y_gain = _gain(self.y_spread, self.y_centre)
+        self.y_gain = inverse_spread(self.y_spread, self.y_centre)
 
     def sample(self, rows: Rows, pulse: Callable[[], None] = Sample.pulse) -> Sample:
         x = np.ones((1 + rows.x.shape[1], len(rows)), np.float32)
@@ -84,6 +84,7 @@ def _scaled(values: Floats, centre: Floats, gain: Floats) -> Floats:
     return ((values - centre) * gain).clip(-_FARTHEST, _FARTHEST).T
 
 
-def _gain(spread: Floats, centre: Floats) -> Floats:
+def inverse_spread(spread: Floats, centre: Floats) -> Floats:
+    """Zero for a constant column."""
     varies = spread > np.maximum(_ROUNDING * np.abs(centre), 1e-100)
     return np.divide(1, spread, out=np.zeros(len(spread)), where=varies)
