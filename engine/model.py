@@ -50,11 +50,24 @@ class Outlook(Frozen):
         """Each target's band, and each row's novelty."""
         estimate = self.estimator.estimate(signals.x, signals.timeline)
         novelty = self.familiarity.novelty(signals.x)
-        columns = zip(self.calibrations, *(each.T for each in (*estimate, measured)), strict=True)
+        echoes = self._echoes(signals, estimate.mean)
+        columns = (each.T for each in (*estimate, echoes, measured))
         return [
-            calibration.band(Evidence(mean, disagreement, novelty, signals.timeline), values)
-            for calibration, mean, disagreement, values in columns
+            calibration.band(Evidence(mean, disagreement, novelty, signals.timeline, echo), values)
+            for calibration, mean, disagreement, echo, values in zip(
+                self.calibrations, *columns, strict=True
+            )
         ], novelty
+
+    def _echoes(self, signals: Signals, mean: Floats) -> Floats:
+        """A wild input comes back after its delay, in rows whose own inputs look ordinary."""
+        if self.estimator.remembers:
+            tamed = self.familiarity.tamed(signals.x)
+            wild = (np.abs(tamed - signals.x) > 0).any(axis=1, keepdims=True)
+            if wild.any():
+                calm = self.estimator.estimate(tamed, signals.timeline).mean
+                return np.where(wild, 0, np.abs(mean - calm))
+        return np.zeros_like(mean)
 
 
 class Model(Frozen):

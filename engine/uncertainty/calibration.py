@@ -4,16 +4,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.cleaning.gaps import last_known
+from engine.cleaning.gaps import last_known, last_known_before
 from engine.dynamics.regression import independent_count
 from engine.schema import Array, Floats, Frozen, Mask
-from engine.timeline import Timeline
+from engine.timeline import OUTAGE_STEPS, Timeline
 from engine.uncertainty.residual import ResidualModel
 
 COVERAGE = 0.9
 _NORMAL_90 = 1.645
 _MOST_NOVELTY = 25
 _ADAPTATION = 0.1
+_MOST_MISS = 25
 
 
 class Evidence(NamedTuple):
@@ -23,6 +24,8 @@ class Evidence(NamedTuple):
     disagreement: Floats
     novelty: Floats
     timeline: Timeline
+    echo: Floats | float = 0
+    """How much of the estimate comes from wild inputs in earlier rows."""
 
 
 class Band(NamedTuple):
@@ -30,6 +33,7 @@ class Band(NamedTuple):
     corrected: Floats
     half_width: Floats
     warming_up: Mask
+    """The earlier rows that the model needs are missing, or wild."""
     rejected: Mask
 
 
@@ -42,7 +46,7 @@ class Calibration(Frozen):
     usual_disagreement: float
     quantile: float = 1
     cold_start: Array
-    """The RMS error that a missing history adds, by steps since the segment began."""
+    """The RMS error that a missing history adds, by steps since the predictions began."""
 
     @classmethod
     def fit(cls, evidence: Evidence, measured: Floats, known: Floats, cold_start: Floats) -> Self:
@@ -66,31 +70,40 @@ class Calibration(Frozen):
     def band(self, evidence: Evidence, measured: Floats) -> Band:
         """A row's own measurement bears only on the rows after it."""
         timeline = evidence.timeline
-        absurd = (measured < self.plausible[0]) | (measured > self.plausible[1])
+        absurd = self._absurd(measured)
         # A historian repeats a lab value until the next one: the repeats are no news.
         stale = np.diff(measured, prepend=np.nan) == 0
-        measured = (np.where(absurd | stale, np.nan, measured) - self.centre) / self.spread
+        # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
+        useless = absurd | stale | self._absurd(evidence.estimate)
+        measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
         estimate = (evidence.estimate - self.centre) / self.spread
-        track = self.residual.track(estimate, measured, timeline)
-        half_width = self._width(evidence) * np.sqrt(track.variance)
-        misses = (_NORMAL_90 * (measured - estimate - track.correction) / half_width) ** 2
-        half_width *= self.spread * np.sqrt(_stretch(misses, timeline))
-
-        age = timeline.clock - timeline.clock[timeline.first_row]
-        cold = np.interp(age, np.arange(len(self.cold_start)), self.cold_start, right=0)
-        usual = self.spread * np.sqrt(self.residual.variance(estimate))
+        cold = np.interp(_age(evidence), np.arange(len(self.cold_start)), self.cold_start, right=0)
+        unsettled = np.hypot(cold, evidence.echo) / self.spread
+        track = self.residual.track(estimate, measured, timeline, passing=unsettled**2)
+        settled, extra = self._width(evidence) * np.sqrt(track.variance), _NORMAL_90 * unsettled
+        misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
         return Band(
             evidence.estimate,
             evidence.estimate + self.spread * track.correction,
-            np.hypot(half_width, _NORMAL_90 * cold),
-            cold > usual,
+            self.spread * np.hypot(settled * np.sqrt(_stretch(misses**2, timeline)), extra),
+            unsettled**2 > self.residual.variance(estimate),
             absurd | track.rejected,
         )
+
+    def _absurd(self, values: Floats) -> Mask:
+        return (values < self.plausible[0]) | (values > self.plausible[1])
 
     def _width(self, evidence: Evidence) -> Floats:
         """Half-widths per standard deviation: more where members differ or inputs are new."""
         doubt = 2 + evidence.disagreement / self.usual_disagreement
         return self.quantile * np.sqrt(doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
+
+
+def _age(evidence: Evidence) -> Floats:
+    """Steps since the segment began, or since an input was blank for as long as an outage."""
+    clock, before = evidence.timeline.clock, last_known_before(~np.isnan(evidence.estimate))
+    starts = (before < evidence.timeline.first_row) | (clock - clock[before] > OUTAGE_STEPS)
+    return clock - clock[last_known(starts)]
 
 
 def _stretch(misses: Floats, timeline: Timeline) -> Floats:
@@ -100,7 +113,9 @@ def _stretch(misses: Floats, timeline: Timeline) -> Floats:
     """
     after, stretch = np.ones(len(misses)), 1.0
     measured = ~np.isnan(misses)
-    for row in np.flatnonzero(measured).tolist():
-        stretch = after[row] = max(stretch + _ADAPTATION * (min(misses[row], 25) - stretch), 1)
-    source = np.append(-1, last_known(measured)[:-1])
+    for row, miss in zip(np.flatnonzero(measured).tolist(), misses[measured].tolist(), strict=True):
+        # The cap follows the stretch, so one slip counts little but a lasting change counts fully.
+        stretch += _ADAPTATION * (min(miss, _MOST_MISS * stretch) - stretch)
+        stretch = after[row] = max(stretch, 1)
+    source = last_known_before(measured)
     return np.where(source >= timeline.first_row, after[source], 1)

@@ -64,37 +64,56 @@ class ResidualModel(Frozen):
 
     def variance(self, estimate: Floats) -> Floats:
         """Of the error, before any measurement."""
-        return _loadings(estimate) ** 2 @ self.variances + self.noise
+        # _loadings(estimate) ** 2 @ variances + noise, without an array of rows by biases.
+        everywhere, brief, lasting = np.split(self.variances, 3)
+        variance = np.full(len(estimate), everywhere.sum() + self.noise)
+        for level, local in zip(_LEVELS, brief + lasting, strict=True):
+            variance += local * np.exp(-((estimate - level) ** 2))
+        return variance
 
-    def track(self, estimate: Floats, measured: Floats, timeline: Timeline) -> Track:
-        """A wild measurement is rejected, unless the one before it was wild too."""
+    def track(
+        self, estimate: Floats, measured: Floats, timeline: Timeline, passing: Floats | float = 0
+    ) -> Track:
+        """`passing` is the variance of any error that a row has, but that says nothing of a bias.
+
+        A wild measurement is rejected, unless the one before it was wild too.
+        """
         count, clock, segment = len(estimate), timeline.clock, timeline.segment
         track = Track(np.zeros(count), self.variance(estimate), np.zeros(count, bool))
         rows = np.flatnonzero(np.isfinite(measured - estimate))
         if not len(rows) or not timeline.linked:
             return track
-        load, prior = _loadings(estimate), np.diag(self.variances)
+        loads, residuals = _loadings(estimate), (measured - estimate)[rows]
+        unmeasured_variances = (track.variance + passing)[rows]
+        fades = np.exp(-np.diff(clock[rows], prepend=clock[rows[0]])[:, None] / _MEMORIES)
+        fades[1:][np.diff(segment[rows]) > 0] = 0
         # A measurement speaks for the rows up to the next one, or to the end of its segment.
-        segment_ends = np.searchsorted(segment, segment[rows], "right")
-        ends = np.minimum(np.append(rows[1:] + 1, count), segment_ends)
+        ends = np.minimum(np.append(rows[1:], count), segment.searchsorted(segment[rows], "right"))
         # `known` is the covariance that measurements have taken away from the prior.
-        bias, known = np.zeros(len(prior)), np.zeros_like(prior)
-        previous, surprised = 0, False
-        for row, end in zip(rows.tolist(), ends.tolist(), strict=True):
-            fade = np.exp((clock[previous] - clock[row]) / _MEMORIES)
-            fade *= segment[previous] == segment[row]
-            bias, known, previous = bias * fade, known * fade * fade[:, None], row
-            error, variance = (
-                measured[row] - estimate[row] - track.correction[row],
-                track.variance[row],
-            )
+        bias, known = np.zeros(len(_MEMORIES)), np.zeros((len(_MEMORIES), len(_MEMORIES)))
+        surprised = False
+        for row, end, fade, residual, variance in zip(
+            rows.tolist(), ends.tolist(), fades, residuals, unmeasured_variances, strict=True
+        ):
+            bias *= fade
+            known *= fade[:, None].dot(fade[None])
+            load = loads[row]
+            pull = known.dot(load)
+            correction, explained = load.dot(bias), load.dot(pull)
+            track.correction[row] = correction
+            track.variance[row] -= explained
+            error, variance = residual - correction, variance - explained
             wild = abs(error) > max(_WILD_DEVIATIONS * variance**0.5, _WILD_SIZE)
-            track.rejected[row], surprised = wild and not surprised, wild
-            if not track.rejected[row]:
-                gain = (prior - known) @ load[row] / variance
-                bias, known = bias + gain * error, known + gain * gain[:, None] * variance
-            ahead = slice(row + 1, end)
-            faded = load[ahead] * np.exp((clock[row] - clock[ahead, None]) / _MEMORIES)
-            track.correction[ahead] = faded @ bias
-            track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
+            if wild and not surprised:
+                track.rejected[row] = True
+            else:
+                gain = (self.variances * load - pull) / variance
+                bias += gain * error
+                known += gain[:, None].dot(gain[None] * variance)
+            surprised = wild
+            if row + 1 < end:
+                ahead = slice(row + 1, end)
+                faded = loads[ahead] * np.exp((clock[row] - clock[ahead, None]) / _MEMORIES)
+                track.correction[ahead] = faded @ bias
+                track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
         return track

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from plants import changed, plant, slow_plant, some_rows, study, train
 
 from engine.prediction import predict
+from engine.uncertainty.familiarity import Familiarity
 
 TABLE = slow_plant(5000, drift=6)
 SHIFT = some_rows(TABLE, slice(3500, None))
@@ -50,10 +51,11 @@ def test_a_lab_value_that_the_historian_repeats_counts_once(model):
     assert_allclose(result(model, held).predicted, result(model, LAB).predicted)
 
 
-def test_intervals_cover_and_adapt_to_a_noisier_plant(model):
+@pytest.mark.parametrize("noise", [4, 8])
+def test_intervals_cover_and_adapt_to_a_noisier_plant(model, noise):
     truth = SHIFT.values["nox"].to_numpy()
     assert inside(result(model, LAB), truth) > 0.87
-    noisier = truth + np.random.default_rng(0).normal(0, 4, len(truth))
+    noisier = truth + np.random.default_rng(0).normal(0, noise, len(truth))
     assert inside(result(model, changed(SHIFT, slice(None), nox=noisier)), noisier) > 0.85
 
 
@@ -68,3 +70,36 @@ def test_an_unfamiliar_combination_widens_the_interval_and_is_named():
     assert strange > 2 * usual
     assert list(prediction.status) == ["ok", "caution"]
     assert "“air” is unusual beside" in prediction.reason[1]
+
+
+def test_the_errors_of_a_warm_up_are_not_taken_for_a_bias():
+    table = slow_plant(3000)
+    model = train(some_rows(table, slice(0, 2500)), dynamics=True).model
+    shift = some_rows(table, slice(2500, 2620))
+    found, settled = result(model, shift), shift.values.index >= 60
+    assert found.metrics(settled).rmse < 1.05 * found.uncorrected().metrics(settled).rmse
+
+
+def test_a_wild_input_is_flagged_when_it_comes_back_after_its_delay(model):
+    prediction = predict(model, changed(LAB, [305], air=60.0))
+    found, truth = prediction.estimates[0], SHIFT.values["nox"][312]
+    assert found.predicted[312] > truth + 100
+    assert found.low[312] < truth
+    assert list(prediction.status[[304, 305, 312, 600]]) == ["ok", "caution", "caution", "ok"]
+
+
+def test_a_model_warms_up_again_after_a_long_gap_in_an_input(model):
+    status = predict(model, changed(LAB, slice(300, 399), load=np.nan)).status
+    assert list(status[[299, 399, 400, 600]]) == ["ok", "no prediction", "caution", "ok"]
+
+
+def test_the_errors_of_a_faulty_input_correct_no_other_row():
+    model, shift = train(plant(1000)).model, plant(100, seed=1)
+    faulty = result(model, changed(shift, slice(20, 30), spray=9999.0))
+    unmeasured = result(model, changed(shift, slice(20, 30), nox=np.nan))
+    assert_allclose(faulty.predicted[31:], unmeasured.predicted[31:])
+
+
+def test_ordinary_rows_are_familiar_although_the_history_had_few_for_its_tags():
+    x, rows = np.random.default_rng(0).normal(size=(540, 30)), np.arange(40)
+    assert Familiarity.fit(x, rows, rows).novelty(x[40:]).max() < 4

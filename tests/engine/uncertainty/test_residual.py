@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
 from engine.timeline import Timeline
-from engine.uncertainty.residual import ResidualModel
+from engine.uncertainty.residual import ResidualModel, _loadings
 
 
 def test_tracking_agrees_with_conditioning_a_gaussian_on_all_earlier_measurements():
@@ -31,3 +31,9 @@ def test_the_gain_is_learned_high_for_drift_and_low_for_noise():
 
     assert first_gain(noise) < 0.1
     assert first_gain(lfilter([1], [1, -0.99], noise)) > 0.85
+
+
+def test_the_variance_before_any_measurement_is_that_of_the_biases_and_the_noise():
+    variances, estimate = np.random.default_rng(0).random(15), np.linspace(-4, 4, 9)
+    model = ResidualModel(variances=variances, noise=0.5)
+    assert_allclose(model.variance(estimate), _loadings(estimate) ** 2 @ variances + 0.5)
