@@ -14,6 +14,7 @@ from engine.dynamics.filters import Response, Term
 from engine.errors import InputError
 from engine.language import _
 from engine.lesson import Lesson
+from engine.networks.sample import inverse_spread
 from engine.schema import Floats, Integers, Mask
 from engine.split import Part
 from engine.study import Study, divide
@@ -83,6 +84,10 @@ class Prepared:
     def target_spread(self) -> Floats:
         return self.taught.y[self.rows(Part.TRAINING)].std(axis=0)
 
+    def losses(self, predicted: Floats, rows: Mask) -> Floats:
+        """These rows' squared errors over the training variance, as the mean of the targets."""
+        return np.mean(((predicted - self.served.y)[rows] / self.target_spread) ** 2, axis=1)
+
 
 def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
     """Clean the table. Too few rows may be left: `check_trainable` says so.
@@ -140,7 +145,8 @@ def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
 
 def check_trainable(prepared: Prepared) -> None:
     for part, least in _FEWEST_KEPT.items():
-        if (count := prepared.rows(part).sum()) < least:
+        refit = part == Part.TEST and part not in prepared.part
+        if (count := prepared.rows(part).sum()) < least and not refit:
             raise InputError(
                 _(
                     "Too few rows: cleaning leaves {count} {part} rows, and at least {least} are "
@@ -149,8 +155,10 @@ def check_trainable(prepared: Prepared) -> None:
                     count=count, part=part.label.lower(), least=least, cause=_cause(prepared, part)
                 )
             )
-    for target, spread in zip(prepared.cleaner.targets, prepared.target_spread, strict=True):
-        if spread < 1e-12 * np.nanmax(np.abs(prepared.taught.y), initial=1e-200):
+    learned = prepared.taught.y[prepared.rows(Part.TRAINING)]
+    gains = inverse_spread(prepared.target_spread, learned.mean(axis=0))
+    for target, gain in zip(prepared.cleaner.targets, gains, strict=True):
+        if not gain:
             raise InputError(
                 _(
                     "The target “{tag}” is constant in the training rows, so there is nothing to "
@@ -166,7 +174,17 @@ def _cause(prepared: Prepared, part: Part) -> str:
     rule = Rule(int(np.bincount(prepared.verdict[removed]).argmax()))
     if rule == Rule.MISSING:
         worst = prepared.cleaner.columns[np.isnan(prepared.served.x[removed]).sum(axis=0).argmax()]
-        return _("“{tag}” is missing most often: take it out of the inputs.").format(tag=worst.name)
+        if worst in prepared.cleaner.targets:
+            remedy = _("A forecast needs “{tag}” in nearly every row: leave out the horizon.")
+        else:
+            remedy = _("“{tag}” is missing most often: take it out of the inputs.")
+        return remedy.format(tag=worst.name)
+    if rule == Rule.NO_TARGET and prepared.study.horizon:
+        return _("Most have no measurement that far ahead: shorten the horizon.")
+    if rule == Rule.AVERAGED:
+        return _("Take means of fewer rows, or export a longer period.")
+    if rule in (Rule.NO_TIME, Rule.REPEATED, Rule.NO_TARGET):
+        return _("Most went as “{rule}”: export a longer period.").format(rule=rule.label)
     return _("Most went as “{rule}”: relax that rule or export a longer period.").format(
         rule=rule.label
     )

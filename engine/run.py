@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.methods.catalogue import settings_of
 from engine.model import Model, Outlook, Provenance
-from engine.preparation import Prepared, prepare
+from engine.preparation import Prepared, check_trainable, prepare
 from engine.reading import remember
 from engine.split import Part
 from engine.table import Table
@@ -19,6 +19,8 @@ from engine.uncertainty.familiarity import Familiarity
 
 Task = tuple[Prepared, int]
 """Rows to train on, and a seed."""
+_SPOILED_RATIO = 1.5
+_NEGLIGIBLE_ERROR = 0.01
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,18 @@ def make_run(
 ) -> Run:
     """`attempt_all` may work through its tasks in any way: none depends on another."""
     whole = prepare(table, prepared.study, keep_test=False) if plan.refit else None
+    if whole:
+        check_trainable(whole)
     done = attempt_all([(rows, seed) for rows in (prepared, whole) if rows for seed in plan.seeds])
     attempts, refits = done[: plan.repeats], done[plan.repeats :]
     best = kept = min(attempts, key=lambda attempt: attempt.error)
-    outlook = _calibrate(prepared, best)
+    outlook, cleaner = _calibrate(prepared, best), prepared.cleaner
     coverage = _coverage(prepared, outlook)
     if whole:
-        kept = min(refits, key=lambda attempt: attempt.error)
-        outlook = _calibrate(whole, kept)
+        refit = min(refits, key=lambda attempt: attempt.error)
+        if not _spoiled(prepared, best, refit):
+            kept, outlook, cleaner = refit, _calibrate(whole, refit), whole.cleaner
+    plan = plan.model_copy(update={"refit": kept is not best})
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
         method=plan.title,
@@ -58,9 +64,20 @@ def make_run(
         refitted=plan.refit,
         trained_on=date.today(),
     )
-    cleaner = (whole or prepared).cleaner
     model = Model(reading=remember(table), cleaner=cleaner, outlook=outlook, provenance=provenance)
     return Run(attempts, best, model)
+
+
+def _spoiled(prepared: Prepared, scored: Attempt, refit: Attempt) -> bool:
+    """Whether the test rows taught the refit something that is false of all the others.
+
+    The recipe was drawn up without them, so it may let a stop or a fault among them through.
+    """
+    rows = prepared.kept & (prepared.part != Part.TEST)
+    before, after = (
+        np.sqrt(prepared.losses(attempt.predicted, rows).mean()) for attempt in (scored, refit)
+    )
+    return bool(after > _SPOILED_RATIO * max(before, scored.error, _NEGLIGIBLE_ERROR))
 
 
 def _calibrate(prepared: Prepared, attempt: Attempt) -> Outlook:

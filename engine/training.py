@@ -70,8 +70,7 @@ def attempt(prepared: Prepared, plan: Plan, seed: int, report: Report) -> Attemp
         for part in Part
         if prepared.rows(part).any()
     )
-    errors = (predicted - prepared.served.y)[validation]
-    losses = np.mean((errors / prepared.target_spread) ** 2, axis=1)
+    losses = prepared.losses(predicted, validation)
     error = float(np.sqrt(losses.mean()))
     return Attempt(seed, learned, predicted, scores, block_losses(losses), error, seconds)
 

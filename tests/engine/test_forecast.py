@@ -8,7 +8,7 @@ from plants import changed, slow_plant, study, train
 
 from engine.errors import InputError
 from engine.prediction import predict
-from engine.preparation import prepare
+from engine.preparation import check_trainable, prepare
 from engine.split import Part
 
 TABLE, FORECAST = slow_plant(drift=10), study(horizon=5)
@@ -47,3 +47,11 @@ def test_each_row_holds_the_forecast_made_then(model):
 def test_a_forecast_needs_the_targets_past(model):
     with pytest.raises(InputError, match="no column for “nox”"):
         predict(model, replace(TABLE, values=TABLE.values.drop(columns="nox")))
+
+
+def test_a_forecast_that_cannot_be_learned_names_the_horizon_as_the_cause():
+    with pytest.raises(InputError, match="shorten the horizon"):
+        check_trainable(prepare(TABLE, study(horizon=500)))
+    lab = changed(TABLE, TABLE.values.index % 60 > 0, nox=np.nan)
+    with pytest.raises(InputError, match="needs “nox” in nearly every row"):
+        check_trainable(prepare(lab, study(horizon=10)))

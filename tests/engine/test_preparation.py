@@ -123,3 +123,12 @@ def test_excluded_periods_and_overlapping_exports():
 def test_what_cannot_be_trained_is_named(table, message):
     with pytest.raises(InputError, match=message):
         check_trainable(prepare(table, study()))
+
+
+def test_a_tiny_target_beside_a_large_one_is_not_constant():
+    table = plant()
+    table = changed(table, slice(None), spray=table.values["spray"] * 1e-15)
+    both = study(inputs=("load", "air")).model_copy(update={"targets": ("nox", "spray")})
+    prepared = prepare(table, both)
+    check_trainable(prepared)
+    assert prepared.target_spread[1] < 1e-12

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from plants import changed, plant, quick, some_rows, study, train
 
+from engine.errors import InputError
 from engine.methods.catalogue import METHODS
 from engine.model_file import dump_model, load_model
 from engine.prediction import predict
@@ -94,3 +95,18 @@ def test_a_refit_learns_the_test_rows_but_keeps_the_earlier_scores():
     assert (refit.provenance.refitted, refit.provenance.method) == (True, "Linear, refitted")
     before, after = (predict(m, table).estimates[0].uncorrected().predicted for m in (plain, refit))
     assert np.mean(after - before) == pytest.approx(50 * 0.15, abs=1.5)
+
+
+def test_a_refit_is_given_up_if_a_fault_among_the_test_rows_spoils_it():
+    folded, table = study(shares="5-fold"), plant()
+    assert train(table, folded, refit=True).model.provenance.refitted
+    faulty = changed(table, [390], nox=30_000.0)
+    kept, plain = (train(faulty, folded, refit=refit).model for refit in (True, False))
+    assert dump_model(kept) == dump_model(plain)
+
+
+def test_a_refit_needs_rows_to_validate_on():
+    table = plant()
+    table = changed(table, slice(340, None), air=table.values["air"] + 100)
+    with pytest.raises(InputError, match="3 sigma"):
+        train(table, study(sigma=True), refit=True)
