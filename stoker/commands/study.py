@@ -62,6 +62,12 @@ def define_study(table: Table, arguments: Namespace) -> Study:
 
     changes = given(arguments, options_of(Recipe.model_fields))
     changes["limits"] = [_parse_range(table, text) for text in arguments.limit]
+    if worded := [limit.tag for limit in changes["limits"] if limit.states]:
+        raise InputError(
+            _("“{tag}” holds text, so it has no limits. Choose its states with --running.").format(
+                tag=worded[0]
+            )
+        )
     if arguments.running:
         conditions = [text for text in arguments.running if text != "always"]
         changes["running"] = [_parse_range(table, text) for text in conditions]
@@ -69,6 +75,11 @@ def define_study(table: Table, arguments: Namespace) -> Study:
     remarks.print(*recipe.sentences(split.order == "shuffled"))
     inputs = tuple(dict.fromkeys(proposal.study.inputs + included))
     delays = [_parse_delay(table, text) for text in arguments.delay]
+    for delay in delays:
+        if delay.tag not in inputs or not table.is_number(delay.tag):
+            raise InputError(
+                _("“{tag}” is not a numeric input, so it has no delay.").format(tag=delay.tag)
+            )
     study = {
         "targets": targets,
         "inputs": inputs,

@@ -8,7 +8,7 @@ from rich import progress as bars
 
 from engine.errors import InputError
 from engine.language import _
-from engine.methods.catalogue import METHODS, settings_of
+from engine.methods.catalogue import METHODS, configure, settings_of
 from engine.model_file import dump_model
 from engine.options import Option, options_of
 from engine.preparation import Prepared, check_trainable, prepare
@@ -16,21 +16,22 @@ from engine.reading import read_table
 from engine.run import Run, Task, make_run
 from engine.searches import SEARCHES
 from engine.training import Attempt, Plan, attempt
-from stoker.commands.arguments import add_files, add_options, given, read_options
+from stoker.commands.arguments import add_files, add_options, flag, given, read_options
 from stoker.commands.files import check_destination, load, save
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.commands.study import add_study_arguments, define_study
 from stoker.delays import delay_sentence, find_delays
-from stoker.plans import AUTO, BASELINES, baselines_of, check_fits, make_plan
+from stoker.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
 from stoker.pool import Pool
 from stoker.seeds import Progress, attempt_here, attempt_in
 from stoker.summaries import entrants_table, removal_counts, score_table, table_sentence
 
+_PAIRINGS = (*METHODS, *(f"{search}-bp" for search in SEARCHES))
+
 
 def method_options() -> dict[str, Option]:
-    pairings = [*METHODS, *(f"{search}-bp" for search in SEARCHES)]
     return {
-        name: one for method in pairings for name, one in options_of(settings_of(method)).items()
+        name: one for method in _PAIRINGS for name, one in options_of(settings_of(method)).items()
     }
 
 
@@ -57,14 +58,14 @@ def run(arguments: Namespace) -> None:
     check_destination(arguments.out, (".stoker",), arguments.files)
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(_("--jobs must be at least 1."))
-    settings = given(arguments, method_options())
-    refit = arguments.method.lower() == AUTO if arguments.refit is None else arguments.refit
-    plan = make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
+    plan = _plan(arguments)
     table = read_table([load(path) for path in arguments.files], read_options(arguments))
     remarks.print(table_sentence(table), *table.notes, sep="\n")
     prepared = prepare(table, define_study(table, arguments))
     check_trainable(prepared)
     check_fits(plan, prepared.study)
+    if prepared.study.delays and plan.method != AUTO and not plan.settings.get("dynamics"):
+        remarks.print(_("--delay has no effect on this method without --dynamics."))
 
     attempt_all = partial(_attempt_all, plan, arguments.jobs or cpu_count())
     result = make_run(table, [path.name for path in arguments.files], prepared, plan, attempt_all)
@@ -74,7 +75,29 @@ def run(arguments: Namespace) -> None:
         for one in baselines_of(prepared.study)
     }
     (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
+    if plan.refit and not result.model.provenance.refitted:
+        remarks.print(
+            _(
+                "The saved model is not refitted: learning from the test rows made it much worse "
+                "on all the others. Look for a stop or a faulty reading among the last rows."
+            )
+        )
     remarks.print(_("Wrote {file}.").format(file=arguments.out))
+
+
+def _plan(arguments: Namespace) -> Plan:
+    """Settings of other methods are checked and passed over, so one script can run any method."""
+    settings, known = given(arguments, method_options()), settings_of(arguments.method)
+    for name in [name for name in settings if name not in known]:
+        owner = next(method for method in _PAIRINGS if name in settings_of(method))
+        configure(owner, {name: settings.pop(name)})
+        remarks.print(
+            _("{option} is ignored: it is for methods such as “{owner}”, not for “{name}”.").format(
+                option=flag(name), owner=owner, name=arguments.method
+            )
+        )
+    refit = arguments.method.lower() == AUTO if arguments.refit is None else arguments.refit
+    return make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
 
 
 def _attempt_all(plan: Plan, jobs: int, tasks: list[Task]) -> list[Attempt]:
@@ -91,7 +114,7 @@ def _attempt_all(plan: Plan, jobs: int, tasks: list[Task]) -> list[Attempt]:
 def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]) -> None:
     print_table(removal_counts(prepared))
     for index, target in enumerate(prepared.cleaner.targets):
-        results.print(f"{target.label}: {plan.title}")
+        results.print(f"{target.label}: {run.model.provenance.method}")
         print_table(score_table(run.model, index))
         if run.best.learned.trace.entrants:
             print_table(entrants_table(run.model, run.best.learned.trace, index))
@@ -102,13 +125,13 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         results.print(
             _("{share:.0%} of the test rows are inside their 90% interval.").format(share=coverage)
         )
-    if plan.refit:
+    if run.model.provenance.refitted:
         results.print(
             _("The saved model is refitted on all rows. The scores are from before that.")
         )
-    if plan not in BASELINES:
+    if plan.settings or plan.method not in baselines:
         mean, linear = (
-            run.best.error / (one.error or 1e-300) for one in list(baselines.values())[:2]
+            run.best.error / (baselines[one.method].error or 1e-300) for one in (MEAN, LINEAR)
         )
         results.print(
             _(
@@ -140,7 +163,7 @@ def _print_document(
             "coverage": dict(
                 zip(prepared.study.targets, run.model.provenance.coverage, strict=True)
             ),
-            "refitted": plan.refit,
+            "refitted": run.model.provenance.refitted,
             "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.attempts],
             "baselines": {name: scores(one) for name, one in baselines.items()},
         }

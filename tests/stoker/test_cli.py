@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -65,6 +66,23 @@ def test_the_number_of_jobs_changes_no_model(stoker, tmp_path):
     assert (tmp_path / "1.stoker").read_bytes() == (tmp_path / "2.stoker").read_bytes()
 
 
+def test_a_setting_of_another_method_is_passed_over_with_a_remark(stoker):
+    code, _, remarks = stoker(
+        "train history.csv --target nox --out m.stoker --method linear --hidden 6 --delay air=3"
+    )
+    assert code == 0
+    assert "--hidden is ignored" in remarks and "--delay has no effect" in remarks
+
+
+def test_a_console_without_chinese_still_gets_its_report(stoker, monkeypatch):
+    table = plant()
+    write("history.csv", replace(table, values=table.values.rename(columns={"air": "风量"})))
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", console)
+    assert stoker("inspect history.csv")[0] == 0
+    assert rb"\u98ce" in console.buffer.getvalue()
+
+
 def test_inspect(stoker):
     described = json.loads(stoker("inspect history.csv --json")[1])
     assert (described["rows"], len(described["columns"])) == (400, 4)
@@ -107,6 +125,8 @@ def test_a_bad_file_gets_one_message_and_no_model(stoker, tmp_path, content, cau
         ("train history.csv --target nox --out m.stoker --method bp --hidden 0", "idden"),
         ("train history.csv --target nox --out m.stoker --repeats 0", "repeats"),
         ("train history.csv --target nox --out m.stoker --limit nox", "TAG=LOW:HIGH"),
+        ("train history.csv --target nox --out m.stoker --hidden 0", "hidden"),
+        ("train history.csv --target nox --out m.stoker --delay nox=3", "not a numeric input"),
         ("predict history.csv history.csv --out r.csv", "not a Stoker model"),
         ("predict m.stoker history.csv --out history.csv", "one of the input files"),
     ],
