@@ -124,8 +124,7 @@ def _echoes(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
 
 def _moves_alone(jitter: pd.Series, others: pd.DataFrame) -> bool:
     """If y = a + b, then b = y - a too. But a calculated tag would flicker with its sources."""
-    closeness = np.abs(unit_scores(others.to_numpy()).T @ unit_scores(jitter.to_numpy()))
-    return bool(closeness.max(initial=0) < max(0.2, 5 / np.sqrt(len(jitter))))
+    return bool(_closeness(others, jitter).max(initial=0) < max(0.2, 5 / np.sqrt(len(jitter))))
 
 
 def _differences(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
@@ -156,11 +155,13 @@ def _ratios(x: pd.DataFrame, y: pd.Series) -> dict[str, str]:
 
 def _partners(x: pd.DataFrame, y: pd.Series) -> Iterator[tuple[str, pd.DataFrame]]:
     """The tags closest to the target, each with the tags that are less close."""
-    closeness = pd.Series(
-        np.abs(unit_scores(x.to_numpy()).T @ unit_scores(y.to_numpy())), x.columns
-    )
+    closeness = pd.Series(_closeness(x, y), x.columns)
     for partner in closeness[closeness > 0.85].nlargest(PARTNERS).index:
         yield partner, x.loc[:, closeness < closeness[partner]]
+
+
+def _closeness(x: pd.DataFrame, y: pd.Series) -> Floats:
+    return np.abs(unit_scores(x.to_numpy()).T @ unit_scores(y.to_numpy()))
 
 
 def _near(x: pd.DataFrame, y: pd.Series) -> pd.Series:

@@ -47,7 +47,19 @@ class Head:
         times[(times <= numbers) | (2 * times < numbers.max())] = 0
         self._time_column = int(times.argmax()) if times.any() else None
 
-    def has_times_across(self) -> bool:
+    def has_tags_in_rows(self) -> bool:
+        return self._has_times_across() if self._is_time.any() else self._has_names_down()
+
+    def _has_names_down(self) -> bool:
+        """A few long rows of numbers, each under a name of its own."""
+        grid, names = self._grid, self._grid.codes[:, 0]
+        return bool(
+            2 <= len(np.unique(names)) == len(grid) < grid.width / 2
+            and self._is_text[:, 0].all()
+            and not self._is_text[:, 1:].any()
+        )
+
+    def _has_times_across(self) -> bool:
         row = self._is_time.sum(axis=1).argmax()
         times = np.flatnonzero(self._is_time[row])
         return bool(
@@ -158,6 +170,10 @@ class Head:
             return True
         if is_a(f"({TAG_NAME}|{TIME_NAME})[:：]?", cells[0]) and len(filled) > 1:
             return False
+        # Commas split a title into cells, the first of which stands above "Time".
+        is_prose = " " in cells[0] and not re.match(TAG_NAME, cells[0], re.IGNORECASE)
+        if is_prose and is_a(TIME_NAME, self._grid.text(row + 1)[0]):
+            return True
         if len(filled) == 1:
             return bool(cells[0]) or self._grid.is_filled[row + 1].sum() > 1
         remarks = sum(bool(re.search(r"：|:( |$)", cell)) for cell in filled)

@@ -21,7 +21,7 @@ from engine.schema import Floats
 def block_of(grid: Grid, context: Context) -> Block:
     layout, head = context.options.layout, Head(grid, context)
     context.decided["layout"] = "wide"
-    if layout == "transposed" or (layout is None and head.has_times_across()):
+    if layout == "transposed" or (layout is None and head.has_tags_in_rows()):
         context.decided["layout"] = "transposed"
         context.notes.append(_("Each row of the file is a tag, and each column a sample."))
         context.line_lengths = []

@@ -16,10 +16,13 @@ _NINES = [
     float("9" * digits + tail) for digits in range(3, 11) for tail in ("", ".9", ".99", ".999")
 ]
 _INTEGER_LIMITS = [32767, -32767, -32768, 65535, 2**31 - 1, -(2**31), 2**32 - 1]
-CUSTOMARY = np.array([*_NINES, *(-n for n in _NINES), *_INTEGER_LIMITS, -99, -99.9, -99.99, -200])
+_OTHERS = [-99, -99.9, -99.99, -200, -999.25, -8888, *(10.0**power for power in range(9, 20))]
+CUSTOMARY = np.array([*_NINES, *(-n for n in _NINES), *_INTEGER_LIMITS, *_OTHERS])
 # The gap to the readings, as a share of the number; less will do once it is another tag's sentinel.
 FAR, FAR_IF_KNOWN = 1 / 3, 1 / 10
 SPIKE_SHARE = 0.001
+# With this many distinct readings, their range says how far the tag moves.
+MANY_LEVELS = 20
 
 
 def find_sentinels(
@@ -79,4 +82,13 @@ def _among_readings(values: Floats, suspects: list[float], known: Collection[flo
         # Among a few widely spaced levels, one more is nothing strange.
         return bool(levels > 2 and gap > max(FAR * abs(value), 5 * (high - low) / levels))
 
-    return [v for v in suspects if _is_far(v, (low, high), known) and stands_apart(v)]
+    def is_out_of_reach(value: float) -> bool:
+        reach = max(3 * (high - low), FAR_IF_KNOWN * abs(value))
+        beyond = not min(low, 0) < value < max(high, 0)
+        return bool(beyond and levels >= MANY_LEVELS and abs(readings - value).min() > reach)
+
+    return [
+        value
+        for value in suspects
+        if is_out_of_reach(value) or (_is_far(value, (low, high), known) and stands_apart(value))
+    ]

@@ -150,3 +150,11 @@ def test_a_total_without_a_label_is_left_out(read):
 
 def test_a_sum_in_the_margin_takes_no_row_with_it(read, content):
     assert content(read("a,b,,,\n1,2,,Total,9\n3,4,,,\n5,7,,,")) == {"a": [1, 3, 5], "b": [2, 4, 7]}
+
+
+@pytest.mark.parametrize(
+    ("top", "tags"),
+    [("Boiler data, unit 1, March", ["NOx", "O2"]), ("Tag no.,Q1,Q2", ["Q1", "Q2"])],
+)
+def test_a_title_whose_commas_fill_the_row(read, top, tags):
+    assert read(f"{top}\nTime,NOx,O2\n2024-03-01 08:00,40,3").tags == tags

@@ -120,3 +120,7 @@ def test_compressed_data_from_pi_datalink(read, second):
         2024-03-01 08:01,301,2024-03-01 {second},41
     """)
     assert table.values.mean().to_dict() == {"LOAD.PV": 300.5, "NOX.PV": 40.5}
+
+
+def test_tags_in_rows_without_times(read, content):
+    assert content(read("a,1,2,3,5\nb,6,7,8,9")) == {"a": [1, 2, 3, 5], "b": [6, 7, 8, 9]}

@@ -114,3 +114,18 @@ def test_a_workbook_stacked_on_text_keeps_one_scale_of_percentages(read, workboo
 
 def test_a_tag_that_passes_a_thousand_shows_what_its_comma_means(read, content):
     assert content(read('Flow,b\n997,1\n"1,003",2'))["Flow"] == [997, 1003]
+
+
+@pytest.mark.parametrize(
+    ("low", "step", "odd", "missing"),
+    [
+        (700, 1, 999, 1),
+        (8000, 5, 9999, 1),
+        (70, 1, -999.25, 1),
+        (700, 5, 999, 0),
+        (1005, 0.1, 999, 0),
+    ],
+)
+def test_a_sentinel_beyond_the_reach_of_a_narrow_tag(read, low, step, odd, missing):
+    values = [odd, *(low + step * n for n in range(30))]
+    assert read("a\n" + "\n".join(map(str, values))).values["a"].isna().sum() == missing
