@@ -82,10 +82,13 @@ class Calibration(Frozen):
         track = self.residual.track(estimate, measured, timeline, passing=unsettled**2)
         settled, extra = self._width(evidence) * np.sqrt(track.variance), _NORMAL_90 * unsettled
         misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
+        settled *= np.sqrt(_stretch(misses**2, timeline))
+        # Where exports overlap, a row comes twice, and its copy must not learn from the original.
+        original = last_known(~(stale & (np.diff(timeline.clock, prepend=np.nan) == 0)))
         return Band(
             evidence.estimate,
-            evidence.estimate + self.spread * track.correction,
-            self.spread * np.hypot(settled * np.sqrt(_stretch(misses**2, timeline)), extra),
+            evidence.estimate + self.spread * track.correction[original],
+            self.spread * np.hypot(settled[original], extra),
             unsettled**2 > self.residual.variance(estimate),
             absurd | track.rejected,
         )

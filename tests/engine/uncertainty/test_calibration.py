@@ -103,3 +103,9 @@ def test_the_errors_of_a_faulty_input_correct_no_other_row():
 def test_ordinary_rows_are_familiar_although_the_history_had_few_for_its_tags():
     x, rows = np.random.default_rng(0).normal(size=(540, 30)), np.arange(40)
     assert Familiarity.fit(x, rows, rows).novelty(x[40:]).max() < 4
+
+
+def test_a_row_that_comes_twice_does_not_learn_its_own_measurement(model):
+    once, twice = (result(model, some_rows(SHIFT, np.arange(200).repeat(n))) for n in (1, 2))
+    assert_allclose(twice.predicted, once.predicted.repeat(2))
+    assert_allclose(twice.high, once.high.repeat(2))
