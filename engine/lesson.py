@@ -29,3 +29,5 @@ class Learned:
     """For the validation rows at least, by members that did not train on them; NaN elsewhere."""
     trace: Trace
     refits_on_validation: bool = False
+    out_of_time: Floats | None = None
+    """Estimates to calibrate on, where those held out were made with later rows too."""

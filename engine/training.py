@@ -1,16 +1,17 @@
 """One method on one study, with one seed."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
 
 from engine.evaluation.comparison import block_losses
 from engine.evaluation.metrics import Metrics, Score
-from engine.fitting import Report
+from engine.fitting import Report, portion
 from engine.language import _
-from engine.lesson import Learned
+from engine.lesson import Learned, Lesson
+from engine.methods import Method
 from engine.methods.catalogue import configure, lookup
 from engine.model import Setting
 from engine.preparation import Prepared
@@ -18,6 +19,7 @@ from engine.schema import Floats, Frozen
 from engine.split import Part
 
 MOST_REPEATS = 100
+_REHEARSAL_SHARE = 0.75
 
 
 class Plan(Frozen):
@@ -58,7 +60,7 @@ class Attempt:
 def attempt(prepared: Prepared, plan: Plan, seed: int, report: Report) -> Attempt:
     started = time.perf_counter()
     method = configure(plan.method, plan.settings)
-    learned = method.train(prepared.lesson(), np.random.default_rng(seed), report)
+    learned = _learn(method, prepared.lesson(), np.random.default_rng(seed), report)
     seconds = time.perf_counter() - started
 
     served = learned.estimator.estimate(prepared.served.x, prepared.served.timeline).mean
@@ -73,6 +75,19 @@ def attempt(prepared: Prepared, plan: Plan, seed: int, report: Report) -> Attemp
     losses = prepared.losses(predicted, validation)
     error = float(np.sqrt(losses.mean()))
     return Attempt(seed, learned, predicted, scores, block_losses(losses), error, seconds)
+
+
+def _learn(method: Method, lesson: Lesson, rng: np.random.Generator, report: Report) -> Learned:
+    """Folds of a history learn from both sides of the rows that they validate on, which a model
+    in service never can. So their intervals come from one more fit, on earlier rows only.
+    """
+    if len(lesson.folds) == 1 or not lesson.timeline.linked:
+        return method.train(lesson, rng, report)
+    learned = method.train(lesson, rng, portion(report, 0, 2))
+    rows = np.union1d(*lesson.folds[0])
+    earlier, later = np.split(rows, [round(_REHEARSAL_SHARE * len(rows))])
+    rehearsal = method.train(replace(lesson, folds=[(earlier, later)]), rng, portion(report, 1, 2))
+    return replace(learned, out_of_time=rehearsal.held_out.mean)
 
 
 def _score(prepared: Prepared, seed: int, target: int, part: Part, predicted: Floats) -> Score:

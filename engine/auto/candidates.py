@@ -27,7 +27,7 @@ _MOST_SWARM_ROWS = 8000
 _DEGWO_BP = RefinedNetwork(
     network="bp",
     searching=Searching(search=SEARCHES["degwo"], evaluations=2000),
-    refinement=Refinement(epochs=30),
+    refinement=Refinement(epochs=100),
 )
 
 
@@ -64,16 +64,17 @@ def candidates(linked: bool, effort: float) -> dict[str, Candidate]:
             N_("Similar rows"): Candidate("inputs", _kernel),
         }
     networks = partial(networks, steps=1500 * effort**0.5, pairing=0.9)
+    swarm = partial(_swarm_networks, copies=max(1, copies // 3))
     return {
+        N_("Ridge"): Candidate("inputs", partial(_line, penalty=1e-4)),
         N_("Ridge on changes"): Candidate("inputs", partial(_line, penalty=0.03, memory=5)),
         N_("PLS"): Candidate("both", _partial_least_squares),
         N_("Ridge with delays"): Candidate("terms", partial(_line, penalty=1e-4, memory=FAST)),
         N_("Ridge with products"): Candidate("products", partial(_line, penalty=1e-4, memory=SLOW)),
         N_("Networks with delays"): Candidate("both", partial(networks, sparsity=1e-3)),
         N_("Networks with products"): Candidate("refined", partial(networks, sparsity=3e-4)),
-        N_("DEGWO-BP with delays"): Candidate(
-            "terms", partial(_swarm_networks, copies=copies // 2)
-        ),
+        N_("DEGWO-BP with delays"): Candidate("terms", swarm),
+        N_("DEGWO-BP"): Candidate("inputs", swarm),
         N_("Boosting"): Candidate("inputs", partial(_trees, Boosting(trees=250))),
         N_("Boosting with delays"): Candidate("both", partial(_trees, Boosting(trees=200))),
     }

@@ -15,6 +15,7 @@ _NORMAL_90 = 1.645
 _MOST_NOVELTY = 25
 _ADAPTATION = 0.1
 _MOST_MISS = 25
+_LONGEST_GAP, _REHEARSED = 100, 4000
 
 
 class Evidence(NamedTuple):
@@ -44,7 +45,8 @@ class Calibration(Frozen):
     """A measurement outside this corrects nothing, however often it comes."""
     residual: ResidualModel
     usual_disagreement: float
-    quantile: float = 1
+    quantiles: tuple[float, float] = (1, 1)
+    """Before and after a measurement has corrected the estimate."""
     cold_start: Array
     """The RMS error that a missing history adds, by steps since the predictions began."""
 
@@ -61,11 +63,24 @@ class Calibration(Frozen):
             usual_disagreement=evidence.disagreement.mean() + 1e-6 * spread**2,
             cold_start=cold_start,
         )
-        usual = rough._width(evidence) * np.sqrt(rough.residual.variance(estimate / spread))
-        # Conformal, with the level raised by its standard error: few errors are independent.
-        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(residual))
-        quantile = np.quantile(np.abs(residual) / usual, min(level, 0.995))
-        return rough.model_copy(update={"quantile": float(quantile) + 1e-9})
+        # Errors after a correction have another shape, so they get a quantile of their own, from
+        # a rehearsal with measurements at gaps of 1 to 100 rows.
+        gaps = np.ceil(_LONGEST_GAP ** np.random.default_rng(0).random(_REHEARSED)).cumsum()
+        lab = np.isin(np.arange(1, len(measured) + 1), gaps[gaps <= len(measured)])
+        quantiles = [
+            rough._quantile(evidence, residual, np.where(given, residual, np.nan))
+            for given in (np.zeros_like(lab), lab)
+        ]
+        return rough.model_copy(update={"quantiles": (quantiles[0], max(quantiles))})
+
+    def _quantile(self, evidence: Evidence, residual: Floats, given: Floats) -> float:
+        """Conformal, with the level raised by its standard error: few errors are independent."""
+        estimate = (evidence.estimate - self.centre) / self.spread
+        track = self.residual.track(estimate, estimate + given, evidence.timeline)
+        error = residual - track.correction
+        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(error))
+        scores = np.abs(error) / self._half_width(evidence, track.variance)
+        return float(np.quantile(scores, min(level, 0.995))) + 1e-9
 
     def band(self, evidence: Evidence, measured: Floats) -> Band:
         """A row's own measurement bears only on the rows after it."""
@@ -80,7 +95,7 @@ class Calibration(Frozen):
         cold = np.interp(_age(evidence), np.arange(len(self.cold_start)), self.cold_start, right=0)
         unsettled = np.hypot(cold, evidence.echo) / self.spread
         track = self.residual.track(estimate, measured, timeline, passing=unsettled**2)
-        settled, extra = self._width(evidence) * np.sqrt(track.variance), _NORMAL_90 * unsettled
+        settled, extra = self._half_width(evidence, track.variance), _NORMAL_90 * unsettled
         misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
         settled *= np.sqrt(_stretch(misses**2, timeline))
         # Where exports overlap, a row comes twice, and its copy must not learn from the original.
@@ -96,10 +111,12 @@ class Calibration(Frozen):
     def _absurd(self, values: Floats) -> Mask:
         return (values < self.plausible[0]) | (values > self.plausible[1])
 
-    def _width(self, evidence: Evidence) -> Floats:
-        """Half-widths per standard deviation: more where members differ or inputs are new."""
+    def _half_width(self, evidence: Evidence, variance: Floats) -> Floats:
+        """Wider where the members differ or the inputs are new."""
+        before = self.residual.variance((evidence.estimate - self.centre) / self.spread)
+        quantile = np.interp(variance / before, [0.5, 1], self.quantiles[::-1])
         doubt = 2 + evidence.disagreement / self.usual_disagreement
-        return self.quantile * np.sqrt(doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
+        return quantile * np.sqrt(variance * doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
 
 
 def _age(evidence: Evidence) -> Floats:
