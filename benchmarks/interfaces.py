@@ -3,6 +3,7 @@
 python -m benchmarks.interfaces [ROWS ...]
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,7 @@ from tests.dashboard import Dashboard, serving
 
 TAGS = 30
 SHIFT_ROWS = 480
+_PATIENCE_MS = 300_000
 Step = tuple[str, Callable[[], object]]
 
 
@@ -57,9 +60,9 @@ def commands(folder: Path) -> Iterator[Step]:
 def pages(user: Any, folder: Path) -> Iterator[Step]:
     """Each step ends when its last text shows and the page has stopped running."""
     page = user.page
-    page.set_default_timeout(900_000)
+    page.set_default_timeout(_PATIENCE_MS)
 
-    def step(name: str, act: Callable[[], object], shows: str) -> Step:
+    def step(name: str, act: Callable[[], object], shows: object) -> Step:
         def run() -> None:
             act()
             page.get_by_text(shows).filter(visible=True).first.wait_for()
@@ -77,7 +80,8 @@ def pages(user: Any, folder: Path) -> Iterator[Step]:
     user.open("data")
     user.see("Upload history")
     yield step("Data: upload to preview", upload("history.csv"), "Choose what to predict")
-    page.get_by_role("combobox", name="Targets").fill("Target")
+    click("Targets", "combobox")()
+    page.keyboard.type("Target")
     yield step("Data: choose a target", click("Target", "option"), "Next: check the cleaning")
     page.keyboard.press("Escape")
     yield step("Clean: store and open", click("Next: check"), "Correlation with")
@@ -87,10 +91,34 @@ def pages(user: Any, folder: Path) -> Iterator[Step]:
     yield step("Leaderboard: open", click("Next: see the leaderboard"), "Predictions")
     yield step("Model: open", click("Next: look at the best"), "Findings")
     yield step("Model: residuals", click("Residuals", "tab"), "Share of rows")
-    yield step("Model: what drives it", click("What drives it", "tab"), "after a step of")
-    yield step("Predict: open", click("Next: predict"), "It needs these tags")
+    yield step("Model: what drives it", click("What drives it", "tab"), "Effect on")
+    user.click("Put in service")
+    user.click("Confirm")
+    user.click("Limits and controls", role="tab")
+    user.choose("Inputs that operators can move", "Tag 0")
+    user.see("Largest move")
+    user.click("Save")
+    user.see("Saved.")
+    yield step("Predict: open", click("Predict a shift"), "needs these tags")
     yield step("Predict: upload to chart", upload("shift.xlsx"), "90% interval")
-    yield "Predict: download the workbook", partial(user.download, "Download workbook")
+    yield "Predict: download the workbook", partial(download, page)
+    yield step("Overview: open", click("Overview", "link"), "Evidence and retraining")
+    yield step("What if: open", click("What if", "link"), "Once it has settled")
+    slider = page.get_by_role("slider").last
+    yield step("What if: move a control", partial(slider.press, "PageUp"), re.compile(r"^[+-]\d"))
+    yield step("What if: advice", click("Suggest set-points"), re.compile("gain|too unlike"))
+
+    shift = pd.read_excel(folder / "shift.xlsx", engine="calamine").astype({"Time": str})
+    for name, rows in (("one row after a stored shift", shift[-1:]), ("a shift", shift)):
+        body, url = rows.to_json(orient="records"), f"{user.address}/api/sensors/Target/predict"
+        request = Request(url, body.encode(), {"Content-Type": "application/json"})
+        urlopen(request).close()
+        yield f"HTTP: {name}", partial(urlopen, request)
+
+
+def download(page: Any) -> None:
+    with page.expect_download():
+        page.get_by_role("button", name="Download workbook").click()
 
 
 def timed(steps: Iterator[Step]) -> dict[str, float]:
@@ -99,6 +127,7 @@ def timed(steps: Iterator[Step]) -> dict[str, float]:
         started = time.perf_counter()
         run()
         seconds[name] = time.perf_counter() - started
+        print(f"{name}: {seconds[name]:.3g} s", file=sys.stderr)
     return seconds
 
 
@@ -117,4 +146,4 @@ if __name__ == "__main__":
     sizes = [int(rows) for rows in sys.argv[1:]] or [5_000, 50_000, 500_000]
     found = [measure(rows) for rows in sizes]
     header = ["Seconds", *(f"{rows:,} x {TAGS}" for rows in sizes)]
-    print(table(header, [[step, *(f"{one[step]:.2f}" for one in found)] for step in found[0]]))
+    print(table(header, [[step, *(f"{one[step]:.3g}" for one in found)] for step in found[0]]))

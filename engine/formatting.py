@@ -17,6 +17,10 @@ def quantity(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{value:,.{decimals(value, digits)}f} {unit}".rstrip()
 
 
+def titled(title: str, unit: str) -> str:
+    return f"{title} ({unit})" if unit else title
+
+
 def duration(seconds: float) -> str:
     for limit, size, pattern in (
         (60, 1, _("{} s")),
@@ -28,7 +32,10 @@ def duration(seconds: float) -> str:
     return _("{} d").format(f"{round(seconds / 86400, 1):g}")
 
 
+def moment(when: datetime | float) -> str:
+    """A time, or a row number where there are none."""
+    return f"{when:%Y-%m-%d %H:%M}" if isinstance(when, datetime) else f"{when:,.0f}"
+
+
 def period(start: datetime, end: datetime) -> str:
-    return _("{start} to {end}").format(
-        start=f"{start:%Y-%m-%d %H:%M}", end=f"{end:%Y-%m-%d %H:%M}"
-    )
+    return _("{start} to {end}").format(start=moment(start), end=moment(end))

@@ -1,5 +1,6 @@
 """All that prediction needs, from raw tags to engineering units."""
 
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Self
 
@@ -10,8 +11,9 @@ from engine.cleaning.cleaner import Cleaner, Signals
 from engine.estimator import Estimator
 from engine.evaluation.metrics import Metrics, Score
 from engine.reading import Remembered
-from engine.schema import Floats, Frozen
+from engine.schema import Array, Floats, Frozen
 from engine.split import Part, Split
+from engine.tags import Tag
 from engine.timeline import Timeline
 from engine.uncertainty.calibration import Band, Calibration, Evidence
 from engine.uncertainty.familiarity import Familiarity
@@ -45,6 +47,13 @@ class Outlook(Frozen):
     estimator: Estimator
     familiarity: Familiarity
     calibrations: tuple[Calibration, ...]
+    patience: Array
+    """For each input column, the steps without a change after which it looks frozen."""
+
+    def settled(self) -> Self:
+        """For rows that have held for ever, and so lack no history."""
+        warm = [one.model_copy(update={"cold_start": np.zeros(1)}) for one in self.calibrations]
+        return self.model_copy(update={"calibrations": tuple(warm)})
 
     def bands(self, signals: Signals, measured: Floats) -> tuple[list[Band], Floats]:
         """Each target's band, and each row's novelty."""
@@ -76,6 +85,27 @@ class Model(Frozen):
     outlook: Outlook
     provenance: Provenance
 
+    def with_units(self, units: Mapping[str, str]) -> Self:
+        """For showing targets whose history named no unit."""
+        targets = tuple(
+            tag.model_copy(update={"unit": tag.unit or units.get(tag.name, "")})
+            for tag in self.cleaner.targets
+        )
+        return self.model_copy(
+            update={"cleaner": self.cleaner.model_copy(update={"targets": targets})}
+        )
+
+    def typical(self, tag: Tag) -> float | None:
+        """A numeric input's training mean, rounded."""
+        if tag not in self.cleaner.inputs:
+            return None
+        return float(f"{self.outlook.familiarity.centre[self.cleaner.column_of(tag.name)]:.4g}")
+
+    def usual_error(self, target: int) -> float:
+        """The validation RMSE: the yardstick for drift and for advice."""
+        found = self.provenance.metrics(self.cleaner.targets[target].name, Part.VALIDATION)
+        return max(found.rmse, 1e-9 * self.outlook.calibrations[target].spread)
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         """Try the whole on two rows, which finds any array that does not fit its neighbours."""
@@ -84,6 +114,8 @@ class Model(Frozen):
         y = np.array([[one.centre + step for one in self.outlook.calibrations] for step in (0, 1)])
         if (x.shape[1] + y.shape[1], y.shape[1]) != (len(self.cleaner.columns), len(targets)):
             raise ValueError("the arrays do not fit the tags")
+        if self.outlook.patience.shape != x.shape[1:]:
+            raise ValueError("the arrays do not fit the inputs")
         bands, _novelty = self.outlook.bands(Signals(Timeline.of_clock(np.arange(2.0)), x, y), y)
         if not np.isfinite([band.corrected + band.half_width for band in bands]).all():
             raise ValueError("a weight is not a finite number")

@@ -16,6 +16,8 @@ Record = TypeVar("Record", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Option:
+    """The title and the help are not yet translated."""
+
     name: str
     title: str
     help: str
@@ -72,8 +74,8 @@ def _option(name: str, field: FieldInfo) -> Option:
 
     return Option(
         name=name,
-        title=_(field.title or name),
-        help=_(field.description) if field.description else "",
+        title=field.title or name,
+        help=field.description or "",
         kind=str if choices else kind,
         choices=choices,
         optional=NoneType in kinds,

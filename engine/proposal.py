@@ -150,7 +150,9 @@ def _choose_fault_rules(
 def _judge(faults: str, cells: Mask, tags: pd.Index, most: float) -> tuple[bool, str]:
     count = int(cells.any(axis=1).sum())
     if not count:
-        return False, _("{faults}: none found in the training rows.").format(faults=faults)
+        # One among the validation rows would mislead every choice.
+        sentence = _("{faults}: none found in the training rows. The rule is on as a precaution.")
+        return True, sentence.format(faults=faults)
     share = count / len(cells)
     if share > most:
         sentence = _(
@@ -159,8 +161,8 @@ def _judge(faults: str, cells: Mask, tags: pd.Index, most: float) -> tuple[bool,
         )
     else:
         sentence = ngettext(
-            "{faults}: removed. Found in {count:,} training row, in “{tag}”.",
-            "{faults}: removed. Found in {count:,} training rows, most often in “{tag}”.",
+            "{faults}: best removed. Found in {count:,} training row, in “{tag}”.",
+            "{faults}: best removed. Found in {count:,} training rows, most often in “{tag}”.",
             count,
         )
     worst = tags[cells.sum(axis=0).argmax()]

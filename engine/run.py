@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from engine.methods.catalogue import settings_of
+from engine.methods.catalogue import lookup, settings_of
 from engine.model import Model, Outlook, Provenance
 from engine.preparation import Prepared, check_trainable, prepare
 from engine.reading import remember
@@ -16,6 +16,7 @@ from engine.training import Attempt, Plan
 from engine.uncertainty.calibration import Calibration, Evidence
 from engine.uncertainty.cold_start import cold_start_errors
 from engine.uncertainty.familiarity import Familiarity
+from engine.uncertainty.stillness import patience
 
 Task = tuple[Prepared, int]
 """Rows to train on, and a seed."""
@@ -53,7 +54,7 @@ def make_run(
     plan = plan.model_copy(update={"refit": kept is not best})
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
-        method=plan.title,
+        method=lookup(plan.method).title,
         settings=defaults | plan.settings,
         seed=kept.seed,
         files=tuple(files),
@@ -90,7 +91,8 @@ def _calibrate(prepared: Prepared, attempt: Attempt) -> Outlook:
     familiarity = Familiarity.fit(taught.x, fitted, validation)
     history = taught[: seen[-1] + 1]
     cold_starts = cold_start_errors(learned.estimator, history.x, history.timeline)
-    rows = np.flatnonzero(~np.isnan(learned.held_out.mean).any(axis=1))
+    means = learned.held_out.mean if learned.out_of_time is None else learned.out_of_time
+    rows = np.flatnonzero(~np.isnan(means).any(axis=1))
     novelty, timeline = familiarity.novelty(taught.x[rows]), taught.timeline[rows]
     calibrations = tuple(
         Calibration.fit(
@@ -100,10 +102,17 @@ def _calibrate(prepared: Prepared, attempt: Attempt) -> Outlook:
             cold_start,
         )
         for mean, disagreement, y, cold_start in zip(
-            *(each.T for each in (*learned.held_out, taught.y)), cold_starts, strict=True
+            *(each.T for each in (means, learned.held_out.disagreement, taught.y)),
+            cold_starts,
+            strict=True,
         )
     )
-    return Outlook(estimator=learned.estimator, familiarity=familiarity, calibrations=calibrations)
+    return Outlook(
+        estimator=learned.estimator,
+        familiarity=familiarity,
+        calibrations=calibrations,
+        patience=patience(history.x, history.timeline),
+    )
 
 
 def _coverage(prepared: Prepared, outlook: Outlook) -> tuple[float, ...]:

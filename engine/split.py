@@ -31,16 +31,19 @@ class Split(Frozen):
     order: Literal["time", "shuffled"] = "time"
     shares: Literal["70/15/15", "60/20/20", "5-fold"] = Field(
         "70/15/15",
-        title=N_("Shares"),
+        title=N_("Training / validation / test"),
         description=N_(
             "Per cent of rows for training, validation and test. With a few hundred rows, choose "
             "5-fold: every row outside the test rows takes a turn at validating."
         ),
     )
 
+    newest: tuple[int, int] | None = None
+    """Instead of the shares, how many of the last rows validate and then test."""
+
     @property
     def folded(self) -> bool:
-        return self.shares == "5-fold"
+        return self.shares == "5-fold" and not self.newest
 
     def assign(self, measured: Mask, block: Integers) -> Integers:
         """The part of each row in time order. Rows of one block stay together.
@@ -50,9 +53,11 @@ class Split(Frozen):
         """
         counted = np.unique(block[measured])
         rank = np.arange(len(counted))
-        if self.order == "shuffled":
+        if self.order == "shuffled" and not self.newest:
             rank = np.random.default_rng(0).permutation(rank)
         ends = np.round(np.array(_ENDS[self.shares]) * len(counted))
+        if self.newest:
+            ends = len(counted) - np.array([sum(self.newest), self.newest[1]])
         parts = np.searchsorted(ends, rank, side="right").astype(np.int8)
         return parts[np.searchsorted(counted, block).clip(max=len(counted) - 1)]
 

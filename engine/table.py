@@ -1,14 +1,14 @@
 """A file's content as tags, and the choices that decide how a file is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 import pandas as pd
 from pydantic import Field
 
 from engine.language import N_
-from engine.schema import Frozen
+from engine.schema import Frozen, Mask
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,10 @@ class Table:
     @property
     def tags(self) -> list[str]:
         return list(self.values.columns)
+
+    def take(self, rows: Mask) -> Self:
+        time = None if self.time is None else self.time[rows].reset_index(drop=True)
+        return replace(self, values=self.values[rows].reset_index(drop=True), time=time)
 
     def is_number(self, tag: str) -> bool:
         return self.values[tag].dtype.kind == "f"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.errors import InputError
+from engine.formatting import titled
 from engine.language import _
 from engine.schema import Floats, Frozen, Integers
 from engine.table import Table
@@ -47,7 +48,7 @@ class Tag(Frozen):
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
+        return titled(self.name, self.unit)
 
     @property
     def width(self) -> int:

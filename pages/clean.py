@@ -9,13 +9,15 @@ from engine.split import Part
 from pages.shared.charts.data import cleaning_chart, correlation_chart
 from pages.shared.charts.style import show
 from pages.shared.delay_form import show_delays
+from pages.shared.downloads import named_after, offer
 from pages.shared.exclusions import show_with_exclusions
 from pages.shared.links import choose_target, current_study, go_to, next_step
+from pages.shared.model_tabs import show_findings
 from pages.shared.recipe_form import ask_study
-from pages.shared.text import errors_shown, file_name, plain, show_table
-from stoker.review import cleaning_rows, correlations
+from pages.shared.text import errors_shown, plain, show_table
+from stoker.review import cleaning_rows, correlations, overruled
 from stoker.server import workspace
-from stoker.summaries import removal_counts
+from stoker.summaries import kept_sentence, removal_counts
 from stoker.workbooks.study import cleaning_workbook
 from store.studies import revise_study
 
@@ -25,22 +27,23 @@ table = library.table(record.dataset_id)
 banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")
 
+# When the stored study has changed elsewhere, fresh widgets keep this tab from undoing that.
+seen, edition = st.session_state.get(f"seen-{record.id}", (record.study, 0))
+edition += seen != record.study
 with controls:
-    edited = ask_study(record, table)
+    edited = ask_study(record, table, f"study-{record.id}-{edition}")
 with results, errors_shown():
     if not record.frozen and edited != record.study:
         library.prepared(record.dataset_id, edited)  # A recipe that cannot be applied is not saved.
         revise_study(workspace().database, record.id, edited)
         record = replace(record, study=edited)
+    st.session_state[f"seen-{record.id}"] = record.study, edition
     check_trainable(library.prepared(record.dataset_id, record.study))
 prepared = library.prepared(record.dataset_id, record.study)
 
 with results:
-    st.markdown(
-        _("**{kept:,} of {rows:,} rows are kept** ({share:.1%}).").format(
-            kept=prepared.kept.sum(), rows=len(table), share=prepared.kept.mean()
-        )
-    )
+    show_findings(overruled(library, record))
+    st.markdown(f"**{plain(kept_sentence(prepared))}**")
     tags = {
         tag.name: tag
         for tag in prepared.cleaner.targets + prepared.cleaner.inputs
@@ -53,7 +56,7 @@ with results:
     with st.expander(
         _("What Stoker proposed, and why"), expanded=True, icon=":material/lightbulb:"
     ):
-        proposal = library.proposal(record.dataset_id, record.study.targets, record.study.split)
+        proposal = library.proposal(record.dataset_id, record.study)
         st.markdown("\n".join(f"- {plain(reason)}" for reason in proposal.reasons))
     if prepared.rows(Part.TRAINING).sum() >= 10:
         st.subheader(_("What moves with the target"))
@@ -74,11 +77,9 @@ with banner:
             go_to("clean", study=workspace().start_study_on(record.dataset_id, record.study))
     else:
         st.caption(_("Check what is removed. Changes are saved as you make them."), width="stretch")
-    st.download_button(
+    offer(
         _("Cleaning workbook"),
         partial(cleaning_workbook, table, prepared),
-        file_name(record.files[0], "_cleaned.xlsx"),
-        icon=":material/download:",
-        on_click="ignore",
+        named_after(record.files[0], "_cleaned.xlsx"),
     )
     next_step(_("Next: train"), "train", study=record.id)

@@ -4,10 +4,10 @@ import streamlit as st
 
 from engine.language import _
 from engine.proposal import propose, suggest_split
+from pages.shared.downloads import offer_history
 from pages.shared.forms import remembered
 from pages.shared.links import go_to
 from pages.shared.recipe_form import ask_independent
-from pages.shared.samples import offer_history
 from pages.shared.tag_views import ask_inputs, show_tags
 from pages.shared.uploads import show_reading, upload_table
 from stoker.server import workspace
@@ -16,9 +16,12 @@ from store.datasets import list_datasets
 st.title(_("Data"))
 
 st.subheader(_("1. Upload history"))
-label = _("A historian export, just as it is. Several files of the same tags are stacked.")
+label = _(
+    "A historian export, just as it is. Several files are stacked in the order given, "
+    "or joined on time if their tags differ, as lab results do."
+)
 if upload := upload_table(label, "history", workspace().preview):
-    table, key = upload.table, upload.key
+    table, key, choices = upload.table, upload.key, upload.files_key
     start_study = partial(workspace().start_study, upload.sources, table)
 else:
     datasets = list_datasets(workspace().database)
@@ -28,6 +31,7 @@ else:
             _("Or use an earlier upload"),
             datasets,
             index=None,
+            placeholder=_("Choose a file"),
             format_func=lambda one: f"{', '.join(one.files)} · {one.created:%Y-%m-%d %H:%M}",
         )
     if not dataset:
@@ -35,6 +39,7 @@ else:
         offer_history()
         st.stop()
     table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
+    choices = key
     start_study = partial(workspace().start_study_on, dataset.id)
 show_reading(table)
 
@@ -46,16 +51,16 @@ targets = tuple(
     st.multiselect(
         _("Targets"),
         [tag for tag in table.tags if table.is_number(tag)],
-        key=f"{key}-targets",
+        key=f"{choices}-targets",
         placeholder=_("Choose a tag, such as heat rate"),
         select_all=False,
     )
 )
-independent = ask_independent(f"{key}-independent")
+independent = ask_independent(f"{choices}-independent")
 if not targets:
     st.stop()
 split = suggest_split(table).model_copy(update={"order": "shuffled" if independent else "time"})
 proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
-inputs = ask_inputs(table, proposal, f"{key}-inputs-{targets}")
+inputs = ask_inputs(table, proposal, f"{choices}-inputs")
 if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
     go_to("clean", study=start_study(proposal.study.model_copy(update={"inputs": inputs})))

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from engine.language import _
+from pages.shared.downloads import offer_history, offer_shift
 from pages.shared.links import go_to, next_step
-from pages.shared.samples import offer_history, offer_shift
 from pages.shared.text import plain
 from stoker.sample import start_sample
 from stoker.server import workspace

@@ -5,10 +5,11 @@ import streamlit as st
 from engine.language import _
 from pages.shared.charts.runs import convergence_chart, overlay_chart, standings_chart
 from pages.shared.charts.style import show
+from pages.shared.downloads import named_after, offer
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
 from pages.shared.model_tabs import show_entrants
-from pages.shared.text import file_name, plain, show_table
+from pages.shared.text import plain, show_table
 from stoker.leaderboard import column_titles, headline, metric_titles, standings
 from stoker.plans import AUTO
 from stoker.review import Review
@@ -35,12 +36,10 @@ table = workspace().library.table(record.dataset_id)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown(f"**{plain(headline(runs))}**", width="stretch")
-    st.download_button(
+    offer(
         _("Download"),
         partial(leaderboard_workbook, database, record, table),
-        file_name(record.files[0], "_leaderboard.xlsx"),
-        icon=":material/download:",
-        on_click="ignore",
+        named_after(record.files[0], "_leaderboard.xlsx"),
     )
     next_step(_("Next: look at the best"), "model", study=record.id, run=runs[0].id)
 
@@ -58,6 +57,13 @@ st.caption(
         "paired test cannot tell the run from the best."
     )
 )
+
+if len(record.study.targets) > 1:
+    st.caption(
+        _("The order and the verdicts are for all targets together, each by its own spread.")
+    )
+if any(run.plan.refit for run in runs):
+    st.caption(_("A refitted run shows the scores from before it learned the test rows."))
 
 if blend := next((run for run in runs if run.plan.method == AUTO), None):
     st.subheader(plain(_("Inside {run}").format(run=blend.name)))

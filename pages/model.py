@@ -9,16 +9,17 @@ from pages.shared import model_tabs
 from pages.shared.links import (
     choose_target,
     current_study,
-    go_to,
     linked_choice,
     next_step,
     runs_of,
 )
-from pages.shared.text import file_name, plain
+from pages.shared.promotion import ask_promotion
+from pages.shared.run_actions import show_run_actions
+from pages.shared.text import plain, show_tabs
 from stoker.leaderboard import verdicts
 from stoker.review import Review
 from stoker.server import workspace
-from store.runs import load_model_file
+from stoker.service.sensors import promote_run
 
 st.title(_("Model"))
 record = current_study()
@@ -28,19 +29,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     names = {run.id: f"{run.name} · {verdict[run.id]}" for run in runs}
     run_id = linked_choice("run", _("Run"), names)
     target = choose_target(record)
-    refit = plans[run_id].model_copy(update={"refit": True})
-    why = _("Train it once more with the test rows too, so that it knows the newest period.")
-    if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
-        workspace().jobs.submit(record.id, [refit])
-        go_to("leaderboard", study=record.id)
-    st.download_button(
-        _("Model file"),
-        partial(load_model_file, workspace().database, run_id),
-        file_name(f"{record.study.targets[0]} {run_id}.stoker", ".stoker"),
-        icon=":material/download:",
-        on_click="ignore",
-    )
-    next_step(_("Next: predict a shift"), "predict", run=run_id)
+    with st.popover(_("More")):
+        show_run_actions(record, plans, run_id)
+    next_step(_("Try it on a shift"), "predict", "secondary", run=run_id)
+    with st.popover(_("Put in service"), type="primary"):
+        name = ", ".join(record.study.targets)
+        ask_promotion(f"promote-{run_id}", name, partial(promote_run, workspace(), run_id))
 
 review = Review.load(workspace(), record, run_id, target)
 origin, unit = review.model.provenance, review.tag.unit
@@ -49,7 +43,9 @@ if origin.refitted:
     st.info(
         _("Refitted on all rows. The scores and the fit shown are those from before the refit.")
     )
-scope = _("The run's best seed by validation, on {rows:,} test rows that it never saw:")
+elif plans[run_id].refit:
+    st.info(_("The refit was given up: something in the test rows spoiled its fit to the others."))
+scope = _("On {rows:,} test rows that it never saw. Of the run's seeds, this one validated best.")
 st.caption(scope.format(rows=tested.rows))
 figures = {
     _("Typical error (RMSE)"): quantity(tested.rmse, unit),
@@ -68,9 +64,4 @@ views = {
     _("What drives it"): model_tabs.show_drivers,
     _("How it was made"): model_tabs.show_making,
 }
-for tab, view in zip(
-    st.tabs(list(views), on_change="rerun", key="tab"), views.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            view(review)
+show_tabs(views, review)

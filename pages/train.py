@@ -37,7 +37,7 @@ with progress:
     for job in [job for job in jobs if job.state in (State.FAILED, State.CANCELLED)][-5:]:
         if job.state == State.FAILED:
             message = _("{method} failed. {reason}")
-            st.error(plain(message.format(method=job.plan.title, reason=job.message)))
+            st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
         else:
             st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
     if done := sum(job.state == State.DONE for job in jobs):

@@ -19,7 +19,7 @@ def find_delays(prepared: Prepared, target: int) -> list[Delay]:
     return [
         Delay(tag=columns[column].name, **response._asdict())
         for column, response in Discovery(lesson, training).delays(target, _MOST_TOLD)
-        if not columns[column].states
+        if not columns[column].states and columns[column] not in prepared.cleaner.targets
     ]
 
 
@@ -33,8 +33,10 @@ def delay_sentence(target: str, delay: Delay, step: float | None) -> str:
     sentence = {
         (False, False): _("“{target}” follows “{tag}” at once."),
         (True, False): _("“{target}” follows “{tag}” after about {wait}."),
-        (False, True): _("“{target}” follows “{tag}” gradually, over about {rise}."),
-        (True, True): _("“{target}” follows “{tag}” after about {wait}, over another {rise}."),
+        (False, True): _("“{target}” follows “{tag}” with a response time of about {rise}."),
+        (True, True): _(
+            "“{target}” follows “{tag}” after about {wait}, with a response time of {rise}."
+        ),
     }[delay.dead_time > 0, delay.response_time > 0]
     wait, rise = span(delay.dead_time, step), span(delay.response_time, step)
     return sentence.format(target=target, tag=delay.tag, wait=wait, rise=rise)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from engine.evaluation.comparison import too_close_to_call
+from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
 from stoker.plans import BASELINES, LINEAR, MEAN, PERSISTENCE, describe_settings
@@ -36,11 +37,10 @@ def verdicts(runs: Sequence[RunRecord]) -> dict[int, str]:
 
 
 def metric_titles(unit: str) -> dict[str, str]:
-    suffix = f" ({unit})" if unit else ""
     return {
-        "rmse": _("RMSE") + suffix,
-        "spread": _("RMSE spread") + suffix,
-        "mae": _("MAE") + suffix,
+        "rmse": titled(_("RMSE"), unit),
+        "spread": titled(_("RMSE spread"), unit),
+        "mae": titled(_("MAE"), unit),
         "mape": _("MAPE (%)"),
         "r2": _("R²"),
     }
@@ -103,11 +103,14 @@ def headline(runs: Sequence[RunRecord]) -> str:
 
 
 def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
-    """Each study's best run, newest study first, and the run that a link names."""
+    """The run that a link names, and the best of each study that has more than baselines."""
     offered = {}
     for record in list_studies(database):
-        for rank, run in enumerate(ranked_runs(database, record.id)):
-            if rank == 0 or str(run.id) == linked:
-                targets = ", ".join(record.study.targets)
-                offered[run.id] = f"{targets} · {record.files[0]} · {run.name}"
+        runs = ranked_runs(database, record.id)
+        for rank, run in enumerate(runs):
+            if str(run.id) == linked or (
+                not rank and any(one.plan not in BASELINES for one in runs)
+            ):
+                kind = " · " + _("Forecast") if record.study.horizon else ""
+                offered[run.id] = f"{record.name} · {run.name}{kind}"
     return offered

@@ -1,13 +1,17 @@
 """What is stored, as the engine's objects. The ones last used stay in memory."""
 
+from datetime import datetime
 from functools import lru_cache
 
+import pandas as pd
+
 from engine.errors import InputError
-from engine.language import _
+from engine.language import _, language
 from engine.model import Model
 from engine.model_file import load_model
 from engine.preparation import Prepared, prepare
 from engine.proposal import Proposal, propose
+from engine.result import Prediction
 from engine.split import Split
 from engine.study import Delay, Study
 from engine.table import Source, Table
@@ -15,6 +19,8 @@ from stoker.delays import find_delays
 from store.database import Database
 from store.datasets import load_table
 from store.runs import load_model_file
+from store.sensors import load_version_file
+from store.shifts import ShiftRecord, load_shift
 from store.studies import StudyRecord, list_studies
 
 
@@ -25,9 +31,11 @@ class Library:
         self._database = database
         self.table = lru_cache(4)(self._table)
         self.prepared = lru_cache(4)(self._prepared)
-        self.proposal = lru_cache(16)(self._proposal)
+        self._proposal = lru_cache(16)(self._propose)
         self.delays = lru_cache(16)(self._delays)
         self.model = lru_cache(32)(self._model)
+        self.version = lru_cache(64)(self._version)
+        self._shift = lru_cache(256)(self._load_shift)
 
     def study(self, study_id: int) -> StudyRecord:
         if found := list_studies(self._database, study_id):
@@ -40,7 +48,12 @@ class Library:
     def _prepared(self, dataset_id: int, study: Study) -> Prepared:
         return prepare(self.table(dataset_id), study)
 
-    def _proposal(self, dataset_id: int, targets: tuple[str, ...], split: Split) -> Proposal:
+    def proposal(self, dataset_id: int, study: Study) -> Proposal:
+        return self._proposal(dataset_id, study.targets, study.split, language.get())
+
+    def _propose(
+        self, dataset_id: int, targets: tuple[str, ...], split: Split, _language: str
+    ) -> Proposal:
         return propose(self.table(dataset_id), targets, split)
 
     def _delays(self, dataset_id: int, study: Study, target: int) -> list[Delay]:
@@ -48,3 +61,13 @@ class Library:
 
     def _model(self, run_id: int) -> Model:
         return load_model(Source(f"#{run_id}", load_model_file(self._database, run_id)))
+
+    def _version(self, version_id: int) -> Model:
+        return load_model(Source(f"#{version_id}", load_version_file(self._database, version_id)))
+
+    def prediction(self, record: ShiftRecord) -> Prediction:
+        return Prediction(self.version(record.version_id), *self._shift(record.id, record.created))
+
+    def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, pd.DataFrame]:
+        """A shift that is uploaded again keeps its id, so its date is part of the key."""
+        return load_shift(self._database, shift_id)

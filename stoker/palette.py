@@ -19,14 +19,16 @@ LINES = {
     "measured": MEASURED,
     "raw": UNCORRECTED,
     "predicted": PREDICTED,
+    "floor": REMOVED,
+    "ceiling": REMOVED,
 }
 PARTS = {Part.TRAINING: "#8896A4", Part.VALIDATION: "#009E73", Part.TEST: "#CC79A7"}
 RUNS = (PREDICTED, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7A00", "#7A5195")
 RULES = dict.fromkeys(Rule, FAINT) | {
-    Rule.EXCLUDED: "#7A5195",
+    Rule.EXCLUDED: "#882255",
     Rule.STOPPED: "#56B4E9",
     Rule.LIMITS: "#8C7A00",
-    Rule.FROZEN: "#0072B2",
+    Rule.FROZEN: "#332288",
     Rule.SPIKE: REMOVED,
     Rule.SIGMA: "#CC79A7",
     Rule.MISSING: CAUTION,

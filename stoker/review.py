@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.evaluation.findings import Finding, diagnose
+from engine.evaluation.findings import Finding, diagnose, report_on_test
 from engine.explanation import Explanation
 from engine.fitting import Trace
+from engine.language import _
 from engine.model import Model
 from engine.preparation import Prepared, prepare
 from engine.schema import Floats
@@ -17,6 +18,7 @@ from engine.table import Table
 from engine.tags import Tag, numbers, owners
 from engine.thinning import thin
 from engine.timeline import positions
+from stoker.library import Library
 from stoker.workspace import Workspace
 from store.runs import load_predicted, load_trace
 from store.studies import StudyRecord
@@ -73,6 +75,16 @@ def correlations(prepared: Prepared, target: int) -> pd.Series:
     return found.dropna().sort_values(key=np.abs, ascending=False)
 
 
+def overruled(library: Library, record: StudyRecord) -> list[Finding]:
+    """Inputs that the engineer has restored. A leak among them makes every score too good."""
+    left_out = library.proposal(record.dataset_id, record.study).left_out
+    return [
+        Finding(_("“{tag}” is an input, against Stoker's advice").format(tag=tag), left_out[tag])
+        for tag in record.study.inputs
+        if tag in left_out
+    ]
+
+
 @dataclass(frozen=True)
 class Review:
     """One run's best seed, on one target."""
@@ -84,6 +96,8 @@ class Review:
     trace: Trace
     predicted: Floats
     target: int
+    record: StudyRecord
+    library: Library
 
     @classmethod
     def load(cls, workspace: Workspace, record: StudyRecord, run_id: int, target: int) -> "Review":
@@ -95,6 +109,8 @@ class Review:
             load_trace(workspace.database, run_id),
             load_predicted(workspace.database, run_id),
             target,
+            record,
+            workspace.library,
         )
 
     @property
@@ -133,4 +149,9 @@ class Review:
 
     def findings(self) -> list[Finding]:
         training = self.model.provenance.metrics(self.tag.name, Part.TRAINING)
-        return diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)
+        found = diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)
+        return [
+            *overruled(self.library, self.record),
+            *report_on_test(self.model, self.target),
+            *found,
+        ]

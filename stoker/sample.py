@@ -1,9 +1,11 @@
 """The simulated unit as two workbooks, and a first comparison on it."""
 
+from collections.abc import Callable
 from functools import cache
 
 from engine import simulator
-from engine.language import _
+from engine.formatting import titled
+from engine.language import _, language
 from engine.proposal import propose, suggest_split
 from engine.table import ReadOptions, Source
 from stoker.plans import AUTO, make_plan
@@ -14,29 +16,31 @@ HISTORY_NAME = "simulated_history.xlsx"
 SHIFT_NAME = "simulated_shift.xlsx"
 
 
-@cache
 def history_workbook() -> bytes:
-    return _workbook(simulator.history())
+    return _workbook(simulator.history, language.get())
 
 
-@cache
 def shift_workbook() -> bytes:
-    return _workbook(simulator.shift())
+    return _workbook(simulator.shift, language.get())
 
 
 def start_sample(workspace: Workspace) -> int:
     """The study of a comparison that has just been queued."""
     sources = [Source(HISTORY_NAME, history_workbook())]
     table = workspace.preview(sources, ReadOptions())
-    study = propose(table, simulator.TARGETS[:1], suggest_split(table)).study
+    study = propose(table, (_(simulator.TARGETS[0]),), suggest_split(table)).study
     study_id = workspace.start_study(sources, table, study)
     plans = [make_plan(AUTO, {"effort": "quick"}), make_plan("degwo-bp", repeats=3)]
     workspace.jobs.submit(study_id, plans)
     return study_id
 
 
-def _workbook(simulation: simulator.Simulation) -> bytes:
-    labels = {tag: f"{tag} ({unit})" for tag, unit in simulation.units.items() if unit}
+@cache
+def _workbook(simulate: Callable[[], simulator.Simulation], _language: str) -> bytes:
+    simulation = simulate()
+    labels = {
+        tag: titled(_(tag), simulation.units.get(tag, "")) for tag in simulation.export.columns
+    }
     book = Book()
     book.table(_("Simulated unit"), simulation.export.rename(columns=labels))
     about = book.page(_("About"), (14, 90))

@@ -8,19 +8,15 @@ import pandas as pd
 from engine.cleaning.recipe import Rule
 from engine.evaluation.metrics import Metrics
 from engine.fitting import Trace
-from engine.formatting import duration, period, quantity
-from engine.language import _, ngettext
+from engine.formatting import duration, period, titled
+from engine.language import _
 from engine.model import Model
-from engine.prediction import Prediction, TargetResult
 from engine.preparation import Prepared
 from engine.split import Part
 from engine.table import Table
 from engine.timeline import sampling_step
-from engine.trust import Status
 from stoker.delays import span
 from stoker.plans import describe_settings
-
-_WORSE_THAN_TESTED = 2
 
 
 def table_sentence(table: Table) -> str:
@@ -53,19 +49,38 @@ def tag_summary(table: Table) -> pd.DataFrame:
     )
 
 
+def kept_sentence(prepared: Prepared) -> str:
+    """Rows that went into a mean, or that have no lab value, are no loss and do not count."""
+    counts = np.bincount(prepared.verdict, minlength=len(Rule))
+    kept, rows = counts[Rule.KEPT] + counts[Rule.AVERAGED], counts.sum()
+    sentence = _("{kept:,} of {rows:,} rows are kept ({share:.1%}).")
+    if counts[Rule.NO_TARGET] > rows / 2:
+        sentence = _("{kept:,} rows are kept, with a measured target. The others give history.")
+    sentence = sentence.format(kept=kept, rows=rows, share=kept / rows)
+    if counts[Rule.AVERAGED]:
+        sentence += " " + _("They make {count:,} means.").format(count=counts[Rule.KEPT])
+    return sentence
+
+
 def removal_counts(prepared: Prepared) -> pd.DataFrame:
     """Rows per rule and part, for the rules that took any."""
     cells = prepared.verdict.astype(np.intp) * len(Part) + prepared.part
     counts = np.bincount(cells, minlength=len(Rule) * len(Part)).reshape(len(Rule), len(Part))
     table = pd.DataFrame(counts, columns=[part.label for part in Part])
-    table.insert(0, _("Rows"), [rule.label for rule in Rule])
+    table.insert(0, _("Rule"), [rule.label for rule in Rule])
     table[_("Total")] = counts.sum(axis=1)
     return table.iloc[np.flatnonzero(counts.any(axis=1))]
 
 
 def metrics_table(heading: str, rows: Iterable[tuple[str, Metrics]], unit: str) -> pd.DataFrame:
-    suffix = f" ({unit})" if unit else ""
-    columns = [heading, _("Rows"), _("RMSE") + suffix, _("MAE") + suffix, _("MAPE (%)"), _("R²")]
+    columns = [
+        heading,
+        _("Rows"),
+        titled(_("RMSE"), unit),
+        titled(_("MAE"), unit),
+        _("MAPE (%)"),
+        _("R²"),
+    ]
     cells = [(name, m.rows, m.rmse, m.mae, m.mape, m.r2) for name, m in rows]
     return pd.DataFrame(cells, columns=columns).astype(dict.fromkeys(columns[2:], float))
 
@@ -86,7 +101,7 @@ def entrants_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
             fate = _("Dropped early") if entrant.validation_rmse is None else _("Not needed")
             share = 100 * entrant.weight
             rows.append((_(entrant.name), share, entrant.validation_rmse, "" if share else fate))
-    error = _("Validation RMSE") + (f" ({tag.unit})" if tag.unit else "")
+    error = titled(_("Validation RMSE"), tag.unit)
     return pd.DataFrame(rows, columns=[_("Member"), _("Share (%)"), error, _("Note")])
 
 
@@ -94,7 +109,7 @@ def provenance_facts(model: Model) -> dict[str, str]:
     origin, cleaner = model.provenance, model.cleaner
     order = _("in time order") if origin.split.order == "time" else _("shuffled")
     facts = {
-        _("Method"): origin.method,
+        _("Method"): _(origin.method),
         _("Settings"): describe_settings(origin.settings),
         _("Seed"): str(origin.seed),
         _("Trained on"): origin.trained_on.isoformat(),
@@ -110,69 +125,3 @@ def provenance_facts(model: Model) -> dict[str, str]:
         _("Cleaning"): " ".join(cleaner.recipe.sentences(cleaner.independent)),
     }
     return {name: fact for name, fact in facts.items() if fact}
-
-
-def trust_statement(prediction: Prediction) -> tuple[bool, str]:
-    """Whether the shift as a whole can be relied on, and why."""
-    rows, good = len(prediction.status), prediction.count(Status.OK)
-    sentences = [
-        _("All {rows:,} rows are like those that the model learned from.").format(rows=rows)
-        if good == rows
-        else _("{good:,} of {rows:,} rows are like those that the model learned from.").format(
-            good=good, rows=rows
-        )
-    ]
-    if count := prediction.count(Status.CAUTION):
-        sentence = ngettext("{:,} row needs caution.", "{:,} rows need caution.", count)
-        sentences.append(sentence.format(count))
-    if count := prediction.count(Status.NO_PREDICTION):
-        sentence = ngettext("{:,} row has no prediction.", "{:,} rows have no prediction.", count)
-        sentences.append(sentence.format(count))
-    reliable = good >= 0.8 * rows
-    for estimate in prediction.estimates:
-        tested = prediction.model.provenance.metrics(estimate.tag.name, Part.TEST)
-        if tested.r2 is not None and tested.r2 <= 0:
-            reliable = False
-            sentences.append(
-                _("In its test, the model followed “{tag}” no better than an average.").format(
-                    tag=estimate.tag.name
-                )
-            )
-        found = estimate.uncorrected().metrics(prediction.rows(Status.OK))
-        if found and found.rmse > _WORSE_THAN_TESTED * tested.rmse:
-            reliable = False
-            sentences.append(
-                _(
-                    "Against the measured “{tag}”, the model's error is over twice that of its "
-                    "test: tell the performance engineer."
-                ).format(tag=estimate.tag.name)
-            )
-    return reliable, " ".join(sentences)
-
-
-def level_statement(estimate: TargetResult) -> str:
-    mean, low, high = (
-        quantity(float(summarise(estimate.predicted)), estimate.tag.unit, digits=4)
-        for summarise in (np.nanmean, np.nanmin, np.nanmax)
-    )
-    return _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
-
-
-def accuracy_statement(estimate: TargetResult) -> str:
-    width = float(np.nanmedian(estimate.high - estimate.low)) / 2
-    sentence = _("Expect nine predictions in ten to be within {width} of the measured value.")
-    if (coverage := estimate.coverage()) is not None:
-        sentence += " " + _("In this file, {share:.0%} were.").format(share=coverage)
-    if estimate.raw is not None:
-        sentence += " " + _("Earlier measurements in the file have corrected later predictions.")
-    return sentence.format(width=quantity(width, estimate.tag.unit, digits=2))
-
-
-def rivals_table(estimate: TargetResult) -> pd.DataFrame:
-    return metrics_table(_("Against measurements"), estimate.rivals().items(), estimate.tag.unit)
-
-
-def reason_counts(prediction: Prediction) -> pd.DataFrame:
-    flagged = pd.DataFrame({_("Status"): prediction.status, _("Reason"): prediction.reason})
-    flagged = flagged[~prediction.rows(Status.OK)]
-    return flagged.value_counts().rename(_("Rows")).reset_index()

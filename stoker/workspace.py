@@ -7,9 +7,8 @@ from pathlib import Path
 from joblib import cpu_count
 
 from engine.errors import InputError
-from engine.language import _
-from engine.model import Model
-from engine.reading import read_shift, read_table
+from engine.language import _, in_this_language
+from engine.reading import Remembered, read_shift, read_table
 from engine.study import Study
 from engine.table import ReadOptions, Source, Table
 from stoker.jobs import JobQueue
@@ -50,12 +49,14 @@ class Workspace:
         with self.database.transaction() as cursor:
             return add_study(cursor, dataset_id, study)
 
-    def read_shift(self, model: Model, sources: Sequence[Source], options: ReadOptions) -> Table:
-        return self._read(partial(read_shift, sources, model.reading, options), sources)
+    def read_shift(
+        self, memory: Remembered, sources: Sequence[Source], options: ReadOptions
+    ) -> Table:
+        return self._read(partial(read_shift, sources, memory, options), sources)
 
     def _read(self, task: Callable[[], Table], sources: Sequence[Source]) -> Table:
         try:
-            return self._readers.submit(task).result()
+            return self._readers.submit(in_this_language(task)).result()
         except (WorkerCrashError, MemoryError) as error:
             raise InputError(
                 _(

@@ -53,6 +53,11 @@ class Database:
         with self._connection.cursor() as cursor:
             return cursor.execute(query, parameters).fetchall()
 
+    def value(self, query: str, *parameters: object) -> Any:
+        if found := self.rows(query, *parameters):
+            return found[0][0]
+        raise InputError(_("That has just been deleted. Reload the page."))
+
     def frame(self, query: str, *parameters: object) -> pd.DataFrame:
         with self._connection.cursor() as cursor:
             return cursor.execute(query, parameters).df()

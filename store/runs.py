@@ -1,6 +1,5 @@
 """Finished runs: their scores, curves, predictions and models."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,8 @@ from engine.schema import Floats
 from engine.training import Plan
 from store.database import Database
 from store.jobs import State, move_job
+from store.packing import pack_array, unpack_array
+from store.sensors import refuse_if_in_service
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
         np.mean([attempt.seconds for attempt in run.attempts]),
         run.best.learned.trace.hidden,
         run.best.learned.trace.evaluations,
-        _pack(np.array([attempt.losses for attempt in run.attempts])),
+        pack_array(np.array([attempt.losses for attempt in run.attempts])),
         run.best.learned.trace.model_dump_json(),
-        _pack(run.best.predicted),
+        pack_array(run.best.predicted),
         dump_model(run.model),
     ]
     scores = [
@@ -66,7 +67,9 @@ def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
         study_id,
     )
     return [
-        RunRecord(run_id, Plan.model_validate_json(plan), error, seconds, size, cost, _unpack(loss))
+        RunRecord(
+            run_id, Plan.model_validate_json(plan), error, seconds, size, cost, unpack_array(loss)
+        )
         for run_id, plan, error, seconds, size, cost, loss in rows
     ]
 
@@ -86,24 +89,26 @@ def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:
     return wide.set_axis([f"{column[1]}_{column[0]}" for column in wide.columns], axis=1)
 
 
+def study_of(database: Database, run_id: int) -> tuple[int, Plan] | None:
+    found = database.rows("SELECT study_id, plan FROM jobs WHERE id = ?", run_id)
+    return (found[0][0], Plan.model_validate_json(found[0][1])) if found else None
+
+
+def delete_run(database: Database, run_id: int) -> None:
+    with database.transaction() as cursor:
+        refuse_if_in_service(cursor, run_id)
+        cursor.execute("DELETE FROM scores WHERE run_id = ?", [run_id])
+        cursor.execute("DELETE FROM runs WHERE id = ?", [run_id])
+        cursor.execute("DELETE FROM jobs WHERE id = ?", [run_id])
+
+
 def load_model_file(database: Database, run_id: int) -> bytes:
-    return bytes(database.rows("SELECT model FROM runs WHERE id = ?", run_id)[0][0])
+    return database.value("SELECT model FROM runs WHERE id = ?", run_id)
 
 
 def load_trace(database: Database, run_id: int) -> Trace:
-    [(text,)] = database.rows("SELECT trace FROM runs WHERE id = ?", run_id)
-    return Trace.model_validate_json(text)
+    return Trace.model_validate_json(database.value("SELECT trace FROM runs WHERE id = ?", run_id))
 
 
 def load_predicted(database: Database, run_id: int) -> Floats:
-    return _unpack(database.rows("SELECT predicted FROM runs WHERE id = ?", run_id)[0][0])
-
-
-def _pack(array: Floats) -> bytes:
-    content = io.BytesIO()
-    np.save(content, array)
-    return content.getvalue()
-
-
-def _unpack(content: bytes) -> Floats:
-    return np.load(io.BytesIO(content))
+    return unpack_array(database.value("SELECT predicted FROM runs WHERE id = ?", run_id))

@@ -22,7 +22,8 @@ class StudyRecord:
 
     @property
     def name(self) -> str:
-        return f"{self.id} · {', '.join(self.study.targets)} · {self.files[0]}"
+        more = f" +{len(self.files) - 1}" if self.files[1:] else ""
+        return f"{self.id} · {', '.join(self.study.targets)} · {self.files[0]}{more}"
 
 
 def add_study(cursor: Cursor, dataset_id: int, study: Study) -> int:

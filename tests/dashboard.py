@@ -72,7 +72,9 @@ class Dashboard:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        self.settle()
+        if self.page.get_by_role("listbox").count():  # A list of several choices stays open.
+            self.page.keyboard.press("Escape")
 
     def upload(self, *files):
         self.settle()

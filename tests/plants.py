@@ -8,6 +8,7 @@ import pandas as pd
 from engine.cleaning.recipe import Recipe
 from engine.methods.catalogue import settings_of
 from engine.preparation import prepare
+from engine.reading import read_table
 from engine.run import make_run
 from engine.split import Split
 from engine.study import Study
@@ -44,6 +45,10 @@ def slow_plant(rows=2500, seed=0, drift=0.0):
     nox = 10 * lagged(values["air"], 7, 0) + 0.2 * lagged(values["load"], 20, 8)
     bias = drift * np.sin(np.arange(rows) / 150)
     return replace(table, values=values.assign(nox=nox + bias + rng.normal(0, 1, rows)))
+
+
+def simulated(simulation):
+    return read_table([Source("unit.csv", simulation.export.to_csv(index=False).encode())])
 
 
 def changed(table, rows, **columns):

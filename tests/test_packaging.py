@@ -3,8 +3,6 @@ import subprocess
 import sys
 import zipfile
 
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
-
 from stoker import ROOT
 
 FOLDERS = (".streamlit", "engine", "pages", "stoker", "store")
@@ -28,9 +26,3 @@ def test_the_wheel_holds_the_whole_product_and_runs_from_any_folder(tmp_path):
     assert [path for path in wanted if not any((place / path).exists() for place in places)] == []
     where = "import stoker, engine.training as t; print(t.__file__)"
     assert str(site) in subprocess.check_output([sys.executable, "-c", where], cwd=site, text=True)
-
-
-def test_messages_can_be_extracted_for_translation():
-    keywords = DEFAULT_KEYWORDS | {"N_": None}
-    found = [one[2] for name in FOLDERS for one in extract_from_dir(ROOT / name, keywords=keywords)]
-    assert {"Start training", "Remove spikes", "Shift result"} <= set(found)

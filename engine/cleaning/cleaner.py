@@ -62,6 +62,11 @@ class Cleaner(Frozen):
     def columns(self) -> list[Tag]:
         return owners(self.inputs + self.targets)
 
+    @property
+    def needed(self) -> list[Tag]:
+        """The tags that a shift must hold."""
+        return list(dict.fromkeys(self.inputs + self.conditions))
+
     def column_of(self, name: str) -> int:
         return [tag.name for tag in self.columns].index(name)
 

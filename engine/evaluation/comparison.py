@@ -22,6 +22,7 @@ def too_close_to_call(first: Floats, second: Floats) -> bool:
     """
     from scipy.special import stdtrit
 
+    first, second = np.sqrt(first), np.sqrt(second)  # Squares would let one upset drown the rest.
     difference = first.mean(axis=0) - second.mean(axis=0)
     count = len(difference)
     freedom = max(1, int(0.4 * count ** (2 / 3)))

@@ -8,11 +8,13 @@ import numpy as np
 from engine.fitting import Trace
 from engine.formatting import quantity
 from engine.language import _
+from engine.model import Model
 from engine.preparation import Prepared
 from engine.schema import Floats
 from engine.split import Part
 from engine.tags import owners
 
+LEAST_COVERAGE = 0.8
 _OVERFIT_RATIO = 1.5
 _FLAT_SHARE = 0.2
 _BIAS_SHARE = 0.5
@@ -46,12 +48,30 @@ def diagnose(
             )
         ]
     return [
-        *_overfitting(residual, training_rmse, unit),
+        # Trees and blends fit their own rows closely by design, and have no size to reduce.
+        *(_overfitting(residual, training_rmse, unit) if trace.hidden else []),
         *_bias(residual, unit),
         *([] if prepared.cleaner.independent else _runs(residual)),
         *_patterns(residual, prepared.served.x[rows], prepared),
         *_unfinished_search(trace),
     ]
+
+
+def report_on_test(model: Model, target: int) -> Iterator[Finding]:
+    """A warning, with no advice on the model: tuning it to the test rows would spoil them."""
+    tag, coverage = model.cleaner.targets[target], model.provenance.coverage[target]
+    tested, usual = model.provenance.metrics(tag.name, Part.TEST).rmse, model.usual_error(target)
+    if coverage < LEAST_COVERAGE or tested > _OVERFIT_RATIO * usual:
+        yield Finding(
+            _("It did worse in its test than in validation"),
+            _(
+                "The error went from {usual} to {tested}, and {share:.0%} of the test rows are "
+                "inside the 90% interval. The plant may be drifting. In service, feed it lab "
+                "values, which correct a drift, and watch its health."
+            ).format(
+                usual=quantity(usual, tag.unit), tested=quantity(tested, tag.unit), share=coverage
+            ),
+        )
 
 
 def _rms(values: Floats) -> float:
@@ -64,7 +84,7 @@ def _overfitting(residual: Floats, training_rmse: float, unit: str) -> Iterator[
             _("It may be overfitting"),
             _(
                 "The error is {training} on rows it learned from, but {validation} on validation "
-                "rows. Either it has memorised its rows or the plant has changed. Try fewer hidden "
+                "rows. Either it has memorised its rows, or those rows differ. Try fewer hidden "
                 "units, fewer inputs or a longer history."
             ).format(
                 training=quantity(training_rmse, unit), validation=quantity(_rms(residual), unit)
@@ -114,7 +134,7 @@ def _patterns(residual: Floats, x: Floats, prepared: Prepared) -> Iterator[Findi
             ),
             _(
                 "This tag accounts for {share:.0%} of the error's variation, so its effect is not "
-                "fully learned. Try more hidden units, or history that covers more of its range."
+                "fully learned. Try another method, or history that covers more of its range."
             ).format(share=max(shares)),
         )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from engine.language import N_
 from engine.simulator.process import off_design
 
 
@@ -16,30 +17,30 @@ class Instrument(NamedTuple):
 
 
 INSTRUMENTS = {
-    "Load": Instrument("MW", 0.6, 1),
-    "Main steam pressure": Instrument("MPa", 0.02, 2),
-    "Main steam temperature": Instrument("°C", 0.25, 1),
-    "Main steam temperature set-point": Instrument("°C", 0, 0),
-    "Main steam flow": Instrument("t/h", 6, 1),
-    "Reheat steam pressure": Instrument("MPa", 0.012, 3),
-    "Feedwater temperature": Instrument("°C", 0.2, 1),
-    "Feedwater flow": Instrument("t/h", 9, 1),
-    "Back pressure": Instrument("kPa", 0.015, 2),
-    "Cooling water temperature": Instrument("°C", 0.05, 2),
-    "Flue gas O2": Instrument("%", 0.04, 2),
-    "Coal flow": Instrument("t/h", 1.2, 1),
-    "Total air flow": Instrument("t/h", 14, 0),
-    "Superheater spray": Instrument("t/h", 0.5, 1),
-    "Reheater spray": Instrument("t/h", 0.2, 1),
-    "Burner tilt": Instrument("°", 0, 0),
-    "Overfire air damper": Instrument("%", 0, 0),
-    "Reheat gas damper": Instrument("%", 0.15, 1),
-    "Heat rate": Instrument("kJ/kWh", 9, 1),
-    "NOx": Instrument("mg/Nm³", 3, 1),
-    "Reheat temperature A": Instrument("°C", 0.3, 1),
-    "Reheat temperature B": Instrument("°C", 0.3, 1),
+    N_("Load"): Instrument("MW", 0.6, 1),
+    N_("Main steam pressure"): Instrument("MPa", 0.02, 2),
+    N_("Main steam temperature"): Instrument("°C", 0.25, 1),
+    N_("Main steam temperature set-point"): Instrument("°C", 0, 0),
+    N_("Main steam flow"): Instrument("t/h", 6, 1),
+    N_("Reheat steam pressure"): Instrument("MPa", 0.012, 3),
+    N_("Feedwater temperature"): Instrument("°C", 0.2, 1),
+    N_("Feedwater flow"): Instrument("t/h", 9, 1),
+    N_("Back pressure"): Instrument("kPa", 0.015, 2),
+    N_("Cooling water temperature"): Instrument("°C", 0.05, 2),
+    N_("Flue gas O2"): Instrument("%", 0.04, 2),
+    N_("Coal flow"): Instrument("t/h", 1.2, 1),
+    N_("Total air flow"): Instrument("t/h", 14, 0),
+    N_("Superheater spray"): Instrument("t/h", 0.5, 1),
+    N_("Reheater spray"): Instrument("t/h", 0.2, 1),
+    N_("Burner tilt"): Instrument("°", 0, 0),
+    N_("Overfire air damper"): Instrument("%", 0, 0),
+    N_("Reheat gas damper"): Instrument("%", 0.15, 1),
+    N_("Heat rate"): Instrument("kJ/kWh", 9, 1),
+    N_("NOx"): Instrument("mg/Nm³", 3, 1),
+    N_("Reheat temperature A"): Instrument("°C", 0.3, 1),
+    N_("Reheat temperature B"): Instrument("°C", 0.3, 1),
 }
-LEAK = "Corrected heat rate"
+LEAK = N_("Corrected heat rate")
 UNITS = {tag: instrument.unit for tag, instrument in INSTRUMENTS.items()} | {LEAK: "kJ/kWh"}
 
 SPIKY = ("Main steam pressure", "Main steam temperature", "Feedwater flow", "Back pressure", "NOx")

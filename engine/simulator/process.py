@@ -7,6 +7,7 @@ plant.
 import numpy as np
 import pandas as pd
 
+from engine.language import N_
 from engine.schema import Floats
 
 RATED_LOAD = 600.0
@@ -29,7 +30,7 @@ def respond(operation: pd.DataFrame) -> pd.DataFrame:
     return truth.assign(
         **operation[["Load", "Burner tilt", "Overfire air damper", "Reheat gas damper"]],
         **operation[["Main steam temperature set-point", "Cooling water temperature"]],
-        **{"Top mill": np.where(operation["Top mill"], "On", "Off")},
+        **{N_("Top mill"): np.where(operation["Top mill"], "On", "Off")},
     )
 
 

@@ -19,14 +19,15 @@ def show_delays(record: StudyRecord, target: int) -> None:
     st.markdown(
         "\n".join(
             f"- {plain(delay_sentence(study.targets[target], delay, step))} "
-            + (f":blue-badge[{_('Set by you')}]" if tag in own else "")
+            + (":blue-badge[{}]".format(_("Set by you")) if tag in own else "")
             for tag, delay in (found | own).items()
         )
     )
     st.caption(
         _(
             "Strongest first. Auto uses delays, and other methods can. Where tags move together, "
-            "one may stand in for another: if you know better, set it."
+            "one may stand in for another: if you know better, set it. What you set holds for "
+            "every target."
         )
     )
     if record.frozen:
@@ -55,7 +56,7 @@ def show_delays(record: StudyRecord, target: int) -> None:
                     getattr(now, name),
                     1.0,
                     "%g",
-                    key=f"{name}-{tag}",
+                    key=f"{name}-{now}",
                     help=hint if step else None,
                 )
                 for name, label in (

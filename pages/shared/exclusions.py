@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.cleaning.recipe import Period
+from engine.formatting import moment
 from engine.language import _
 from pages.shared.charts.style import show
 from stoker.review import along
@@ -27,7 +28,7 @@ def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> 
 
     def spell(period: Period) -> dict[str, str]:
         ends = along(np.array([period.start, period.end]), timed)
-        start, end = (f"{end:%Y-%m-%d %H:%M}" if timed else f"{end:,.0f}" for end in ends)
+        start, end = map(moment, ends)
         return {"start": start, "end": end}
 
     chart.update_layout(dragmode="select")

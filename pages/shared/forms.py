@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.language import _
+from engine.language import _, language
 from engine.options import Option
 from pages.shared.text import plain
 
@@ -15,8 +15,8 @@ Value = TypeVar("Value")
 def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
     """A blank means None, where the setting allows it."""
     common: dict[str, Any] = {
-        "label": plain(option.title),
-        "help": plain(option.help) or None,
+        "label": plain(_(option.title)),
+        "help": plain(_(option.help)) or None,
         "key": f"{key}-{option.name}",
         "disabled": disabled,
     }
@@ -54,14 +54,36 @@ def ask_all(options: Mapping[str, Option], key: str, columns: int) -> dict[str, 
 
 def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
     """This tab's last result in `slot`, for as long as `key` stays the same."""
+    key = key, language.get()
     if slot not in st.session_state or st.session_state[slot][0] != key:
         st.session_state[slot] = key, compute()
     return st.session_state[slot][1]
 
 
 def _spell(choice: str | bool) -> str:
-    if isinstance(choice, bool):
-        return _("Yes") if choice else _("No")
-    return (
-        choice.upper() if len(choice) <= 3 and choice not in ("tab", "bar") else choice.capitalize()
-    )
+    words: dict[str | bool, str] = {
+        True: _("Yes"),
+        False: _("No"),
+        "hold": _("Hold the last value"),
+        "interpolate": _("Interpolate"),
+        "drop": _("Drop the row"),
+        "5-fold": _("5-fold"),
+        "quick": _("Quick"),
+        "standard": _("Standard"),
+        "thorough": _("Thorough"),
+        "comma": _("Comma"),
+        "semicolon": _("Semicolon"),
+        "tab": _("Tab"),
+        "bar": _("Bar"),
+        "spaces": _("Spaces"),
+        "point": _("Point"),
+        "wide": _("Wide"),
+        "long": _("Long"),
+        "transposed": _("Transposed"),
+        "stack": _("Stack"),
+        "join": _("Join"),
+        "fusion": _("Fusion"),
+        "serial": _("Serial"),
+        "parallel": _("Parallel"),
+    }
+    return words.get(choice, str(choice))

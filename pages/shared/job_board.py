@@ -7,6 +7,7 @@ from engine.formatting import duration
 from engine.language import _, ngettext
 from pages.shared.charts.runs import convergence_chart
 from pages.shared.charts.style import show
+from pages.shared.language import speak
 from pages.shared.text import plain
 from stoker.server import workspace
 from store.jobs import JobRecord, jobs_of
@@ -28,6 +29,7 @@ def _active(study_id: int) -> list[JobRecord]:
 
 @st.fragment(run_every=0.7)
 def _follow(study_id: int, known: list[int]) -> None:
+    speak()
     jobs, queue = _active(study_id), workspace().jobs
     if [job.id for job in jobs] != known:
         st.rerun()

@@ -21,13 +21,19 @@ class PageEntry(NamedTuple):
 
 PAGES = {
     "home": PageEntry("", N_("Home"), ":material/home:"),
+    "overview": PageEntry(N_("Operate"), N_("Overview"), ":material/dashboard:"),
+    "predict": PageEntry(N_("Operate"), N_("Predict"), ":material/bolt:"),
+    "shifts": PageEntry(N_("Operate"), N_("Past shifts"), ":material/history:"),
+    "what_if": PageEntry(N_("Operate"), N_("What if"), ":material/tune:"),
     "data": PageEntry(N_("Build"), N_("Data"), ":material/upload_file:"),
     "clean": PageEntry(N_("Build"), N_("Clean"), ":material/filter_alt:"),
     "train": PageEntry(N_("Build"), N_("Train"), ":material/model_training:"),
     "leaderboard": PageEntry(N_("Build"), N_("Leaderboard"), ":material/leaderboard:"),
     "model": PageEntry(N_("Build"), N_("Model"), ":material/monitoring:"),
-    "predict": PageEntry(N_("Operate"), N_("Predict"), ":material/bolt:"),
+    "sensors": PageEntry(N_("Build"), N_("Sensors"), ":material/sensors:"),
 }
+
+_WITHIN = {"study": "run", "sensor": "shift"}
 
 
 def path(page: str, ending: str = ".py") -> Path:
@@ -62,8 +68,7 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], default: ob
 
     def follow() -> None:
         st.query_params[name] = str(st.session_state[key])
-        if name == "study":
-            st.query_params.pop("run", None)
+        st.query_params.pop(_WITHIN.get(name, ""), None)
 
     st.session_state[key] = chosen
     st.selectbox(label, list(options), format_func=options.__getitem__, key=key, on_change=follow)

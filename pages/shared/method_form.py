@@ -14,7 +14,7 @@ from pages.shared.forms import ask_all
 from pages.shared.text import plain
 from stoker.plans import AUTO, MEAN, PERSISTENCE, make_plan
 
-_SHORT_LIST = (AUTO, *PUBLISHED, "bp", "boosting")
+_SHORT_LIST = (AUTO, *PUBLISHED)
 _USUAL_REPEATS = 3
 _PAIRINGS = [f"{search}-{network}" for network in NETWORKS for search in SEARCHES]
 _SHARED = "evaluations"
@@ -25,7 +25,7 @@ def ask_methods() -> list[str]:
     with st.container(gap="xxsmall"):
         for name in _SHORT_LIST:
             entry = METHODS[name]
-            label = f"**{plain(_(entry.title))}** · {plain(_(entry.summary))}"
+            label = f"{plain(_(entry.summary))} :gray-badge[{plain(_(entry.title))}]"
             if st.checkbox(label, name == AUTO, key=f"method-{name}", wrap=True):
                 chosen.append(name)
     return chosen
@@ -38,7 +38,8 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
         chosen += st.multiselect(
             _("Other methods, and any search with any network"),
             [name for name in dict.fromkeys([*METHODS, *_PAIRINGS]) if name not in taken],
-            format_func=str.upper,
+            format_func=lambda name: f"{_(lookup(name).title)} · {_(lookup(name).summary)}",
+            placeholder=_("Choose methods"),
             select_all=False,
         )
         with st.grid(3, min_column_width=130, vertical_alignment="bottom"):
@@ -47,9 +48,10 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                 1,
                 MOST_REPEATS,
                 None,
-                placeholder=_("3; Auto 1"),
+                placeholder=_("Automatic"),
                 help=_(
-                    "Each seed is a fresh random start. Their spread shows how steady a method is."
+                    "Each seed is a fresh random start. Their spread shows how steady a "
+                    "method is. Automatic is three, or one for Auto."
                 ),
             )
             seed = st.number_input(_("First seed"), 0, 1_000_000, 0)

@@ -1,8 +1,11 @@
 """The tabs of the Model page."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
+from engine.evaluation.findings import Finding
 from engine.formatting import quantity
 from engine.language import _
 from pages.shared.charts import errors
@@ -19,16 +22,21 @@ _MOST_BARS = 15
 
 
 def show_fit(review: Review) -> None:
-    show(errors.history_chart(review.rows, review.tag.label))
     left, right = st.columns(2, gap="large")
     with left:
         show(errors.parity_chart(review.rows, review.tag.unit))
     with right:
         st.subheader(_("Findings"))
-        for finding in (findings := review.findings()):
-            st.warning(plain(finding.advice), title=plain(finding.title))
+        show_findings(findings := review.findings())
         if not findings:
-            st.success(_("No sign of overfitting, bias or a pattern in the validation errors."))
+            st.success(_("No sign of overfitting, bias or a pattern in the errors."))
+    if not review.model.cleaner.independent:
+        show(errors.history_chart(review.rows, review.tag.label))
+
+
+def show_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        st.warning(plain(finding.advice), title=plain(finding.title))
 
 
 def show_residuals(review: Review) -> None:
@@ -54,7 +62,7 @@ def show_drivers(review: Review) -> None:
     inputs = {tag.name: tag for tag in cleaner.inputs}
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown(f"**{_('Which tags drive it')}**")
+        st.subheader(_("Which tags drive it"))
         shown = importance.head(_MOST_BARS)
         title = _("Effect on {target}").format(target=target.label)
         show(bar_chart(shown, title, [palette.PREDICTED] * len(shown)))
@@ -95,6 +103,13 @@ def show_making(review: Review) -> None:
 
 
 def show_entrants(review: Review) -> None:
+    st.caption(
+        _(
+            "Auto races straight-line fits (ridge, PLS), networks and decision trees (boosting), "
+            "and averages the best. The shares come from several periods, not only the validation "
+            "rows, so one member may beat the blend here."
+        )
+    )
     table = entrants_table(review.model, review.trace, review.target)
     share = st.column_config.ProgressColumn(
         min_value=0, max_value=100, format="%.0f%%", color="primary"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from engine.cleaning.recipe import Range, Recipe
+from engine.formatting import titled
 from engine.language import _
 from engine.options import build, options_of
 from engine.split import Split
@@ -32,9 +32,9 @@ def ask_independent(key: str, value: bool = False, disabled: bool = False) -> bo
     )
 
 
-def ask_study(record: StudyRecord, table: Table) -> Study:
+def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
     study, recipe, locked = record.study, record.study.recipe, record.frozen
-    key, changes = f"study-{record.id}", dict[str, Any]()
+    changes: dict[str, Any] = {}
 
     def setting(name: str) -> Any:
         changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), locked)
@@ -49,7 +49,12 @@ def ask_study(record: StudyRecord, table: Table) -> Study:
                 setting(strength)
         setting("sigma")
     with st.expander(_("Running condition"), icon=":material/power_settings_new:"):
-        changes["running"] = _ask_running(table, recipe.running, key, locked)
+        st.caption(
+            _("Rows that fail it, such as starts and stops, are neither learned nor predicted.")
+        )
+        changes["running"] = _ask_ranges(
+            _("Judged by"), table, table.tags, recipe.running, f"{key}-running", locked
+        )
     with st.expander(_("Gaps and resampling"), icon=":material/timeline:"):
         if independent:
             changes["mean_rows"] = 1
@@ -68,53 +73,58 @@ def ask_study(record: StudyRecord, table: Table) -> Study:
         with st.expander(_("Forecast"), icon=":material/fast_forward:"):
             horizon = ask(options_of(Study.model_fields)["horizon"], key, study.horizon, locked)
     with st.expander(_("Engineering limits"), icon=":material/straighten:"):
-        changes["limits"] = _ask_limits(table, recipe.limits, key, locked)
+        st.caption(_("A value outside its limits counts as missing, in shifts too."))
+        numbers = [tag for tag in (*study.targets, *inputs) if table.is_number(tag)]
+        limits = tuple(limit for limit in recipe.limits if limit.tag in numbers)
+        changes["limits"] = _ask_ranges(
+            _("Tags with limits"), table, numbers, limits, f"{key}-limits", locked
+        )
     return Study(
         targets=study.targets,
         inputs=tuple(inputs),
         delays=study.delays,
         horizon=horizon,
         recipe=build(Recipe, dict(recipe) | changes),
-        split=Split(order="shuffled" if independent else "time", shares=shares),
+        split=Split(
+            order="shuffled" if independent else "time", shares=shares, newest=study.split.newest
+        ),
     )
 
 
-def _ask_running(table: Table, running: tuple[Range, ...], key: str, locked: bool) -> list[Range]:
-    st.caption(_("Rows that fail it, such as starts and stops, are neither learned nor predicted."))
-    before = {condition.tag: condition for condition in running}
-    tags = st.multiselect(
-        _("Judged by"), table.tags, list(before), key=f"{key}-running", disabled=locked
-    )
-    conditions = []
-    for tag in tags:
-        old = before.get(tag, Range(tag=tag))
-        st.text(f"{tag} {table.units.get(tag, '')}")
-        common: dict[str, Any] = {"key": f"{key}-running-{tag}", "disabled": locked}
-        if table.is_number(tag):
-            low = st.number_input(_("At least"), value=old.low, format="%g", **common)
-            conditions.append(Range(tag=tag, low=low, high=old.high))
-        else:
-            states = state_names(table.values[tag]).value_counts().index[:MOST_STATES]
-            chosen = st.multiselect(_("One of"), states, old.states or states, **common)
-            conditions.append(Range(tag=tag, states=tuple(chosen)))
-    return conditions
-
-
-def _ask_limits(table: Table, limits: tuple[Range, ...], key: str, locked: bool) -> list[Range]:
-    st.caption(_("A value outside its limits counts as missing, in shifts too."))
-    # The editor keeps its edits only while it is given the same table.
-    if f"{key}-limits" not in st.session_state:
-        tags = [tag for tag in table.tags if table.is_number(tag)]
-        given = pd.DataFrame([dict(limit) for limit in limits], columns=["tag", "low", "high"])
-        st.session_state[f"{key}-start"] = given.set_index("tag").reindex(tags).astype(float)
-    edited = st.data_editor(
-        st.session_state[f"{key}-start"],
-        key=f"{key}-limits",
-        disabled=locked or ["_index"],
-        placeholder="",
-        column_config={"_index": _("Tag"), "low": _("Low"), "high": _("High")},
-    )
-    return [
-        build(Range, {"tag": tag, **ends.dropna()})
-        for tag, ends in edited.dropna(how="all").iterrows()
-    ]
+def _ask_ranges(
+    label: str, table: Table, tags: list[str], ranges: tuple[Range, ...], key: str, locked: bool
+) -> list[Range]:
+    before, asked = {one.tag: one for one in ranges}, []
+    hint = _("Choose tags")
+    for tag in st.multiselect(
+        label, tags, list(before), key=key, disabled=locked, placeholder=hint, select_all=False
+    ):
+        old, column = before.get(tag, Range(tag=tag)), table.values[tag]
+        st.text(titled(tag, table.units.get(tag, "")))
+        if not table.is_number(tag):
+            states = state_names(column).value_counts().index[:MOST_STATES]
+            chosen = st.multiselect(
+                _("One of"), states, old.states or states, key=f"{key}-{tag}", disabled=locked
+            )
+            asked.append(Range(tag=tag, states=tuple(chosen)))
+            continue
+        with st.container(horizontal=True, wrap=False):
+            low, high = (
+                st.number_input(
+                    title,
+                    value=end,
+                    format="%g",
+                    placeholder=f"{seen:.4g}",
+                    key=f"{key}-{tag}-{side}",
+                    disabled=locked,
+                )
+                for side, (title, end, seen) in enumerate(
+                    ((_("At least"), old.low, column.min()), (_("At most"), old.high, column.max()))
+                )
+            )
+        if low is not None and high is not None and low > high:
+            st.error(_("The low end is above the high end, so this change is not applied."))
+            low, high = old.low, old.high
+        if (low, high) != (None, None):
+            asked.append(Range(tag=tag, low=low, high=high))
+    return asked

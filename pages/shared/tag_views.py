@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from engine.formatting import titled
 from engine.language import _
 from engine.proposal import Proposal
 from engine.table import Table
@@ -28,13 +29,18 @@ def show_tags(table: Table, key: str) -> None:
         },
     )
     tag = st.selectbox(_("Look closer at"), table.tags, key=f"{key}-tag")
-    unit = table.units.get(tag)
-    show(trend_chart(trend(table, tag), f"{tag} ({unit})" if unit else tag))
+    show(trend_chart(trend(table, tag), titled(tag, table.units.get(tag, ""))))
 
 
 def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
     candidates = [tag for tag in table.tags if tag not in proposal.study.targets]
-    st.session_state.setdefault(key, list(proposal.study.inputs))
+    # The proposal changes with the targets; what the engineer added or removed is carried over.
+    earlier = st.session_state.get(f"{key} proposed", ())
+    if earlier != proposal.study.inputs or key not in st.session_state:
+        chosen = set(st.session_state.get(key, earlier))
+        kept = (set(proposal.study.inputs) | chosen - set(earlier)) - (set(earlier) - chosen)
+        st.session_state[key] = [tag for tag in candidates if tag in kept]
+        st.session_state[f"{key} proposed"] = proposal.study.inputs
     inputs = st.multiselect(_("Inputs"), candidates, key=key, placeholder=_("Choose the inputs"))
 
     def restore(tag: str) -> None:

@@ -1,10 +1,9 @@
 """Users' text stays text, and numbers get sensible digits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +11,7 @@ import streamlit as st
 from engine.errors import InputError
 from engine.formatting import decimals
 
+Subject = TypeVar("Subject")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Even when escaped, Streamlit rewrites arrows and dashes, links addresses and draws :icons:.
 _REWRITTEN = re.compile(r"(?<=[-<>~])(?=[-=>])|(?<=:)(?=[/A-Za-z+])|(?<=www)(?=\.)|(?<=@)")
@@ -31,8 +31,13 @@ def errors_shown() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
-def file_name(name: str, ending: str) -> str:
-    return re.sub(r"[^\w.-]+", "_", PurePath(name).stem).strip("._")[:80] + ending
+def show_tabs(views: Mapping[str, Callable[[Subject], None]], subject: Subject) -> None:
+    """Only the open tab is drawn."""
+    tabs = st.tabs(list(views), on_change="rerun", key=f"tabs of {next(iter(views))}")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(subject)
 
 
 def show_table(frame: pd.DataFrame, **options: Any) -> None:

@@ -19,8 +19,9 @@ _OPTIONS = options_of(ReadOptions.model_fields)
 
 @dataclass(frozen=True)
 class Upload:
+    files_key: str
     key: str
-    """Changes with the files and with every correction."""
+    """Changes with every correction too."""
     sources: Sequence[Source]
     table: Table
 
@@ -54,13 +55,13 @@ def upload_table(
         _ask_corrections(key, None, getattr(outcome, "option", None))
         st.stop()
     _ask_corrections(key, outcome, None)
-    return Upload(f"{key}-{hash(options)}", sources, outcome)
+    return Upload(key, f"{key}-{hash(options)}", sources, outcome)
 
 
 def show_reading(table: Table) -> None:
     """How the file was understood."""
     notes = "\n".join(f"- {plain(note)}" for note in table.notes)
-    st.success(notes, title=plain(table_sentence(table)), icon=":material/check_circle:")
+    st.info(notes, title=plain(table_sentence(table)), icon=":material/table:")
 
 
 def _ask_corrections(key: str, table: Table | None, question: str | None) -> None:
@@ -75,7 +76,7 @@ def _ask_corrections(key: str, table: Table | None, question: str | None) -> Non
         if len(sheets) > 1
         else _("Correct how the file is read")
     )
-    with st.expander(title, icon=":material/tune:"):
+    with st.expander(title, table is None and question is None, icon=":material/tune:"):
         if len(sheets) > 1:
             st.multiselect(
                 _("Sheet"),
@@ -87,7 +88,7 @@ def _ask_corrections(key: str, table: Table | None, question: str | None) -> Non
             )
         with st.grid(4, min_column_width=170, vertical_alignment="bottom"):
             st.selectbox(
-                _OPTIONS["time_column"].title,
+                _(_OPTIONS["time_column"].title),
                 columns,
                 index=None,
                 key=f"{key}-time_column" if question != "time_column" else None,

@@ -1,14 +1,16 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from engine.errors import InputError
 from engine.language import _
 from engine.model_file import load_model
 from engine.prediction import predict
 from engine.reading import read_shift
+from engine.service.report import Answer
 from stoker.commands.arguments import add_files, read_options
 from stoker.commands.files import check_destination, load, save
 from stoker.commands.output import remarks
-from stoker.summaries import trust_statement
+from stoker.shift_summaries import trust_statement
 from stoker.workbooks.result import result_csv, result_workbook
 
 
@@ -25,10 +27,16 @@ def run(arguments: Namespace) -> None:
     check_destination(out, (".xlsx", ".csv"), arguments.files)
     model = load_model(load(arguments.model))
     sources = [load(path) for path in arguments.files]
-    prediction = predict(model, read_shift(sources, model.reading, read_options(arguments)))
+    shift = read_shift(sources, model.reading, read_options(arguments))
+    try:
+        prediction = predict(model, shift)
+    except InputError as error:
+        raise InputError(f"{', '.join(source.name for source in sources)}: {error}") from error
+    remarks.print(*shift.notes, sep="\n")
     if out.suffix.lower() == ".csv":
         save(out, result_csv(prediction))
     else:
         with remarks.status(_("Writing the workbook")):
-            save(out, result_workbook(prediction, [source.name for source in sources]))
+            answer = Answer(arguments.model.stem, prediction)
+            save(out, result_workbook([answer], [source.name for source in sources]))
     remarks.print(trust_statement(prediction)[1], _("Wrote {file}.").format(file=out), sep="\n")

@@ -17,6 +17,8 @@ from engine.tags import state_names
 from stoker.commands.arguments import add_options, given
 from stoker.commands.output import remarks
 
+_MOST_REMARKS = 10
+
 
 def add_study_arguments(parser: ArgumentParser) -> None:
     def add_list(name: str, metavar: str, text: str, required: bool = False) -> None:
@@ -59,6 +61,8 @@ def define_study(table: Table, arguments: Namespace) -> Study:
     for tag, reason in proposal.left_out.items():
         if tag not in included:
             remarks.print(_("Left out “{tag}”: {reason}").format(tag=tag, reason=reason))
+    for tag, remark in list(proposal.remarks.items())[:_MOST_REMARKS]:
+        remarks.print(f"“{tag}”: {remark}")
 
     changes = given(arguments, options_of(Recipe.model_fields))
     changes["limits"] = [_parse_range(table, text) for text in arguments.limit]

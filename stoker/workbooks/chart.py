@@ -9,8 +9,9 @@ from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 
+from engine.cleaning.recipe import Range
 from engine.language import _
-from engine.prediction import Prediction, TargetResult
+from engine.result import Prediction, TargetResult
 from engine.thinning import thin
 from stoker import palette
 from stoker.workbooks.sheets import Book, fitted_formats
@@ -23,7 +24,7 @@ _DAY_ZERO = pd.Timestamp("1899-12-30")
 
 
 def course_chart(
-    book: Book, title: str, prediction: Prediction, result: TargetResult
+    book: Book, title: str, prediction: Prediction, result: TargetResult, alarm: Range
 ) -> ScatterChart:
     """Its points go on a sheet of their own, in time order and thinned, since Excel joins points
     as they are listed and draws them all.
@@ -34,11 +35,15 @@ def course_chart(
         "measured": _("Measured"),
         "raw": _("Model alone"),
         "predicted": _("Predicted"),
+        "floor": _("Low limit"),
+        "ceiling": _("High limit"),
     }
     course = prediction.course(result).drop(columns="status")
     course = course.iloc[
         np.unique(np.concatenate([thin(course[name].to_numpy()) for name in course.columns[2:]]))
     ]
+    limits = {"floor": alarm.low, "ceiling": alarm.high}
+    course = course.assign(**{name: end for name, end in limits.items() if end is not None})
     along = _("Row") if prediction.time is None else _("Time")
     points = course.rename(columns=names).reset_index(names=along)
     sheet = book.table(title, points, fitted_formats(points))
@@ -50,18 +55,25 @@ def course_chart(
         series, colour = Series(y, x, title_from_data=True), palette.LINES[name].lstrip("#")
         series.smooth, series.marker.symbol = False, "none"
         line = series.graphicalProperties.line
-        if name == "measured":  # As dots, so that lone lab values show.
-            series.marker.symbol, series.marker.size, line.noFill = "circle", 2, True
-            series.marker.graphicalProperties = GraphicalProperties(solidFill=colour)
+        if (
+            name == "measured"
+        ):  # As dots, so that lone lab values show; faint, not to hide the line.
+            series.marker.symbol, series.marker.size, line.noFill = "circle", 3, True
+            series.marker.graphicalProperties = GraphicalProperties(
+                solidFill=palette.FAINT.lstrip("#"), ln=LineProperties(noFill=True)
+            )
         else:
             line.solidFill, line.width = colour, _POINT * (3 if name == "predicted" else 1) // 2
         chart.series.append(series)
 
-    chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 8, "gap", False
+    chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 7.5, "gap", False
     chart.legend.position = "b"  # type: ignore[union-attr]
     chart.y_axis.title, chart.y_axis.number_format = result.tag.unit or None, "General"
     faint = GraphicalProperties(ln=LineProperties(solidFill="E3E7EB"))
     chart.y_axis.majorGridlines, chart.x_axis.majorGridlines = ChartLines(faint), None
+    if (extent := course.max().max() - course.min().min()) > 0:  # Or the axis may start at zero.
+        tick = 10 ** np.floor(np.log10(extent))
+        chart.y_axis.scaling.min = np.floor(course.min().min() / tick) * tick
     chart.x_axis.tickLblPos = "low"
     chart.x_axis.delete = chart.y_axis.delete = False  # openpyxl leaves axes hidden in Excel.
     if isinstance(course.index, pd.DatetimeIndex) and len(course):

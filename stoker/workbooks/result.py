@@ -3,30 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
+from openpyxl.chart import ScatterChart
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 
 from engine.formatting import period
 from engine.language import _
-from engine.prediction import Prediction, TargetResult
+from engine.result import Prediction
+from engine.service.report import USUAL_HOURS, Answer
 from engine.split import Part
 from engine.trust import Status
-from stoker.summaries import (
-    accuracy_statement,
-    level_statement,
-    metrics_table,
-    provenance_facts,
-    reason_counts,
-    score_table,
-    trust_statement,
-)
+from stoker import shift_summaries as words
+from stoker.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart
 from stoker.workbooks.sheets import Book, Sheet, fitted_formats, number_format
 
 _WIDTHS = (28, 12, 16, 16, 14, 14)
-_CHART_ROWS = 17
-_MOST_REASONS = 5
+_CHART_ROWS = 15
+_MOST_REASONS = 4
+_MOST_SHIFTS = 4
 _STATUS_FILLS = {Status.CAUTION: "FFE9B3", Status.NO_PREDICTION: "F6CBC4"}
 
 
@@ -43,38 +39,71 @@ def result_csv(prediction: Prediction) -> bytes:
     return frame.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
 
 
-def result_workbook(prediction: Prediction, files: Sequence[str]) -> bytes:
+def result_workbook(
+    answers: Sequence[Answer], files: Sequence[str], hours: Sequence[int] = USUAL_HOURS
+) -> bytes:
+    """The summary has one printed page for each target of each sensor."""
     book = Book()
     summary = book.page(_("Summary"), _WIDTHS)
-    _write_rows(book, prediction)
-    _write_model(book.page(_("Model"), _WIDTHS), prediction)
-
-    summary.heading(_("Shift result"), size=18)
-    summary.fact(_("File"), ", ".join(files))
-    if prediction.time is not None and prediction.time.notna().any():
-        summary.fact(_("Period"), period(prediction.time.min(), prediction.time.max()))
-    summary.fact(_("How far to trust it"), trust_statement(prediction)[1])
-    for status, reason, rows in reason_counts(prediction).to_numpy()[:_MOST_REASONS]:
-        summary.fact(f"{status.capitalize()} ({rows:,})", reason)
-    for number, estimate in enumerate(prediction.estimates, start=1):
+    for number, answer in enumerate(answers, start=1):
+        ending = f" {number}" if number > 1 else ""
+        _write_rows(book, _("Predictions") + ending, answer.prediction)
+        _write_model(book.page(_("Model") + ending, _WIDTHS), answer.prediction)
+    pages = [(one, target) for one in answers for target in range(len(one.prediction.estimates))]
+    for number, (answer, target) in enumerate(pages, start=1):
+        prediction, estimate = answer.prediction, answer.prediction.estimates[target]
         if number > 1:
             summary.new_page()
+        _write_heading(summary, answer, files)
         summary.heading(estimate.tag.label)
         if not np.isnan(estimate.predicted).all():
-            _write_target(summary, prediction, estimate)
-            chart = course_chart(book, _("Chart {}").format(number), prediction, estimate)
-            summary.worksheet.add_chart(chart, f"A{summary.rows + 2}")
-            summary.skip(_CHART_ROWS)
+            alarm = answer.setup.alarm(estimate.tag.name)
+            chart = course_chart(book, _("Chart {}").format(number), prediction, estimate, alarm)
+            _write_figures(summary, answer, target, hours, chart)
     return book.save()
 
 
-def _write_rows(book: Book, prediction: Prediction) -> None:
+def _write_heading(sheet: Sheet, answer: Answer, files: Sequence[str]) -> None:
+    prediction = answer.prediction
+    sheet.heading(_("Shift result: {name}").format(name=answer.name), size=18)
+    sheet.fact(_("File"), ", ".join(files))
+    if prediction.time is not None and prediction.time.notna().any():
+        sheet.fact(_("Period"), period(prediction.time.min(), prediction.time.max()))
+    sheet.fact(_("How far to trust it"), words.trust_statement(prediction)[1])
+    reasons = words.reason_counts(prediction).to_numpy()
+    for status, reason, rows in reasons[:_MOST_REASONS]:
+        sheet.fact(f"{status} ({rows:,})", reason)
+    if others := reasons[_MOST_REASONS:, 2].sum():
+        sheet.fact(_("Other reasons ({:,})").format(others), _("See the rows themselves."))
+
+
+def _write_figures(
+    sheet: Sheet, answer: Answer, target: int, hours: Sequence[int], chart: ScatterChart
+) -> None:
+    prediction, estimate = answer.prediction, answer.prediction.estimates[target]
+    alarm = words.alarm_statement(prediction, estimate, answer.setup.alarm(estimate.tag.name))
+    sheet.fact(_("Predicted"), f"{words.level_statement(prediction, estimate)} {alarm}".strip())
+    sheet.fact(_("Accuracy"), words.accuracy_statement(estimate))
+    sheet.worksheet.add_chart(chart, f"A{sheet.rows + 1}")
+    sheet.skip(_CHART_ROWS)
+    shifts = words.shifts_table(answer, target, hours)
+    for table in (
+        shifts if len(shifts) <= _MOST_SHIFTS else words.shifts_table(answer, target, None),
+        words.worst_table(answer, target),
+        words.errors_table(prediction, estimate),
+    ):
+        if len(table):
+            sheet.skip(1)
+            sheet.table(table, fitted_formats(table))
+
+
+def _write_rows(book: Book, title: str, prediction: Prediction) -> None:
     frame = prediction.frame()
     formats: dict[str, str] = {}
     for estimate in prediction.estimates:
         tested = prediction.model.provenance.metrics(estimate.tag.name, Part.TEST)
         formats |= {name: number_format(tested.rmse) for name, _values in estimate.columns()}
-    sheet = book.table(_("Predictions"), frame, formats)
+    sheet = book.table(title, frame, formats)
     column = get_column_letter(list(frame.columns).index("status") + 1)
     for status, colour in _STATUS_FILLS.items():
         fill = PatternFill("solid", bgColor=colour)
@@ -92,20 +121,3 @@ def _write_model(sheet: Sheet, prediction: Prediction) -> None:
         sheet.heading(_("Scores for {tag}").format(tag=estimate.tag.label))
         scores = score_table(prediction.model, index)
         sheet.table(scores, fitted_formats(scores))
-
-
-def _write_target(sheet: Sheet, prediction: Prediction, estimate: TargetResult) -> None:
-    tag = estimate.tag
-    sheet.fact(_("Predicted"), level_statement(estimate))
-    sheet.fact(_("Accuracy"), accuracy_statement(estimate))
-    if estimate.metrics():
-        compared = {
-            _("This shift"): estimate.metrics(),
-            _("Its ok rows"): estimate.metrics(prediction.rows(Status.OK)),
-            **estimate.rivals(),
-            _("The model's test"): prediction.model.provenance.metrics(tag.name, Part.TEST),
-        }
-        rows = [(name, metrics) for name, metrics in compared.items() if metrics]
-        table = metrics_table(_("Against measurements"), rows, tag.unit)
-        sheet.skip(1)
-        sheet.table(table, fitted_formats(table))

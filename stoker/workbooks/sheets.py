@@ -26,7 +26,9 @@ _HEADER: dict[str, Any] = {
     "alignment": Alignment(wrap_text=True, vertical="center", horizontal="center"),
 }
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
+_INDENTED = Alignment(horizontal="left", indent=1)
 _LINE_POINTS = 15
+_A4 = 9
 
 
 class Book:
@@ -70,7 +72,8 @@ class Sheet:
         self.worksheet, self._widths = worksheet, widths
         self.rows = 0
         worksheet.sheet_properties.pageSetUpPr.fitToPage = True
-        worksheet.page_setup.fitToHeight = 0
+        worksheet.page_setup.fitToHeight, worksheet.page_setup.paperSize = 0, _A4
+        worksheet.page_margins.top = worksheet.page_margins.bottom = 0.5
         for number, width in enumerate(widths, start=1):
             worksheet.column_dimensions[get_column_letter(number)].width = width
 
@@ -111,7 +114,7 @@ class Sheet:
 
     def _fill(self, cell: Cell | None, value: Any) -> object:
         if isinstance(value, str):
-            return self._text(value) if value else None
+            return self._text(value, alignment=_INDENTED) if value else None
         if pd.isna(value):
             return None
         if cell is None:

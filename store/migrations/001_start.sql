@@ -4,11 +4,10 @@
 CREATE SEQUENCE dataset_ids;
 CREATE TABLE datasets (
     id INTEGER PRIMARY KEY DEFAULT nextval('dataset_ids'),
-    fingerprint VARCHAR NOT NULL UNIQUE,
+    fingerprint VARCHAR NOT NULL,
     files VARCHAR[] NOT NULL,
     row_count INTEGER NOT NULL,
-    description VARCHAR NOT NULL,
-    parquet BLOB NOT NULL,
+    tags BLOB NOT NULL,
     created TIMESTAMP NOT NULL
 );
 
@@ -58,4 +57,52 @@ CREATE TABLE scores (
     mae DOUBLE NOT NULL,
     mape DOUBLE,
     r2 DOUBLE
+);
+
+CREATE SEQUENCE sensor_ids;
+CREATE TABLE sensors (
+    id INTEGER PRIMARY KEY DEFAULT nextval('sensor_ids'),
+    name VARCHAR NOT NULL,
+    setup VARCHAR NOT NULL,
+    retired BOOLEAN NOT NULL DEFAULT false
+);
+
+-- Only ever added to: a sensor's newest version is in service, and a rollback is a new version.
+CREATE SEQUENCE version_ids;
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY DEFAULT nextval('version_ids'),
+    sensor_id INTEGER NOT NULL,
+    run_id INTEGER,
+    method VARCHAR NOT NULL,
+    who VARCHAR NOT NULL,
+    why VARCHAR NOT NULL,
+    created TIMESTAMP NOT NULL,
+    model BLOB NOT NULL
+);
+
+-- A study that was started to replace a sensor's model.
+CREATE TABLE challenges (
+    study_id INTEGER PRIMARY KEY,
+    version_id INTEGER NOT NULL
+);
+
+-- One file can feed several sensors; their shifts then share the upload.
+CREATE SEQUENCE shift_ids;
+CREATE TABLE shifts (
+    id INTEGER PRIMARY KEY DEFAULT nextval('shift_ids'),
+    sensor_id INTEGER NOT NULL,
+    version_id INTEGER NOT NULL,
+    upload VARCHAR NOT NULL,
+    files VARCHAR[] NOT NULL,
+    first_time TIMESTAMP,
+    last_time TIMESTAMP,
+    row_count INTEGER NOT NULL,
+    created TIMESTAMP NOT NULL,
+    tags BLOB NOT NULL,
+    results BLOB NOT NULL
+);
+
+CREATE TABLE preferences (
+    name VARCHAR PRIMARY KEY,
+    value VARCHAR NOT NULL
 );

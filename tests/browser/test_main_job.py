@@ -49,7 +49,9 @@ def test_from_upload_to_a_checked_workbook(dashboard):
     dashboard.click("Next: look at the best")
     dashboard.see("Findings")
     dashboard.page.reload()
+    dashboard.click("More")
     model = dashboard.download("Model file")
+    dashboard.page.keyboard.press("Escape")
     for tab, text in (
         ("Residuals", "Share of rows"),
         ("What drives it", "Which tags drive it"),
@@ -58,8 +60,8 @@ def test_from_upload_to_a_checked_workbook(dashboard):
         dashboard.click(tab, role="tab")
         dashboard.see(text)
 
-    dashboard.click("Next: predict a shift")
-    dashboard.see("It needs these tags")
+    dashboard.click("Try it on a shift")
+    dashboard.see("needs these tags")
     dashboard.upload(shift)
     dashboard.see("of 480 rows")
     workbook = dashboard.download("Download workbook")

@@ -6,11 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from plants import INPUTS, changed, plant, some_rows, study, train
+from plants import INPUTS, changed, plant, simulated, some_rows, study, train
 
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
 from engine.prediction import predict
+from engine.proposal import propose
+from engine.simulator import simulate
+from engine.split import Split
+from engine.trust import Status
 
 SHIFT = plant(60, seed=1)
 
@@ -100,3 +104,21 @@ def test_a_missing_tag_is_named(model):
 def test_a_changed_unit_is_refused(model):
     with pytest.raises(InputError, match="“load”"):
         predict(model, replace(SHIFT, units={"load": "kW"}))
+
+
+def test_a_frozen_input_is_flagged_but_a_set_point_is_not():
+    steps = np.repeat([10.0, 20, 30, 15], 100)
+    model = train(changed(plant(), slice(None), spray=steps)).model
+    reason = predict(
+        model, changed(changed(plant(100, 3), slice(None), spray=20.0), slice(20, None), air=4.0)
+    ).reason
+    assert set(reason[:50]) == {""}
+    assert set(reason[50:]) == {"“air” looks frozen"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ordinary_rows_of_the_simulated_unit_are_rarely_flagged(seed):
+    table = simulated(simulate(9, seed, drift=False))
+    history, later = (some_rows(table, rows) for rows in (slice(0, 10_080), slice(10_080, None)))
+    model = train(history, propose(history, ("Heat rate",), Split()).study).model
+    assert predict(model, later).rows(Status.OK).mean() > 0.97

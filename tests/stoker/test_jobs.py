@@ -1,10 +1,10 @@
 import io
-import time
 from contextlib import closing
 
 import openpyxl
 import pytest
-from plants import as_csv, plant, quick, study
+from plants import plant, quick
+from workspaces import finish, start, wait_until
 
 from engine.errors import InputError
 from engine.table import ReadOptions, Source
@@ -14,33 +14,10 @@ from stoker.plans import make_plan
 from stoker.workbooks.study import leaderboard_workbook
 from stoker.workspace import Workspace
 from store.datasets import list_datasets
-from store.jobs import State, jobs_of
+from store.jobs import State
 from store.runs import load_model_file, ranked_runs
 
 ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200})
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    with closing(Workspace(tmp_path_factory.mktemp("data"), workers=2)) as workspace:
-        yield workspace
-
-
-def start(workspace):
-    sources = [as_csv(plant())]
-    return workspace.start_study(sources, workspace.preview(sources, ReadOptions()), study())
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def finish(workspace, study_id):
-    wait_until(lambda: all(job.state.finished for job in jobs_of(workspace.database, study_id)))
-    return jobs_of(workspace.database, study_id)
 
 
 def test_a_comparison_brings_its_baselines_and_verdicts(workspace):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
 from pages.shared.charts.style import add_line, figure, shade_parts, time_figure
@@ -22,27 +23,27 @@ def history_chart(rows: pd.DataFrame, label: str) -> go.Figure:
 
 
 def parity_chart(rows: pd.DataFrame, unit: str) -> go.Figure:
-    chart = figure(_titled(_("Measured"), unit), _titled(_("Predicted"), unit), 380)
+    chart = figure(titled(_("Measured"), unit), titled(_("Predicted"), unit), 380)
     _add_cloud(chart, rows, "measured", "predicted")
     low, high = rows["measured"].min(), rows["measured"].max()
     return chart.add_shape(type="line", x0=low, y0=low, x1=high, y1=high, line=_RULE)
 
 
 def residual_trend(rows: pd.DataFrame, unit: str) -> go.Figure:
-    chart = time_figure(rows.index, _titled(_("Measured − predicted"), unit), 300)
+    chart = time_figure(rows.index, titled(_("Measured − predicted"), unit), 300)
     add_line(chart, rows["residual"], _("Residual"), palette.PREDICTED, 1)
     shade_parts(chart, rows["part"])
     return chart.add_hline(0, line=_RULE)
 
 
 def residual_cloud(rows: pd.DataFrame, against: str, label: str, unit: str) -> go.Figure:
-    chart = figure(label, _titled(_("Measured − predicted"), unit))
+    chart = figure(label, titled(_("Measured − predicted"), unit))
     _add_cloud(chart, rows, against, "residual")
     return chart.add_hline(0, line=_RULE)
 
 
 def residual_histogram(rows: pd.DataFrame, unit: str) -> go.Figure:
-    chart = figure(_titled(_("Measured − predicted"), unit), _("Share of rows (%)"), 380)
+    chart = figure(titled(_("Measured − predicted"), unit), _("Share of rows (%)"), 380)
     rows = rows.dropna()
     # The outer bars take in the few residuals that would squeeze all the others into one.
     residual = rows["residual"].clip(*rows["residual"].quantile([0.002, 0.998]))
@@ -57,10 +58,6 @@ def residual_histogram(rows: pd.DataFrame, unit: str) -> go.Figure:
                 marker={"color": palette.PARTS[part], "opacity": 0.55},
             )
     return chart.update_layout(barmode="overlay", bargap=0.03)
-
-
-def _titled(title: str, unit: str) -> str:
-    return f"{title} ({unit})" if unit else title
 
 
 def _add_cloud(chart: go.Figure, rows: pd.DataFrame, x: str, y: str) -> None:

@@ -39,6 +39,12 @@ def overlay_chart(runs: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
     """The rows that no run trained on."""
     unseen = {name: rows[rows["part"] != Part.TRAINING] for name, rows in runs.items()}
     first = next(iter(unseen.values()))
+    if not first["part"].is_monotonic_increasing:  # Shuffled rows make a curve once sorted.
+        order = first["measured"].dropna().argsort().to_numpy()
+        unseen = {
+            name: rows.dropna().iloc[order].reset_index(drop=True) for name, rows in unseen.items()
+        }
+        first = next(iter(unseen.values()))
     chart = time_figure(first.index, label, 380)
     add_line(chart, first["measured"], _("Measured"), palette.MEASURED, 1)
     for (name, rows), colour in zip(unseen.items(), cycle(palette.RUNS)):

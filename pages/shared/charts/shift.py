@@ -1,16 +1,23 @@
 """A shift's prediction, with its interval and its doubts."""
 
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from engine.cleaning.recipe import Range
+from engine.formatting import titled
 from engine.language import _
+from engine.service.health import ALARM
 from engine.thinning import thin
 from engine.trust import Status
-from pages.shared.charts.style import add_dots, add_line, thinned, time_figure
+from pages.shared.charts.style import add_dots, add_line, figure, thinned, time_figure
 from stoker import palette
 
 
-def shift_chart(rows: pd.DataFrame, label: str) -> go.Figure:
+def shift_chart(rows: pd.DataFrame, label: str, alarm: Range) -> go.Figure:
     chart = time_figure(rows.index, label, 360)
     band = rows.iloc[thin(rows["predicted"].to_numpy())]
     # Plotly's fill runs across blanks, so each unbroken stretch is a closed outline of its own.
@@ -31,7 +38,7 @@ def shift_chart(rows: pd.DataFrame, label: str) -> go.Figure:
         hoverinfo="skip",
     )
     if "measured" in rows:
-        add_line(chart, rows["measured"], _("Measured"), palette.MEASURED, 1)
+        add_line(chart, rows["measured"], _("Measured"), palette.MEASURED, 0.8)
     if "raw" in rows:
         add_line(chart, rows["raw"], _("Model alone"), palette.UNCORRECTED, 1)
     add_line(chart, rows["predicted"], _("Predicted"), palette.PREDICTED, 2)
@@ -43,4 +50,55 @@ def shift_chart(rows: pd.DataFrame, label: str) -> go.Figure:
         chart.add_scatter(
             x=ticks.index, y=ticks, name=_("No prediction"), mode="markers", marker=marker
         )
+    return _with_alarm(chart, alarm).update_layout(showlegend=True)
+
+
+def glance_chart(rows: pd.DataFrame, alarm: Range) -> go.Figure:
+    chart = time_figure(rows.index, "", 150).update_layout(margin_t=6, xaxis_title=None)
+    add_line(chart, thinned(rows["predicted"], 400), "", palette.PREDICTED, 2)
+    return _with_alarm(chart, alarm)
+
+
+def comparison_chart(courses: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
+    timed = all(isinstance(rows.index, pd.DatetimeIndex) for rows in courses.values())
+    chart = figure(_("Hours from the start") if timed else _("Row"), label)
+    for (name, rows), colour in zip(courses.items(), cycle(palette.RUNS)):
+        along = (
+            (rows.index - rows.index[0]) / pd.Timedelta(hours=1) if timed else np.arange(len(rows))
+        )
+        add_line(chart, rows["predicted"].set_axis(along), name, colour)
     return chart.update_layout(showlegend=True)
+
+
+def drift_chart(periods: pd.DataFrame, unit: str, usual_error: float) -> go.Figure:
+    """The mean error of each period; with none measured, the share of unfamiliar rows."""
+    periods = periods.set_index("end")
+    if periods["bias"].isna().all():
+        chart = time_figure(periods.index, _("Unfamiliar rows (%)"), 260)
+        add_dots(chart, 100 * periods["unfamiliar"], "", palette.CAUTION, 9)
+        return chart.update_yaxes(range=[-5, 105])
+    chart = time_figure(periods.index, titled(_("Measured − predicted"), unit), 260)
+    if len(periods) == 1:  # A lone time would get an axis of milliseconds.
+        chart.update_xaxes(tickvals=periods.index)
+    chart.add_hrect(
+        -usual_error,
+        usual_error,
+        fillcolor=palette.BAND,
+        opacity=0.3,
+        line_width=0,
+        layer="below",
+        name=_("Usual error"),
+        showlegend=True,
+    )
+    lasting = periods["cusum"] > ALARM
+    add_dots(chart, periods["bias"][~lasting], _("Mean of a shift"), palette.MEASURED, 9)
+    add_dots(chart, periods["bias"][lasting], _("Lasting bias"), palette.REMOVED, 9)
+    return chart.update_layout(showlegend=True)
+
+
+def _with_alarm(chart: go.Figure, alarm: Range) -> go.Figure:
+    for end in (alarm.low, alarm.high):
+        if end is not None:
+            line = {"color": palette.REMOVED, "dash": "dash", "width": 1.5}
+            chart.add_shape(type="line", xref="paper", x0=0, x1=1, y0=end, y1=end, line=line)
+    return chart

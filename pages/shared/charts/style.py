@@ -31,7 +31,7 @@ def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure
     return go.Figure(
         layout={
             "height": height,
-            "margin": {"l": 0, "r": 10, "t": 34, "b": 0},
+            "margin": {"l": 0, "r": 10, "t": 48, "b": 0},
             "xaxis": {"title": escape(x_title)},
             "yaxis": {"title": escape(y_title), "exponentformat": "none"},
             "legend": {
@@ -74,7 +74,10 @@ def add_line(
 
 
 def add_dots(chart: go.Figure, series: pd.Series, name: str, colour: str, size: float = 4) -> None:
-    points = thinned(series.dropna())
+    series = series.dropna()
+    # The extremes alone would draw a hollow band.
+    evenly = np.arange(0, len(series), 1 + 2 * len(series) // MOST_POINTS)
+    points = series.iloc[np.union1d(evenly, thin(series.to_numpy(np.float64), MOST_POINTS // 2))]
     marker = {"color": colour, "size": size}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
 

@@ -64,6 +64,7 @@ def test_another_sampling_interval_is_followed_or_refused(run):
     usual = predict(run.model, unmeasured(SHIFT)).estimates[0].predicted
     halved = predict(run.model, unmeasured(some_rows(SHIFT, slice(0, None, 2))))
     assert np.median(np.abs(halved.estimates[0].predicted - usual[::2])) < 1
+    assert halved.reason[4:].str.contains("further apart").all()
     with pytest.raises(InputError, match=r"every 10 min.*every 1 min"):
         predict(run.model, some_rows(SHIFT, slice(0, None, 10)))
     with pytest.raises(InputError, match="no time column"):

@@ -12,7 +12,7 @@ NOISE = np.random.default_rng(0).normal(size=TRUTH.shape)
 
 
 def titles(predicted, training_rmse=99.0, errors=()):
-    trace = Trace(curve=tuple(Point("search", error) for error in errors))
+    trace = Trace(curve=tuple(Point("search", error) for error in errors), hidden=5)
     return [finding.title for finding in diagnose(PREPARED, predicted, 0, training_rmse, trace)]
 
 

@@ -1,0 +1,49 @@
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from engine.language import _
+from engine.table import Source
+from pages.shared.links import next_step
+from pages.shared.promotion import ask_promotion
+from pages.shared.sensor_choice import choose_sensor
+from pages.shared.sensor_tabs import show_health, show_versions
+from pages.shared.setup_form import show_setup
+from pages.shared.text import show_tabs
+from stoker.server import workspace
+from stoker.service.sensors import promote
+from store.preferences import save_shift_hours, shift_hours
+from store.sensors import list_sensors
+
+st.title(_("Sensors"))
+database = workspace().database
+sensors = list_sensors(database, retired_too=True)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    sensor = choose_sensor(sensors) if sensors else None
+    with st.popover(_("Import a model"), icon=":material/upload:"):
+        if file := st.file_uploader(_("A .stoker file"), type="stoker"):
+            source = Source(file.name, file.getvalue())
+            ask_promotion(
+                "import", PurePath(file.name).stem, partial(promote, workspace(), source, None)
+            )
+    with st.popover(_("Shift hours"), icon=":material/schedule:"):
+        before = shift_hours(database)
+        hours = st.multiselect(
+            _("Shifts start at"), range(24), before, "{:02}:00".format, select_all=False
+        )
+        if hours and sorted(hours) != before:
+            save_shift_hours(database, hours)
+    if sensor:
+        next_step(_("Predict a shift"), "predict")
+
+if sensor is None:
+    st.info(_("No sensor is in service yet. An engineer puts one in from the Model page."))
+    next_step(_("Go to Model"), "model")
+else:
+    views = {
+        _("Health"): show_health,
+        _("Limits and controls"): show_setup,
+        _("Versions"): show_versions,
+    }
+    show_tabs(views, sensor)

@@ -1,0 +1,25 @@
+"""Asking who puts a model in service, under what name and why."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from engine.language import _
+from pages.shared.links import go_to
+from pages.shared.text import errors_shown
+
+
+def ask_who(key: str) -> str:
+    who = st.text_input(_("Your name, for the record"), st.session_state.get("who", ""), key=key)
+    st.session_state["who"] = who
+    return who
+
+
+def ask_promotion(key: str, name: str, promote: Callable[[str, str, str], int]) -> None:
+    with st.form(key, border=False):
+        hint = _("The name that operators will see. An existing name gets a new version.")
+        name = st.text_input(_("Sensor name"), name, help=hint)
+        who, why = ask_who(f"{key}-who"), st.text_input(_("Why"))
+        if st.form_submit_button(_("Confirm"), type="primary"):
+            with errors_shown():
+                go_to("sensors", sensor=promote(name, who, why))

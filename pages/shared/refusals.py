@@ -1,0 +1,35 @@
+"""Sensors that a file could not feed, and mapping a tag that has been renamed."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from engine.language import _
+from pages.shared.text import plain
+from stoker.server import workspace
+from stoker.service.shifts import Refusal, remember_names
+
+_MOST_RENAMED = 5
+
+
+def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
+    for refusal in refusals:
+        sensor = refusal.sensor
+        # With few tags absent, the file is probably meant for this sensor.
+        near = len(refusal.absent) <= _MOST_RENAMED
+        title = plain(_("Not run: {sensor}").format(sensor=sensor.name))
+        with st.expander(title, expanded=near or unanswered, icon=":material/block:"):
+            st.warning(plain(refusal.reason))
+            if not (refusal.absent and refusal.spare):
+                continue
+            aliases = {}
+            for tag in refusal.absent[: 4 * _MOST_RENAMED]:
+                label = plain(_("If “{tag}” has been renamed, it is now").format(tag=tag))
+                hint = _("Choose the file's column")
+                aliases[tag] = st.selectbox(
+                    label, refusal.spare, None, key=f"alias-{sensor.id}-{tag}", placeholder=hint
+                )
+            chosen = {tag: alias for tag, alias in aliases.items() if alias}
+            if st.button(_("Remember and predict"), key=f"map-{sensor.id}", disabled=not chosen):
+                remember_names(workspace(), sensor, chosen)
+                st.rerun()

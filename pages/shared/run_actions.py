@@ -1,0 +1,33 @@
+"""The rarer things to do with a run."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from engine.language import _
+from engine.training import Plan
+from pages.shared.downloads import offer
+from pages.shared.links import go_to
+from pages.shared.text import errors_shown
+from stoker.plans import BASELINES
+from stoker.server import workspace
+from store.runs import delete_run, load_model_file
+from store.studies import StudyRecord
+
+
+def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int) -> None:
+    database, name = workspace().database, f"{record.study.targets[0]} {run_id}.stoker"
+    offer(_("Model file"), partial(load_model_file, database, run_id), name)
+    refit = plans[run_id].model_copy(update={"refit": True})
+    why = _("Train it once more with the test rows too, so that it knows the newest period.")
+    if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
+        workspace().jobs.submit(record.id, [refit])
+        go_to("leaderboard", study=record.id)
+    if plans[run_id] in BASELINES:
+        return
+    sure = st.checkbox(_("I want to delete this run"), key=f"delete-{run_id}")
+    if sure and st.button(_("Delete it"), icon=":material/delete:"):
+        with errors_shown():
+            delete_run(database, run_id)
+            go_to("leaderboard", study=record.id)

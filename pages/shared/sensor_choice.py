@@ -1,0 +1,48 @@
+"""The sensor that a page is about, and its health at a glance."""
+
+from typing import Literal
+
+import streamlit as st
+
+from engine.language import _
+from engine.service.health import Health, State
+from pages.shared.links import dead_end, linked_choice
+from stoker.server import workspace
+from store.sensors import SensorRecord, list_sensors
+from store.shifts import ShiftRecord, list_shifts
+
+_COLOURS: dict[State, Literal["green", "orange", "red"]] = {
+    State.HEALTHY: "green",
+    State.BIASED: "orange",
+    State.RETRAIN: "red",
+}
+
+
+def sensors_in_service() -> list[SensorRecord]:
+    if not (sensors := list_sensors(workspace().database)):
+        message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
+        dead_end(message, _("Go to Model"), "model")
+    return sensors
+
+
+def choose_sensor(sensors: list[SensorRecord]) -> SensorRecord:
+    names = {
+        one.id: _("{sensor} (out of service)").format(sensor=one.name) if one.retired else one.name
+        for one in sensors
+    }
+    chosen = linked_choice("sensor", _("Sensor"), names, st.session_state.get("last sensor"))
+    st.session_state["last sensor"] = chosen
+    return next(sensor for sensor in sensors if sensor.id == chosen)
+
+
+def choose_shift(sensor: SensorRecord) -> ShiftRecord | None:
+    shifts = {shift.id: shift for shift in list_shifts(workspace().database, sensor.id)}
+    names = {number: shift.name for number, shift in shifts.items()}
+    return shifts[linked_choice("shift", _("Shift"), names)] if shifts else None
+
+
+def show_health_badge(health: Health | None) -> None:
+    if health is None:
+        st.badge(_("No shift yet"), color="gray")
+    else:
+        st.badge(health.state.label, color=_COLOURS[health.state])

@@ -1,0 +1,51 @@
+import streamlit as st
+
+from engine.language import _
+from pages.shared.answers import show_answers
+from pages.shared.charts.shift import comparison_chart
+from pages.shared.charts.style import show
+from pages.shared.links import dead_end
+from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.text import show_table
+from stoker.server import workspace
+from stoker.service.shifts import stored_answer
+from stoker.shift_summaries import compare_shifts
+from store.shifts import delete_shift, list_shifts
+
+st.title(_("Past shifts"))
+sensors = sensors_in_service()
+with st.container(horizontal=True):
+    sensor = choose_sensor(sensors)
+    shift = choose_shift(sensor)
+if shift is None:
+    dead_end(_("This sensor has not predicted a shift yet."), _("Predict a shift"), "predict")
+
+one, several = st.tabs([_("This shift"), _("Compare shifts")], on_change="rerun", key="tab")
+if one.open:
+    with one:
+        show_answers([stored_answer(workspace(), sensor, shift)], shift.files)
+        with st.popover(_("Delete this shift"), icon=":material/delete:"):
+            st.write(_("It will no longer count towards the sensor's health or retraining."))
+            if st.button(_("Delete it")):
+                delete_shift(workspace().database, shift.id)
+                st.query_params.pop("shift")
+                st.rerun()
+if several.open:
+    with several:
+        records = {record.id: record for record in list_shifts(workspace().database, sensor.id)}
+        chosen = st.multiselect(
+            _("Shifts to compare"),
+            records,
+            list(records)[:3],
+            format_func=lambda number: records[number].name,
+            max_selections=8,
+        )
+        answers = {records[n].name: stored_answer(workspace(), sensor, records[n]) for n in chosen}
+        targets = next(iter(answers.values())).prediction.model.cleaner.targets if answers else ()
+        for target, tag in enumerate(targets):
+            courses = {
+                name: one.prediction.course(one.prediction.estimates[target])
+                for name, one in answers.items()
+            }
+            show(comparison_chart(courses, tag.label))
+            show_table(compare_shifts(answers, target))

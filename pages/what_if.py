@@ -1,0 +1,55 @@
+import streamlit as st
+
+from engine.formatting import moment
+from engine.language import _
+from pages.shared.links import dead_end
+from pages.shared.moves import ask_goal, ask_moves, show_outcomes
+from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.text import plain
+from stoker.server import workspace
+from stoker.service.what_if import Scene, usable_rows
+
+st.title(_("What if"))
+sensors = sensors_in_service()
+with st.container(horizontal=True):
+    sensor = choose_sensor(sensors)
+    shift = choose_shift(sensor)
+if shift is None or (rows := usable_rows(workspace(), sensor, shift)).empty:
+    dead_end(
+        _("A what-if starts from a predicted row of a shift."), _("Predict a shift"), "predict"
+    )
+
+row = rows.index[-1]
+if len(rows) > 1:
+    row = st.select_slider(
+        _("Start from"), rows.index, row, lambda row: moment(rows[row]), key=f"row-{shift.id}"
+    )
+scene = Scene.at(workspace(), sensor, shift, row)
+if not scene.controls:
+    message = _("The engineer has not yet said which of this sensor's inputs can be moved.")
+    dead_end(message, _("Set them up"), "sensors", sensor=sensor.id)
+
+key = f"move-{sensor.version.id}-{shift.id}-{row}"
+controls, outcomes = st.columns([1, 1.3], gap="large")
+with controls:
+    sliders = st.container()
+    st.subheader(_("Ask for advice"))
+    goal = ask_goal(scene)
+    with st.container(horizontal=True):
+        suggest = st.button(_("Suggest set-points"), type="primary")
+        reset = st.button(_("Back to as it was"))
+    advice = scene.suggest(goal) if suggest else None
+    if advice:
+        (st.success if advice.moves else st.info)(plain(advice.sentence))
+    with sliders:
+        st.subheader(_("Move the controls"))
+        moves = ask_moves(scene, key, advice.moves if advice else {} if reset else None)
+with outcomes:
+    st.subheader(_("Once it has settled"))
+    show_outcomes(scene, moves)
+    st.caption(
+        _(
+            "This is what the models expect from observed data, with every other tag held as it "
+            "was. Stoker writes to no control system: the decision is yours."
+        )
+    )

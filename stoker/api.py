@@ -1,0 +1,135 @@
+"""The HTTP routes, for a historian job that puts predictions on a control-room screen."""
+
+import csv
+import io
+import json
+from collections.abc import AsyncGenerator
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from engine.errors import InputError
+from engine.language import _
+from engine.table import ReadOptions, Source
+from stoker.server import workspace
+from stoker.service.health import health_of, worst
+from stoker.service.sensors import find_sensor, model_of
+from stoker.service.shifts import answer, keep, read_for
+from store.sensors import SensorRecord, list_sensors
+
+_MOST_FILE_BYTES = 200 * 2**20
+_MOST_JSON_BYTES = 5 * 2**20
+
+
+def health(_request: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+def sensors(_request: Request) -> Response:
+    return JSONResponse({"sensors": [_describe(one) for one in list_sensors(workspace().database)]})
+
+
+async def predict(request: Request) -> Response:
+    try:
+        name = request.path_params["name"]
+        if not (sensor := await run_in_threadpool(find_sensor, workspace(), name)):
+            message = _("There is no sensor “{name}”. See /api/sensors.").format(name=name)
+            raise HTTPException(404, message)
+        store = request.query_params.get("store", "false").lower()
+        if store not in ("true", "false"):
+            raise HTTPException(400, _("“store” must be true or false."))
+        sources = await _sources(request)
+        return await run_in_threadpool(_predict, sensor, sources, store == "true")
+    except HTTPException as error:
+        return JSONResponse({"error": error.detail}, error.status_code)
+    except InputError as error:
+        return JSONResponse({"error": str(error)}, 422)
+
+
+ROUTES = [
+    Route("/api/health", health),
+    Route("/api/sensors", sensors),
+    Route("/api/sensors/{name:path}/predict", predict, methods=["POST"]),
+]
+
+
+def _describe(sensor: SensorRecord) -> dict[str, object]:
+    cleaner, state = model_of(workspace(), sensor).cleaner, worst(health_of(workspace(), sensor))
+    return {
+        "name": sensor.name,
+        "version": len(sensor.versions),
+        "health": state and state.state,
+        "interval_seconds": cleaner.step,
+        "inputs": [dict(tag) for tag in cleaner.needed],
+        "targets": [
+            {"name": tag.name, "unit": tag.unit, "low": alarm.low, "high": alarm.high}
+            for tag in cleaner.targets
+            for alarm in [sensor.setup.alarm(tag.name)]
+        ],
+    }
+
+
+def _predict(sensor: SensorRecord, sources: list[Source], store: bool) -> Response:
+    table = read_for(workspace(), [sensor], sources, ReadOptions())
+    prediction = answer(workspace(), sensor, table).prediction
+    if store:
+        keep(workspace(), sensor, sources, prediction)
+    rows = prediction.frame().to_json(orient="records", date_format="iso", double_precision=15)
+    head = json.dumps({"sensor": sensor.name, "version": len(sensor.versions)})
+    return Response(f'{head[:-1]}, "rows": {rows}}}', media_type="application/json")
+
+
+async def _sources(request: Request) -> list[Source]:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind == "multipart/form-data":
+        try:
+            form = await MultiPartParser(
+                request.headers, _limited(request, _MOST_FILE_BYTES)
+            ).parse()
+        except MultiPartException as error:
+            raise HTTPException(400, error.message) from error
+        files = [file for _name, file in form.multi_items() if isinstance(file, UploadFile)]
+        sources = [Source(file.filename or "upload", await file.read()) for file in files]
+        await form.close()
+        if not sources:
+            raise HTTPException(400, _("The form holds no file."))
+        return sources
+    most = _MOST_JSON_BYTES if kind == "application/json" else _MOST_FILE_BYTES
+    body = b"".join([chunk async for chunk in _limited(request, most)])
+    return [Source("request", _rows_as_text(body) if kind == "application/json" else body)]
+
+
+async def _limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
+    size = int(request.headers.get("content-length", 0))
+    received = 0
+    async for chunk in request.stream():
+        received += len(chunk)
+        if max(size, received) > most:
+            raise HTTPException(413, _("The request is larger than {} MB.").format(most >> 20))
+        yield chunk
+
+
+def _rows_as_text(body: bytes) -> bytes:
+    """As CSV, so that times, status words and sentinels mean just what they do in a file."""
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, _("The body is not JSON: {}.").format(error)) from error
+    rows = document.get("rows") if isinstance(document, dict) else document
+    flat = isinstance(rows, list) and all(
+        isinstance(row, dict) and not any(isinstance(value, list | dict) for value in row.values())
+        for row in rows
+    )
+    if not rows or not flat:
+        example = '{"rows": [{"Time": "2025-01-31 08:00", "Load": 480}]}'
+        raise HTTPException(400, _("Send one object for each row, as in {}.").format(example))
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")

@@ -1,0 +1,112 @@
+"""A file through every sensor that it can feed. Pages and HTTP both come this way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from engine.errors import InputError
+from engine.model import Model
+from engine.prediction import absent_tags, by_model_names, find_tags, predict
+from engine.reading import Remembered
+from engine.result import Prediction
+from engine.service.report import Answer
+from engine.service.rows import merge
+from engine.table import ReadOptions, Source, Table
+from engine.timeline import sampling_step
+from stoker.service.sensors import model_of
+from stoker.workspace import Workspace
+from store.datasets import fingerprint
+from store.sensors import SensorRecord, save_setup
+from store.shifts import ShiftRecord, add_shift, shifts_between
+
+CARRIED_ROWS = 2000
+"""About eight of the slowest response times that a model can have."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    sensor: SensorRecord
+    reason: str
+    absent: list[str] = field(default_factory=list)
+    spare: list[str] = field(default_factory=list)
+    """The file's tags that the sensor does not use, one of which may be an absent one renamed."""
+
+
+def read_for(
+    workspace: Workspace,
+    sensors: Sequence[SensorRecord],
+    sources: Sequence[Source],
+    options: ReadOptions,
+) -> Table:
+    """Read once, with all that the sensors' histories taught."""
+    memories = [workspace.library.version(sensor.version.id).reading for sensor in sensors]
+    tags = {name: tag for memory in memories for name, tag in memory.tags.items()}
+    for sensor in sensors:
+        tags |= {new: tags[old] for old, new in sensor.setup.aliases.items() if old in tags}
+    return workspace.read_shift(
+        Remembered(options=memories[0].options, tags=tags), sources, options
+    )
+
+
+def answer(workspace: Workspace, sensor: SensorRecord, table: Table) -> Answer:
+    """With the history of the stored shifts that lead up to these rows."""
+    model = workspace.library.version(sensor.version.id)
+    shift = by_model_names(model, table, sensor.setup.aliases)
+    prediction = predict(model, shift, _earlier_rows(workspace, sensor, model, shift))
+    return Answer(sensor.name, replace(prediction, model=model_of(workspace, sensor)), sensor.setup)
+
+
+def keep(
+    workspace: Workspace, sensor: SensorRecord, sources: Sequence[Source], prediction: Prediction
+) -> None:
+    shift, files = prediction.shift, [source.name for source in sources]
+    add_shift(
+        workspace.database, sensor, fingerprint(sources, shift), files, shift, prediction.results
+    )
+
+
+def run_all(
+    workspace: Workspace, sensors: Sequence[SensorRecord], sources: Sequence[Source], table: Table
+) -> tuple[list[Answer], list[Refusal]]:
+    answers, refusals = [], []
+    for sensor in sensors:
+        found: dict[str, str] | None = None
+        model = workspace.library.version(sensor.version.id)
+        try:
+            found = find_tags(model, table, sensor.setup.aliases)
+            answers.append(answer(workspace, sensor, table))
+        except InputError as error:
+            absent = [] if found is None else absent_tags(model, found)
+            spare = [tag for tag in table.tags if tag not in (found or {}).values()]
+            refusals.append(Refusal(sensor, str(error), absent, spare))
+        else:
+            keep(workspace, sensor, sources, answers[-1].prediction)
+    return answers, refusals
+
+
+def remember_names(workspace: Workspace, sensor: SensorRecord, aliases: dict[str, str]) -> None:
+    setup = sensor.setup.model_copy(update={"aliases": sensor.setup.aliases | aliases})
+    save_setup(workspace.database, sensor.id, setup)
+
+
+def stored_answer(workspace: Workspace, sensor: SensorRecord, record: ShiftRecord) -> Answer:
+    prediction = workspace.library.prediction(record)
+    model = prediction.model.with_units(sensor.setup.units)
+    return Answer(sensor.name, replace(prediction, model=model), sensor.setup)
+
+
+def _earlier_rows(
+    workspace: Workspace, sensor: SensorRecord, model: Model, shift: Table
+) -> Table | None:
+    """The timeline itself ignores any that an outage parts from this shift."""
+    if shift.time is None or model.cleaner.independent or pd.isna(start := shift.time.min()):
+        return None
+    step = model.cleaner.step or sampling_step(shift) or 0
+    since = start - pd.Timedelta(seconds=min(CARRIED_ROWS * step, 1e9))
+    tables = [
+        table.take(table.time.between(since, start, inclusive="left").to_numpy())
+        for record in shifts_between(workspace.database, sensor.id, since, start)
+        if (table := workspace.library.prediction(record).shift).time is not None
+    ]
+    return merge(tables, shift.tags) if tables else None

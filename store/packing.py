@@ -1,0 +1,61 @@
+"""Tables and arrays as the bytes of a BLOB."""
+
+import io
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from engine.schema import Floats, Frozen
+from engine.table import ReadOptions, Table
+
+_DESCRIBED = [field.name for field in fields(Table) if field.name not in ("values", "time")]
+
+
+class _Description(Frozen):
+    """A table, apart from its cells."""
+
+    tags: list[str]
+    time_name: str | None
+    units: dict[str, str]
+    notes: tuple[str, ...]
+    missing: dict[str, dict[str, int]]
+    counters: tuple[str, ...]
+    sheets: tuple[str, ...]
+    decided: ReadOptions
+
+
+def pack_table(table: Table) -> bytes:
+    """Parquet with numbered columns, so that no tag's name can clash."""
+    cells = table.values.set_axis([str(index) for index in range(len(table.tags))], axis=1)
+    if table.time is not None:
+        cells = cells.assign(time=table.time)
+    description = _Description(
+        tags=table.tags,
+        time_name=None if table.time is None else str(table.time.name),
+        **{name: getattr(table, name) for name in _DESCRIBED},
+    )
+    cells.attrs = {"table": description.model_dump_json()}
+    return cells.to_parquet()
+
+
+def unpack_table(content: bytes) -> Table:
+    cells = unpack_frame(content)
+    description = _Description.model_validate_json(cells.attrs.pop("table"))
+    time = cells.pop("time").rename(description.time_name) if "time" in cells else None
+    described = {name: getattr(description, name) for name in _DESCRIBED}
+    return Table(cells.set_axis(description.tags, axis=1), time, **described)
+
+
+def unpack_frame(content: bytes) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(content))
+
+
+def pack_array(array: Floats) -> bytes:
+    content = io.BytesIO()
+    np.save(content, array)
+    return content.getvalue()
+
+
+def unpack_array(content: bytes) -> Floats:
+    return np.load(io.BytesIO(content))

@@ -1,0 +1,93 @@
+"""Predicted shifts: the tags that a sensor was given, and what it answered then."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from engine.formatting import period
+from engine.table import Table
+from store.database import Database
+from store.packing import pack_table, unpack_frame, unpack_table
+from store.sensors import SensorRecord
+
+_COLUMNS = "id, sensor_id, version_id, upload, files, first_time, last_time, row_count, created"
+
+
+@dataclass(frozen=True)
+class ShiftRecord:
+    id: int
+    sensor_id: int
+    version_id: int
+    upload: str
+    files: list[str]
+    start: datetime | None
+    end: datetime | None
+    rows: int
+    created: datetime
+
+    @property
+    def name(self) -> str:
+        when = period(self.start, self.end) if self.start and self.end else f"#{self.id}"
+        return f"{when} · {self.files[0]}"
+
+
+def add_shift(
+    database: Database,
+    sensor: SensorRecord,
+    upload: str,
+    files: Sequence[str],
+    tags: Table,
+    results: pd.DataFrame,
+) -> None:
+    """The same upload to the same version replaces its earlier result."""
+    times = pd.Series() if tags.time is None else tags.time.dropna()
+    ends = [times.min(), times.max()] if len(times) else [None, None]
+    key = [sensor.id, sensor.version.id, upload]
+    row = [
+        *key,
+        list(files),
+        *ends,
+        len(tags),
+        datetime.now(),
+        pack_table(tags),
+        results.to_parquet(),
+    ]
+    with database.transaction() as cursor:
+        query = (
+            "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? RETURNING id"
+        )
+        [(earlier,)] = cursor.execute(query, key).fetchall() or [(None,)]
+        cursor.execute(
+            f"INSERT INTO shifts ({_COLUMNS}, tags, results) "
+            "VALUES (coalesce(?, nextval('shift_ids')), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [earlier, *row],
+        )
+
+
+def delete_shift(database: Database, shift_id: int) -> None:
+    with database.transaction() as cursor:
+        cursor.execute("DELETE FROM shifts WHERE id = ?", [shift_id])
+
+
+def list_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
+    """The latest period first; without times, the latest upload."""
+    query = f"SELECT {_COLUMNS} FROM shifts WHERE sensor_id = ? ORDER BY last_time DESC, id DESC"
+    return [ShiftRecord(*row) for row in database.rows(query, sensor_id)]
+
+
+def shifts_between(
+    database: Database, sensor_id: int, start: datetime, end: datetime
+) -> list[ShiftRecord]:
+    """Those with a row from `start` to before `end`, in the order of upload."""
+    query = (
+        f"SELECT {_COLUMNS} FROM shifts "
+        "WHERE sensor_id = ? AND last_time >= ? AND first_time < ? ORDER BY created"
+    )
+    return [ShiftRecord(*row) for row in database.rows(query, sensor_id, start, end)]
+
+
+def load_shift(database: Database, shift_id: int) -> tuple[Table, pd.DataFrame]:
+    [(tags, results)] = database.rows("SELECT tags, results FROM shifts WHERE id = ?", shift_id)
+    return unpack_table(tags), unpack_frame(results)
