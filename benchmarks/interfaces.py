@@ -25,7 +25,7 @@ from tests.dashboard import Dashboard, serving
 
 TAGS = 30
 SHIFT_ROWS = 480
-_PATIENCE_MS = 300_000
+_PATIENCE = 300
 Step = tuple[str, Callable[[], object]]
 
 
@@ -60,13 +60,18 @@ def commands(folder: Path) -> Iterator[Step]:
 def pages(user: Any, folder: Path) -> Iterator[Step]:
     """Each step ends when its last text shows and the page has stopped running."""
     page = user.page
-    page.set_default_timeout(_PATIENCE_MS)
 
     def step(name: str, act: Callable[[], object], shows: object) -> Step:
         def run() -> None:
             act()
-            page.get_by_text(shows).filter(visible=True).first.wait_for()
-            page.locator("[data-test-script-state=notRunning]").wait_for()
+            # Playwright's own waits look only twice a second once a moment has passed.
+            text, deadline = page.get_by_text(shows).filter(visible=True), time.time() + _PATIENCE
+            while not (
+                text.count() and page.locator("[data-test-script-state=notRunning]").count()
+            ):
+                if time.time() > deadline:
+                    raise TimeoutError(name)
+                time.sleep(0.02 if "Auto" not in name else 0.5)
 
         user.settle()
         return name, run
@@ -109,9 +114,14 @@ def pages(user: Any, folder: Path) -> Iterator[Step]:
     yield step("What if: advice", click("Suggest set-points"), re.compile("gain|too unlike"))
 
     shift = pd.read_excel(folder / "shift.xlsx", engine="calamine").astype({"Time": str})
-    for name, rows in (("one row after a stored shift", shift[-1:]), ("a shift", shift)):
+    for name, rows in (
+        ("one row", shift[:1]),
+        ("one row, with a stored shift as history", shift[-1:]),
+        ("480 rows", shift),
+    ):
         body, url = rows.to_json(orient="records"), f"{user.address}/api/sensors/Target/predict"
         request = Request(url, body.encode(), {"Content-Type": "application/json"})
+        user.settle()
         urlopen(request).close()
         yield f"HTTP: {name}", partial(urlopen, request)
 

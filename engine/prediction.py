@@ -24,9 +24,13 @@ _COARSEST = 3.5
 """Of the history's interval. Filters follow the clock, but cannot recover what was not sampled."""
 
 
-def predict(model: Model, table: Table, earlier: Table | None = None) -> Prediction:
-    """`earlier` rows, under the model's names, give history and lab values but no result."""
-    cleaner, shift = model.cleaner, by_model_names(model, table)
+def predict(model: Model, table: Table) -> Prediction:
+    return predict_matched(model, by_model_names(model, table))
+
+
+def predict_matched(model: Model, shift: Table, earlier: Table | None = None) -> Prediction:
+    """Both are under the model's names. `earlier` rows give history and lab values, no result."""
+    cleaner = model.cleaner
     _check_sampling(model, shift)
     whole = shift if earlier is None else stack([shift, earlier])
     screened = cleaner.screen(whole)
@@ -75,12 +79,9 @@ def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) 
                 len(absent),
             ).format(tags=listed(absent))
         )
-    tags = (*cleaner.needed, *cleaner.targets)
-    columns = {
-        tag.name: table.values[found[tag.name]] if tag.name in found else np.nan for tag in tags
-    }
-    units = {tag.name: tag.unit for tag in tags if tag.unit}
-    return replace(table, values=pd.DataFrame(columns), units=units)
+    units = {tag.name: tag.unit for tag in (*cleaner.needed, *cleaner.targets)}
+    values = table.values[list(found.values())].set_axis(list(found), axis=1)
+    return replace(table, values=values.reindex(columns=list(units)), units=units)
 
 
 def _check_sampling(model: Model, shift: Table) -> None:

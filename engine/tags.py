@@ -21,7 +21,9 @@ def state_names(column: pd.Series) -> pd.Series:
 
 
 def numbers(column: pd.Series) -> Floats:
-    values = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if column.dtype.kind != "f":
+        column = pd.to_numeric(column, errors="coerce")
+    values = column.to_numpy(np.float64)
     return np.where(np.isfinite(values), values, np.nan)
 
 

@@ -1,9 +1,8 @@
 """The HTTP routes, for a historian job that puts predictions on a control-room screen."""
 
-import csv
-import io
 import json
 from collections.abc import AsyncGenerator
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
@@ -15,13 +14,15 @@ from starlette.routing import Route
 
 from engine.errors import InputError
 from engine.language import _
+from engine.reading import read_records
 from engine.table import ReadOptions, Source
 from stoker.server import workspace
 from stoker.service.health import health_of, worst
 from stoker.service.sensors import find_sensor, model_of
-from stoker.service.shifts import answer, keep, read_for
+from stoker.service.shifts import answer, keep, memory_of, read_for
 from store.sensors import SensorRecord, list_sensors
 
+_JSON = "application/json"
 _MOST_FILE_BYTES = 200 * 2**20
 _MOST_JSON_BYTES = 5 * 2**20
 
@@ -43,8 +44,9 @@ async def predict(request: Request) -> Response:
         store = request.query_params.get("store", "false").lower()
         if store not in ("true", "false"):
             raise HTTPException(400, _("“store” must be true or false."))
-        sources = await _sources(request)
-        return await run_in_threadpool(_predict, sensor, sources, store == "true")
+        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        sources = await _sources(request, kind)
+        return await run_in_threadpool(_predict, sensor, sources, kind == _JSON, store == "true")
     except HTTPException as error:
         return JSONResponse({"error": error.detail}, error.status_code)
     except InputError as error:
@@ -74,18 +76,20 @@ def _describe(sensor: SensorRecord) -> dict[str, object]:
     }
 
 
-def _predict(sensor: SensorRecord, sources: list[Source], store: bool) -> Response:
-    table = read_for(workspace(), [sensor], sources, ReadOptions())
+def _predict(sensor: SensorRecord, sources: list[Source], is_json: bool, store: bool) -> Response:
+    if is_json:
+        table = read_records(_records(sources[0].content), memory_of(workspace(), [sensor]))
+    else:
+        table = read_for(workspace(), [sensor], sources, ReadOptions())
     prediction = answer(workspace(), sensor, table).prediction
     if store:
         keep(workspace(), sensor, sources, prediction)
     rows = prediction.frame().to_json(orient="records", date_format="iso", double_precision=15)
     head = json.dumps({"sensor": sensor.name, "version": len(sensor.versions)})
-    return Response(f'{head[:-1]}, "rows": {rows}}}', media_type="application/json")
+    return Response(f'{head[:-1]}, "rows": {rows}}}', media_type=_JSON)
 
 
-async def _sources(request: Request) -> list[Source]:
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+async def _sources(request: Request, kind: str) -> list[Source]:
     if kind == "multipart/form-data":
         try:
             form = await MultiPartParser(
@@ -99,9 +103,9 @@ async def _sources(request: Request) -> list[Source]:
         if not sources:
             raise HTTPException(400, _("The form holds no file."))
         return sources
-    most = _MOST_JSON_BYTES if kind == "application/json" else _MOST_FILE_BYTES
+    most = _MOST_JSON_BYTES if kind == _JSON else _MOST_FILE_BYTES
     body = b"".join([chunk async for chunk in _limited(request, most)])
-    return [Source("request", _rows_as_text(body) if kind == "application/json" else body)]
+    return [Source("request", body)]
 
 
 async def _limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
@@ -114,8 +118,7 @@ async def _limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
         yield chunk
 
 
-def _rows_as_text(body: bytes) -> bytes:
-    """As CSV, so that times, status words and sentinels mean just what they do in a file."""
+def _records(body: bytes) -> list[dict[str, Any]]:
     try:
         document = json.loads(body)
     except (ValueError, RecursionError) as error:
@@ -128,8 +131,4 @@ def _rows_as_text(body: bytes) -> bytes:
     if not rows or not flat:
         example = '{"rows": [{"Time": "2025-01-31 08:00", "Load": 480}]}'
         raise HTTPException(400, _("Send one object for each row, as in {}.").format(example))
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    return rows

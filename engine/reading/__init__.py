@@ -9,6 +9,7 @@ from engine.reading.context import Question, Remembered
 from engine.reading.files import SUFFIXES
 from engine.reading.matching import find_tag, match_tags
 from engine.reading.reader import describe, read_shift, read_table, remember
+from engine.reading.records import read_records
 
 __all__ = [
     "SUFFIXES",
@@ -17,6 +18,7 @@ __all__ = [
     "describe",
     "find_tag",
     "match_tags",
+    "read_records",
     "read_shift",
     "read_table",
     "remember",

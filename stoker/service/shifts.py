@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.model import Model
-from engine.prediction import absent_tags, by_model_names, find_tags, predict
+from engine.prediction import absent_tags, by_model_names, find_tags, predict_matched
 from engine.reading import Remembered
 from engine.result import Prediction
 from engine.service.report import Answer
@@ -33,27 +33,29 @@ class Refusal:
     """The file's tags that the sensor does not use, one of which may be an absent one renamed."""
 
 
+def memory_of(workspace: Workspace, sensors: Sequence[SensorRecord]) -> Remembered:
+    """All that the sensors' histories taught, so that a file is read once for them all."""
+    memories = [workspace.library.version(sensor.version.id).reading for sensor in sensors]
+    tags = {name: tag for memory in memories for name, tag in memory.tags.items()}
+    for sensor in sensors:
+        tags |= {new: tags[old] for old, new in sensor.setup.aliases.items() if old in tags}
+    return Remembered(options=memories[0].options, tags=tags)
+
+
 def read_for(
     workspace: Workspace,
     sensors: Sequence[SensorRecord],
     sources: Sequence[Source],
     options: ReadOptions,
 ) -> Table:
-    """Read once, with all that the sensors' histories taught."""
-    memories = [workspace.library.version(sensor.version.id).reading for sensor in sensors]
-    tags = {name: tag for memory in memories for name, tag in memory.tags.items()}
-    for sensor in sensors:
-        tags |= {new: tags[old] for old, new in sensor.setup.aliases.items() if old in tags}
-    return workspace.read_shift(
-        Remembered(options=memories[0].options, tags=tags), sources, options
-    )
+    return workspace.read_shift(memory_of(workspace, sensors), sources, options)
 
 
 def answer(workspace: Workspace, sensor: SensorRecord, table: Table) -> Answer:
     """With the history of the stored shifts that lead up to these rows."""
     model = workspace.library.version(sensor.version.id)
     shift = by_model_names(model, table, sensor.setup.aliases)
-    prediction = predict(model, shift, _earlier_rows(workspace, sensor, model, shift))
+    prediction = predict_matched(model, shift, _earlier_rows(workspace, sensor, model, shift))
     return Answer(sensor.name, replace(prediction, model=model_of(workspace, sensor)), sensor.setup)
 
 
@@ -109,4 +111,4 @@ def _earlier_rows(
         for record in shifts_between(workspace.database, sensor.id, since, start)
         if (table := workspace.library.prediction(record).shift).time is not None
     ]
-    return merge(tables, shift.tags) if tables else None
+    return merge(tables, shift.tags) if tables[1:] else next(iter(tables), None)

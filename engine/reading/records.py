@@ -1,0 +1,77 @@
+"""Rows that a program sends as JSON objects. They are typed, so no layout has to be worked out."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from engine.errors import InputError
+from engine.language import _
+from engine.reading.context import Remembered
+from engine.reading.matching import key, likely_pairs
+from engine.reading.sentinels import find_sentinels
+from engine.reading.tags import as_numbers
+from engine.reading.units import split_unit
+from engine.reading.words import NO_READING, TIME_NAME, entries, is_a
+from engine.schema import Floats
+from engine.table import Table
+
+Cell = str | float | bool | None
+
+
+def read_records(rows: Sequence[Mapping[str, Cell]], remembered: Remembered) -> Table:
+    """Only the tags that the history had are read. Sentinels are missing, as they are in a file."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    usual = key(remembered.options.time_column or "")
+    clock = next((name for name in names if key(name) == usual or is_a(TIME_NAME, name)), None)
+    units = {name: split_unit(name)[1] for name in names if name != clock}
+    pairs = likely_pairs(remembered.units, units)
+    known = {tag: remembered.tags[tag] for tag in pairs}
+    cells = {tag: [row.get(name) for row in rows] for tag, name in pairs.items()}
+
+    numbers = {tag: _numbers(cells[tag]) for tag in pairs if not known[tag].is_text}
+    sentinels, options = find_sentinels(numbers, known), remembered.options
+    extra, real = (
+        as_numbers(entries(text)) for text in (options.missing_values, options.real_values)
+    )
+    for tag, column in numbers.items():
+        for value in {*sentinels.get(tag, ()), *extra} - real:
+            column[column == value] = np.nan
+    values = {tag: numbers[tag] if tag in numbers else _states(cells[tag]) for tag in pairs}
+    return Table(
+        pd.DataFrame(values, index=range(len(rows))),
+        _times([row.get(clock) for row in rows]).rename(clock) if clock else None,
+        units={tag: units[name] for tag, name in pairs.items()},
+    )
+
+
+def _numbers(cells: list[Cell]) -> Floats:
+    def number(cell: Cell) -> float:
+        try:
+            return np.nan if cell is None else float(cell)
+        except (ValueError, OverflowError):
+            return np.nan
+
+    return np.array([number(cell) for cell in cells])
+
+
+def _states(cells: list[Cell]) -> pd.Series:
+    absent = {cell for cell in set(cells) if cell is None or is_a(NO_READING, str(cell))}
+    return pd.Series([None if cell in absent else str(cell) for cell in cells], dtype="str")
+
+
+def _times(cells: list[Cell]) -> pd.Series:
+    """Times with offsets are all given in the first one's, as in a file."""
+    times, zone = [], None
+    for cell in cells:
+        try:
+            time = None if cell is None else datetime.fromisoformat(str(cell))
+        except ValueError as error:
+            message = _("The time “{time}” is not in ISO form, such as 2025-01-31T08:00:00.")
+            raise InputError(message.format(time=cell)) from error
+        if time and time.tzinfo:
+            zone = zone or time.tzinfo
+            time = time.astimezone(zone).replace(tzinfo=None)
+        times.append(time)
+    return pd.Series(np.array(times, "datetime64[ms]"))
