@@ -28,16 +28,18 @@ banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")
 
 # When the stored study has changed elsewhere, fresh widgets keep this tab from undoing that.
-seen, edition = st.session_state.get(f"seen-{record.id}", (record.study, 0))
-edition += seen != record.study
+seen, edition = st.session_state.get(f"seen-{record.id}", ([record.study], 0))
+edition += record.study not in seen
 with controls:
     edited = ask_study(record, table, f"study-{record.id}-{edition}")
+# Both, since a quick second click can stop this run on either side of the save.
+st.session_state[f"seen-{record.id}"] = [record.study, edited], edition
 with results, errors_shown():
     if not record.frozen and edited != record.study:
         library.prepared(record.dataset_id, edited)  # A recipe that cannot be applied is not saved.
         revise_study(workspace().database, record.id, edited)
         record = replace(record, study=edited)
-    st.session_state[f"seen-{record.id}"] = record.study, edition
+    st.session_state[f"seen-{record.id}"] = [record.study], edition
     check_trainable(library.prepared(record.dataset_id, record.study))
 prepared = library.prepared(record.dataset_id, record.study)
 

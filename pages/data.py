@@ -4,14 +4,15 @@ import streamlit as st
 
 from engine.language import _
 from engine.proposal import propose, suggest_split
-from pages.shared.downloads import offer_history
+from pages.shared.downloads import offer, offer_history
 from pages.shared.forms import remembered
 from pages.shared.links import go_to
 from pages.shared.recipe_form import ask_independent
 from pages.shared.tag_views import ask_inputs, show_tags
+from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from stoker.server import workspace
-from store.datasets import list_datasets
+from store.datasets import list_datasets, load_original
 
 st.title(_("Data"))
 
@@ -40,6 +41,10 @@ else:
         st.stop()
     table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
     choices = key
+    with st.container(horizontal=True):
+        for position, name in enumerate(dataset.files):
+            original = partial(load_original, workspace().database, dataset.id, position)
+            offer(plain(name), original, name, key=f"original-{position}", type="tertiary")
     start_study = partial(workspace().start_study_on, dataset.id)
 show_reading(table)
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pandas as pd
-from plants import as_csv, plant
+from dashboard import Dashboard
+from plants import as_csv, changed, plant
 from playwright.sync_api import expect
 
 from stoker.cli import main
@@ -115,6 +116,19 @@ def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     dashboard.click("Clean", role="link")
     dashboard.click("Make a copy to change")
     dashboard.see("Restore 2024-03-01")
+
+
+def test_a_second_tab_undoes_no_change(dashboard, tmp_path):
+    start_study(dashboard, saved(tmp_path, changed(plant(900), [5], nox=230.0, air=9.0)), "nox")
+    other = Dashboard(dashboard.page.context.new_page(), dashboard.address, tmp_path)
+    other.page.goto(dashboard.page.url)
+    other.press("Remove spikes")
+    other.press("Apply the 3-sigma rule")
+    other.see("Beyond 3 sigma")
+    dashboard.choose("Show", "air")
+    dashboard.see("Beyond 3 sigma")
+    other.page.reload()
+    other.see("Beyond 3 sigma")
 
 
 def test_bad_files_get_a_message(dashboard, tmp_path):

@@ -1,0 +1,91 @@
+"""Models at work: rows per second, false cautions, and the sulfur unit's published protocol.
+
+python -m benchmarks.serving [DATA_FOLDER]
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.speed import made_up
+from benchmarks.tables import table
+from engine.model import Model
+from engine.prediction import predict
+from engine.preparation import prepare
+from engine.proposal import propose
+from engine.reading import read_table
+from engine.run import make_run
+from engine.simulator import HISTORY_ROWS, simulate
+from engine.split import Part, Split
+from engine.study import Study
+from engine.table import Source, Table
+from engine.training import Plan
+from engine.trust import Status
+from stoker.seeds import Progress, attempt_here
+
+
+def trained(history: Table, study: Study, method: str) -> Model:
+    plan = Plan(method=method)
+    return make_run(
+        history, [], prepare(history, study), plan, partial(attempt_here, plan, Progress())
+    ).model
+
+
+def rows_per_second() -> Iterator[tuple[str, str]]:
+    rows = made_up(1_000_000)
+    inputs = pd.DataFrame(rows.x).add_prefix("x")
+    history = Table(inputs[:5000].assign(y=rows.y[:5000, 0]))
+    model = trained(history, Study(targets=("y",), inputs=tuple(inputs.columns)), "degwo-bp")
+    started = time.perf_counter()
+    predict(model, Table(inputs))
+    speed = len(inputs) / (time.perf_counter() - started)
+    yield "DEGWO-BP, 12 inputs, with intervals and status: rows a second", f"{speed:,.0f}"
+
+
+def false_cautions() -> Iterator[tuple[str, str]]:
+    """Three simulated units without drift: a week to train on, then three days in one file."""
+    shares: dict[str, list[float]] = {"degwo-bp": [], "auto": []}
+    for seed in range(3):
+        unit = simulate(10, seed, drift=False)
+        whole = read_table([Source("unit.csv", unit.export.to_csv(index=False).encode())])
+        later = np.arange(len(whole)) >= HISTORY_ROWS
+        faulty = unit.faults.spikes | unit.faults.frozen | (unit.faults.words != "")
+        ordinary = ~(faulty.any(axis=1).to_numpy() | unit.stopped)[later]
+        study = propose(whole.take(~later), ("NOx",), Split()).study
+        for method, found in shares.items():
+            prediction = predict(trained(whole.take(~later), study, method), whole.take(later))
+            found.append(1 - prediction.rows(Status.OK)[ordinary].mean())
+    for method, found in shares.items():
+        yield (
+            f"Ordinary rows that `{method}` flags, by unit",
+            ", ".join(f"{one:.1%}" for one in found),
+        )
+
+
+def sulfur_unit(folder: Path) -> Iterator[tuple[str, str]]:
+    """Rows 1-6,000 train, 2,000 validate and the rest test."""
+    history = read_table([Source("SRU", (folder / "SRU_data.txt").read_bytes())])
+    split, target = Split(newest=(2000, len(history) - 8000)), history.tags[-1]
+    model = trained(
+        history, Study(targets=(target,), inputs=tuple(history.tags[:5]), split=split), "auto"
+    )
+    yield (
+        "Sulfur unit, test RMSE of `auto`",
+        f"{model.provenance.metrics(target, Part.TEST).rmse:.4f}",
+    )
+
+
+if __name__ == "__main__":
+    data = Path(sys.argv[1] if sys.argv[1:] else "../shared/data")
+    with threadpool_limits(1):
+        print(
+            table(
+                ["Measure", "Result"], [*rows_per_second(), *false_cautions(), *sulfur_unit(data)]
+            )
+        )
