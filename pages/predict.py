@@ -14,7 +14,7 @@ from pages.shared.refusals import show_refusals
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from stoker.leaderboard import models_on_offer
-from stoker.sample import HISTORY_NAME
+from stoker.sample import fits_sample
 from stoker.server import workspace
 from stoker.service.sensors import model_of
 from stoker.service.shifts import read_for, run_all
@@ -39,7 +39,7 @@ if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
     for name, model in models.items():
         tags = ", ".join(tag.name for tag in model.cleaner.needed)
         st.caption(plain(_("“{name}” needs these tags: {tags}.").format(name=name, tags=tags)))
-    if any(HISTORY_NAME in model.provenance.files for model in models.values()):
+    if any(map(fits_sample, models.values())):
         offer_shift()
     show_operating_point(models)
     st.stop()

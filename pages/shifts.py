@@ -13,7 +13,7 @@ from stoker.shift_summaries import compare_shifts
 from store.shifts import delete_shift, list_shifts
 
 st.title(_("Past shifts"))
-sensors = sensors_in_service()
+sensors = sensors_in_service(retired_too=True)
 with st.container(horizontal=True):
     sensor = choose_sensor(sensors)
     shift = choose_shift(sensor)

@@ -6,6 +6,7 @@ from functools import cache
 from engine import simulator
 from engine.formatting import titled
 from engine.language import _, language
+from engine.model import Model
 from engine.proposal import propose, suggest_split
 from engine.table import ReadOptions, Source
 from stoker.plans import AUTO, make_plan
@@ -22,6 +23,12 @@ def history_workbook() -> bytes:
 
 def shift_workbook() -> bytes:
     return _workbook(simulator.shift, language.get())
+
+
+def fits_sample(model: Model) -> bool:
+    """Whether it learned from the sample as that is named in the present language."""
+    names = {tag.name for tag in (*model.cleaner.inputs, *model.cleaner.targets)}
+    return HISTORY_NAME in model.provenance.files and _(simulator.TARGETS[0]) in names
 
 
 def start_sample(workspace: Workspace) -> int:

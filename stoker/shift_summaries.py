@@ -24,13 +24,12 @@ _MOSTLY = 0.8
 def trust_statement(prediction: Prediction) -> tuple[bool, str]:
     """Whether the shift as a whole can be relied on, and why."""
     rows, good = len(prediction.status), prediction.count(Status.OK)
-    sentences = [
-        _("All {rows:,} rows are like those that the model learned from.").format(rows=rows)
-        if good == rows
-        else _("{good:,} of {rows:,} rows are like those that the model learned from.").format(
-            good=good, rows=rows
-        )
-    ]
+    sentences = []
+    if good == rows:
+        sentences.append(_("Every row is like those that the model learned from."))
+    elif good:
+        sentence = _("{good:,} of {rows:,} rows are like those that the model learned from.")
+        sentences.append(sentence.format(good=good, rows=rows))
     if count := prediction.count(Status.CAUTION):
         sentence = ngettext("{:,} row needs caution.", "{:,} rows need caution.", count)
         sentences.append(sentence.format(count))
@@ -73,6 +72,8 @@ def level_statement(prediction: Prediction, estimate: TargetResult) -> str:
         for summarise in (np.nanmean, np.nanmin, np.nanmax)
     )
     sentence = _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
+    if low == high:
+        sentence = f"{mean}."
     if not estimate.forecast:
         return sentence
     ahead = span(prediction.model.cleaner.horizon, prediction.model.cleaner.step)
@@ -98,6 +99,16 @@ def alarm_statement(prediction: Prediction, estimate: TargetResult, alarm: Range
         time = span(rows, sampling_step(prediction.shift))
         return _("It was outside its limits for {time}.").format(time=time)
     return _("It stayed within its limits.")
+
+
+def concerns(answer: Answer) -> list[str]:
+    """What an operator should look into in this shift, if anything."""
+    prediction, found = answer.prediction, []
+    reliable, statement = trust_statement(prediction)
+    for estimate in prediction.estimates:
+        if (alarm := answer.setup.alarm(estimate.tag.name)).excludes(estimate.predicted).any():
+            found.append(f"{estimate.tag.name}: {alarm_statement(prediction, estimate, alarm)}")
+    return found if reliable else [statement, *found]
 
 
 def errors_table(prediction: Prediction, estimate: TargetResult) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.table import Source, Table
+from engine.table import ReadOptions, Source, Table
 from store.database import Cursor, Database
 from store.packing import pack_table, unpack_table
 
@@ -18,9 +18,9 @@ class DatasetRecord:
     created: datetime
 
 
-def fingerprint(sources: Sequence[Source], table: Table) -> str:
-    """Equal for the same bytes, read the same way."""
-    digest = hashlib.sha256(table.decided.model_dump_json().encode())
+def fingerprint(sources: Sequence[Source], options: ReadOptions) -> str:
+    """Equal for the same bytes and options."""
+    digest = hashlib.sha256(options.model_dump_json().encode())
     for source in sources:
         digest.update(hashlib.sha256(source.content).digest())
     return digest.hexdigest()
@@ -28,7 +28,7 @@ def fingerprint(sources: Sequence[Source], table: Table) -> str:
 
 def add_dataset(cursor: Cursor, sources: Sequence[Source], table: Table) -> int:
     """The same files are stored once."""
-    mark, names = fingerprint(sources, table), [source.name for source in sources]
+    mark, names = fingerprint(sources, table.decided), [source.name for source in sources]
     query = "SELECT id FROM datasets WHERE fingerprint = ? AND files = ?"
     if known := cursor.execute(query, [mark, names]).fetchone():
         return int(known[0])

@@ -18,6 +18,7 @@ class VersionRecord:
     who: str
     why: str
     created: datetime
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class SensorRecord:
     @property
     def version(self) -> VersionRecord:
         return self.versions[-1]
+
+    @property
+    def same_model(self) -> set[int]:
+        """The versions that hold the model now in service: more than one after a rollback."""
+        return {version.id for version in self.versions if version.digest == self.version.digest}
 
 
 def sensor_named(cursor: Cursor, name: str) -> int:
@@ -54,9 +60,9 @@ def add_version(
     """Nothing is added if this model is in service already, as after a double click."""
     cursor.execute(
         """
-        INSERT INTO versions (sensor_id, run_id, method, who, why, created, model)
-        SELECT $1, $2, $3, $4, $5, $6, $7 WHERE $7 IS DISTINCT FROM (
-            SELECT model FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
+        INSERT INTO versions (sensor_id, run_id, method, who, why, created, digest, model)
+        SELECT $1, $2, $3, $4, $5, $6, sha256($7), $7 WHERE sha256($7) IS DISTINCT FROM (
+            SELECT digest FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
         )
         """,
         [sensor_id, run_id, method, who, why, datetime.now(), model],
@@ -78,7 +84,7 @@ def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRe
     rows = database.rows(
         """
         SELECT sensors.id, name, setup, retired,
-            list((versions.id, run_id, method, who, why, created) ORDER BY versions.id)
+            list((versions.id, run_id, method, who, why, created, digest) ORDER BY versions.id)
         FROM sensors JOIN versions ON sensor_id = sensors.id
         WHERE ? OR NOT retired GROUP BY ALL ORDER BY retired, name
         """,

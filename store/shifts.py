@@ -29,8 +29,8 @@ class ShiftRecord:
 
     @property
     def name(self) -> str:
-        when = period(self.start, self.end) if self.start and self.end else f"#{self.id}"
-        return f"{when} · {self.files[0]}"
+        when = [period(self.start, self.end)] if self.start and self.end else []
+        return " · ".join([*when, f"{self.files[0]} #{self.id}"])
 
 
 def add_shift(

@@ -1,3 +1,4 @@
+import re
 from string import Formatter
 
 import pytest
@@ -43,5 +44,6 @@ def test_a_task_keeps_the_language_of_whoever_asked_for_it():
 
 
 def test_no_message_hides_from_extraction_in_an_f_string():
+    hidden = re.compile(r"""\bf["'].*\{[^}]*\b_\(["']""")
     paths = [path for name in FOLDERS for path in (ROOT / name).rglob("*.py")]
-    assert [path for path in paths if "{_(" in path.read_text(encoding="utf-8")] == []
+    assert [path for path in paths if hidden.search(path.read_text(encoding="utf-8"))] == []

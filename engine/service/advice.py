@@ -34,6 +34,10 @@ class Situation:
 
     model: Model
     inputs: pd.DataFrame
+    names: Mapping[str, str]
+    """From the controls that bear on this model to its own names for them."""
+    bias: Floats | float = 0
+    """What is to be added to each target's estimate."""
 
     @cached_property
     def _x(self) -> Floats:
@@ -43,15 +47,22 @@ class Situation:
         """Each target's band, and the novelty, once the tags have long held each row of values."""
         cleaner, x = self.model.cleaner, np.repeat(self._x, len(values), axis=0)
         for tag, column in zip(tags, values.T, strict=True):
-            if tag in self.inputs:
-                x[:, cleaner.column_of(tag)] = column
+            if tag in self.names:
+                x[:, cleaner.column_of(self.names[tag])] = column
         blank = np.full((len(x), len(cleaner.targets)), np.nan)
         signals = Signals(Timeline.of_samples(len(x)), x, blank)
-        return self.model.outlook.settled().bands(signals, blank)
+        bands, novelty = self.model.outlook.settled().bands(signals, blank)
+        biases = np.broadcast_to(self.bias, len(bands))
+        return [
+            band._replace(corrected=band.raw + bias)
+            for band, bias in zip(bands, biases, strict=True)
+        ], novelty
 
     def what_if(self, changes: Mapping[str, float]) -> tuple[list[Band], Floats]:
         """Two rows: as it is, and as changed."""
-        now = self.inputs.reindex(columns=list(changes)).to_numpy(float)[0]
+        now = self.inputs.reindex(columns=[self.names.get(tag, tag) for tag in changes]).to_numpy(
+            float
+        )[0]
         return self.settle(list(changes), np.array([now, list(changes.values())]))
 
 
@@ -77,7 +88,7 @@ class Limit(NamedTuple):
         """In usual errors, with one of them kept in hand; and by leaving that model's data."""
         bands, novelty = self.situation.settle(tags, values)
         margin = self.situation.model.usual_error(self.target)
-        estimate, low, high = bands[self.target].raw, self.allowed.low, self.allowed.high
+        estimate, low, high = bands[self.target].corrected, self.allowed.low, self.allowed.high
         over = 0 if high is None else np.maximum(estimate + margin - high, 0)
         under = 0 if low is None else np.maximum(low - estimate + margin, 0)
         return (over + under) / margin + np.maximum(novelty - 1, 0)
@@ -106,7 +117,10 @@ def advise(
     if novelty[0] > STRANGE:
         return Advice({}, _("This row is too unlike the model's history for it to give advice."))
     unit, error = model.cleaner.targets[goal.target].unit, model.usual_error(goal.target)
-    present, breaches = goal.cost(bands[goal.target].raw), [one.breach(tags, now) for one in limits]
+    present, breaches = (
+        goal.cost(bands[goal.target].corrected),
+        [one.breach(tags, now) for one in limits],
+    )
 
     def weigh(points: Floats) -> tuple[Floats, Floats]:
         """The gain of each move, and how far it trespasses."""
@@ -114,7 +128,7 @@ def advise(
         trespass = np.maximum(strangeness - max(1, novelty[0]), 0)
         for limit, before in zip(limits, breaches, strict=True):
             trespass += np.maximum(limit.breach(tags, points) - before, 0)
-        return present - goal.cost(moved[goal.target].raw), trespass
+        return present - goal.cost(moved[goal.target].corrected), trespass
 
     def objective(points: Floats) -> Floats:
         gain, trespass = weigh(points)
@@ -128,6 +142,12 @@ def advise(
     facts = {"gain": quantity(max(gain, 0), unit, 2), "error": quantity(error, unit, 2)}
     if trespass > 0:
         return Advice({}, _("No move keeps within the limits and the data, so none is suggested."))
+    if gain <= error and limits and (free := advise(situation, goal, controls, []).moves):
+        move = np.array([list(free.values())])
+        pairs = zip(limits, breaches, strict=True)
+        blocking = [str(one.allowed) for one, before in pairs if one.breach(tags, move) > before]
+        sentence = _("Nothing is suggested: a move that gains enough would put {limits} at risk.")
+        return Advice({}, sentence.format(limits="; ".join(blocking)))
     if gain <= error:
         sentence = _(
             "The best move would gain {gain}, which is within the model's usual error of {error}. "

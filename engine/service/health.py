@@ -39,6 +39,7 @@ class Health:
     periods: pd.DataFrame
     """For each: its `end`, `bias`, `rmse`, `unfamiliar` share, and the `cusum` so far."""
     recent_rmse: float | None
+    recent_bias: float
 
 
 def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
@@ -65,7 +66,9 @@ def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     )
     recent = rows["residual"][period.isin(periods.dropna().index[-_RECENT_PERIODS:])].dropna()
     state, evidence = _verdict(periods, recent, tag, usual_error)
-    return Health(state, evidence, periods, np.sqrt((recent**2).mean()) if len(recent) else None)
+    if recent.empty:
+        return Health(state, evidence, periods, None, 0)
+    return Health(state, evidence, periods, np.sqrt((recent**2).mean()), recent.mean())
 
 
 def _cusum(biases: pd.Series) -> list[float]:

@@ -22,6 +22,8 @@ class Answer:
     name: str
     prediction: Prediction
     setup: Setup = field(default_factory=Setup)
+    warning: str = ""
+    """About the sensor's health."""
 
 
 def shift_starts(moments: pd.Index, hours: Sequence[int] | None) -> pd.Index:

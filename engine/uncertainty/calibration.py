@@ -15,6 +15,8 @@ _NORMAL_90 = 1.645
 _MOST_NOVELTY = 25
 _ADAPTATION = 0.1
 _MOST_MISS = 25
+_PERSISTENCE = 20
+"""A passing error is much the same for many rows, which so count as one piece of evidence."""
 _LONGEST_GAP, _REHEARSED = 100, 4000
 
 
@@ -94,7 +96,9 @@ class Calibration(Frozen):
         estimate = (evidence.estimate - self.centre) / self.spread
         cold = np.interp(_age(evidence), np.arange(len(self.cold_start)), self.cold_start, right=0)
         unsettled = np.hypot(cold, evidence.echo) / self.spread
-        track = self.residual.track(estimate, measured, timeline, passing=unsettled**2)
+        track = self.residual.track(
+            estimate, measured, timeline, passing=_PERSISTENCE * unsettled**2
+        )
         settled, extra = self._half_width(evidence, track.variance), _NORMAL_90 * unsettled
         misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
         settled *= np.sqrt(_stretch(misses**2, timeline))

@@ -15,6 +15,7 @@ from engine.timeline import Timeline
 _LEVELS = np.array([-3, -1.5, 0, 1.5, 3])
 _MEMORIES = np.array([4, 16, 64, 256, 2048, *[100] * 5, *[2000] * 5])
 _FAMILIES = np.array([0, 1, 2, 3, 4, *[5] * 5, *[6] * 5])
+_SLOWEST, _LEAST_DRIFT = 4, 0.25
 _WILD_DEVIATIONS, _WILD_SIZE = 6, 0.5
 
 
@@ -60,6 +61,8 @@ class ResidualModel(Frozen):
             # The likelihood's slope in a size is zero where this ratio is one.
             ratio = np.tensordot(shapes, pull * pull.mT, 3) / np.tensordot(shapes, inverse, 3)
             sizes *= np.maximum(ratio, 0) ** 0.8
+        # A plant that did not drift in these rows still may, so the slowest bias stays possible.
+        sizes[_SLOWEST] = max(sizes[_SLOWEST], _LEAST_DRIFT * size)
         return cls(variances=sizes[_FAMILIES], noise=sizes[-1] + 1e-6 * size)
 
     def variance(self, estimate: Floats) -> Floats:

@@ -8,6 +8,7 @@ import streamlit as st
 from engine.formatting import decimals, quantity
 from engine.language import _
 from engine.service.advice import Goal
+from engine.service.health import State
 from engine.trust import STRANGE
 from pages.shared.text import plain
 from stoker.service.what_if import Scene
@@ -15,7 +16,7 @@ from stoker.service.what_if import Scene
 
 def ask_moves(scene: Scene, key: str, jump_to: Mapping[str, float] | None) -> dict[str, float]:
     """`jump_to` sets the sliders; a control that it does not name goes back to the row's value."""
-    situation, moves = scene.situations[0], {}
+    situation, moves = scene.situation, {}
     labels = {tag.name: tag.label for tag in situation.model.cleaner.inputs}
     for control in scene.controls:
         tag, now = control.tag, float(situation.inputs[control.tag].iloc[0])
@@ -34,7 +35,7 @@ def ask_moves(scene: Scene, key: str, jump_to: Mapping[str, float] | None) -> di
 
 
 def ask_goal(scene: Scene) -> Goal:
-    targets = scene.situations[0].model.cleaner.targets
+    targets = scene.situation.model.cleaner.targets
     aims: dict[Literal["lower", "raise", "hit"], str] = {
         "lower": _("As low as possible"),
         "raise": _("As high as possible"),
@@ -47,17 +48,23 @@ def ask_goal(scene: Scene) -> Goal:
     )
     if aim != "hit":
         return Goal(target, aim)
-    usual = float(f"{scene.situations[0].model.outlook.calibrations[target].centre:.4g}")
+    usual = float(f"{scene.situation.model.outlook.calibrations[target].centre:.4g}")
     return Goal(
         target, aim, st.number_input(plain(targets[target].label), value=usual, format="%g")
     )
 
 
 def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
-    for sensor, situation in zip(scene.sensors, scene.situations, strict=True):
+    for witness in scene.witnesses:
+        sensor, situation = witness.sensor, witness.situation
+        if situation is None:
+            st.caption(
+                plain(_("“{sensor}” has no prediction for this row.").format(sensor=sensor.name))
+            )
+            continue
         bands, novelty = situation.what_if(moves)
         for tag, band in zip(situation.model.cleaner.targets, bands, strict=True):
-            (before, after), width = band.raw, band.half_width[1]
+            (before, after), width = band.corrected, band.half_width[1]
             digits, alarm = decimals(width, 2), sensor.setup.alarm(tag.name)
             with st.container(border=True):
                 st.metric(
@@ -74,7 +81,9 @@ def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
                         )
                     )
                 )
-                if alarm.excludes(band.raw)[1]:
+                if alarm.excludes(band.corrected)[1]:
                     st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
+                if witness.health and witness.health.state != State.HEALTHY:
+                    st.warning(plain(witness.health.evidence), title=witness.health.state.label)
                 if novelty[1] > STRANGE:
                     st.warning(_("The plant has not run like this in the model's history."))

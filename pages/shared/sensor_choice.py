@@ -18,8 +18,8 @@ _COLOURS: dict[State, Literal["green", "orange", "red"]] = {
 }
 
 
-def sensors_in_service() -> list[SensorRecord]:
-    if not (sensors := list_sensors(workspace().database)):
+def sensors_in_service(retired_too: bool = False) -> list[SensorRecord]:
+    if not (sensors := list_sensors(workspace().database, retired_too)):
         message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
         dead_end(message, _("Go to Model"), "model")
     return sensors
@@ -43,6 +43,6 @@ def choose_shift(sensor: SensorRecord) -> ShiftRecord | None:
 
 def show_health_badge(health: Health | None) -> None:
     if health is None:
-        st.badge(_("No shift yet"), color="gray")
+        st.badge(_("Not judged yet"), color="gray")
     else:
         st.badge(health.state.label, color=_COLOURS[health.state])

@@ -82,7 +82,11 @@ def show_versions(sensor: SensorRecord) -> None:
             st.markdown(f"**{title}** · {plain(' · '.join(filter(None, facts)))}", width="stretch")
             if version == sensor.version and not sensor.retired:
                 st.badge(_("In service"), color="green")
-            elif st.button(_("Roll back to this"), key=f"back-{version.id}", size="small"):
+            elif st.button(
+                _("Put in service") if sensor.retired else _("Roll back to this"),
+                key=f"back-{version.id}",
+                size="small",
+            ):
                 roll_back(workspace(), sensor, version, who)
                 st.rerun()
             file = partial(load_version_file, workspace().database, version.id)
@@ -93,7 +97,7 @@ def show_versions(sensor: SensorRecord) -> None:
                 key=f"export-{version.id}",
                 size="small",
             )
-    hint = _("Its versions and shifts are kept, and rolling back brings it into service again.")
+    hint = _("Its versions and shifts are kept, and it can be put in service again.")
     if not sensor.retired and st.button(_("Take out of service"), help=hint):
         set_retired(workspace().database, sensor.id, True)
         st.rerun()

@@ -19,7 +19,7 @@ _MOST_SHIFTS = 60
 def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
     """One for each target; none until a row has been predicted."""
     records = list_shifts(workspace.database, sensor.id)
-    records = [one for one in records if one.version_id == sensor.version.id][:_MOST_SHIFTS]
+    records = [one for one in records if one.version_id in sensor.same_model][:_MOST_SHIFTS]
     if not records:
         return []
     uploads = sorted(records, key=lambda record: record.id)
@@ -51,12 +51,17 @@ def what_to_do(health: Health | None) -> str:
         return _("Predict a shift to see how it is doing.")
     return {
         State.HEALTHY: _("Nothing to do."),
-        State.BIASED: _(
-            "Keep measurements in the shift files, which correct a bias. Have the instruments "
-            "checked, and retrain if the change is real."
-        ),
+        State.BIASED: _("Have the instruments checked, and retrain if the change is real."),
         State.RETRAIN: _("Do not rely on it. Ask the engineer to retrain it."),
     }[health.state]
+
+
+def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
+    """What to say beside its predictions; nothing while it is healthy."""
+    health = worst(health_of(workspace, sensor))
+    if health is None or health.state == State.HEALTHY:
+        return ""
+    return f"{health.state.label}: {health.evidence} {what_to_do(health)}"
 
 
 def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:

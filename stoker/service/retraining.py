@@ -28,6 +28,7 @@ from store.studies import add_study
 
 _VALIDATION_SHARE, _TEST_SHARE = 0.2, 0.3
 _FEWEST_MEASURED = 20
+_NEGLIGIBLE = 0.02
 
 
 def retrain(workspace: Workspace, sensor: SensorRecord) -> int:
@@ -91,7 +92,8 @@ def contest(workspace: Workspace, sensor: SensorRecord, study_id: int) -> Contes
         block_losses(np.mean(((one - measured) / prepared.target_spread) ** 2, axis=1))[None]
         for one in both
     )
-    if tied := too_close_to_call(before, after):
+    ratio = np.sqrt(after.mean() / before.mean())
+    if tied := abs(1 - ratio) < _NEGLIGIBLE or too_close_to_call(before, after):
         sentence = _("On the newest {rows:,} rows, the two are too close to call.")
     elif after.mean() < before.mean():
         sentence = _("On the newest {rows:,} rows, the challenger has {change:.0%} less error.")
@@ -101,7 +103,6 @@ def contest(workspace: Workspace, sensor: SensorRecord, study_id: int) -> Contes
         (Metrics.of(truth, first), Metrics.of(truth, second))
         for truth, first, second in zip(measured.T, both[0].T, both[1].T, strict=True)
     ]
-    ratio = np.sqrt(after.mean() / before.mean())
     return Contest(
         run, scores, not tied and ratio < 1, sentence.format(rows=rows.sum(), change=abs(1 - ratio))
     )

@@ -1,5 +1,6 @@
 """A file through every sensor that it can feed. Pages and HTTP both come this way."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,7 @@ from engine.service.report import Answer
 from engine.service.rows import merge
 from engine.table import ReadOptions, Source, Table
 from engine.timeline import sampling_step
+from stoker.service.health import warning_of
 from stoker.service.sensors import model_of
 from stoker.workspace import Workspace
 from store.datasets import fingerprint
@@ -39,7 +41,13 @@ def memory_of(workspace: Workspace, sensors: Sequence[SensorRecord]) -> Remember
     tags = {name: tag for memory in memories for name, tag in memory.tags.items()}
     for sensor in sensors:
         tags |= {new: tags[old] for old, new in sensor.setup.aliases.items() if old in tags}
-    return Remembered(options=memories[0].options, tags=tags)
+    # Where the histories disagree, as on day or month first, the file or the user must decide.
+    habits: dict[str, set[object]] = defaultdict(set)
+    for memory in memories:
+        for name, value in memory.options.model_dump(exclude_defaults=True).items():
+            habits[name].add(value)
+    agreed = {name: values.pop() for name, values in habits.items() if len(values) == 1}
+    return Remembered(options=ReadOptions.model_validate(agreed), tags=tags)
 
 
 def read_for(
@@ -63,9 +71,9 @@ def keep(
     workspace: Workspace, sensor: SensorRecord, sources: Sequence[Source], prediction: Prediction
 ) -> None:
     shift, files = prediction.shift, [source.name for source in sources]
-    add_shift(
-        workspace.database, sensor, fingerprint(sources, shift), files, shift, prediction.results
-    )
+    # Only the sheet tells uploads apart, so that a corrected reading replaces the misreading.
+    upload = fingerprint(sources, ReadOptions(sheets=shift.decided.sheets))
+    add_shift(workspace.database, sensor, upload, files, shift, prediction.results)
 
 
 def run_all(
@@ -84,6 +92,7 @@ def run_all(
             refusals.append(Refusal(sensor, str(error), absent, spare))
         else:
             keep(workspace, sensor, sources, answers[-1].prediction)
+            answers[-1] = replace(answers[-1], warning=warning_of(workspace, sensor))
     return answers, refusals
 
 

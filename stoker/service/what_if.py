@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from engine.language import _
+from engine.reading.context import quoted
+from engine.reading.matching import key
 from engine.service.advice import Advice, Goal, Limit, Situation, advise
+from engine.service.health import Health, State
 from engine.service.setup import Control
 from engine.trust import Status
+from stoker.service.health import health_of, worst
 from stoker.service.sensors import model_of
 from stoker.workspace import Workspace
 from store.sensors import SensorRecord, list_sensors
@@ -14,47 +20,62 @@ from store.shifts import ShiftRecord, list_shifts
 
 
 @dataclass(frozen=True)
-class Scene:
-    """The chosen sensor comes first; the others are those that the same upload fed."""
+class Witness:
+    """A sensor that the controls bear on."""
 
-    sensors: list[SensorRecord]
-    situations: list[Situation]
+    sensor: SensorRecord
+    health: Health | None
+    situation: Situation | None
+    """None if it has no prediction for this row."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    situation: Situation
+    """The chosen sensor's."""
+    controls: list[Control]
+    witnesses: list[Witness]
+    """The chosen sensor, and then every other that has one of its controls as an input."""
 
     @classmethod
     def at(
         cls, workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord, row: int
     ) -> "Scene":
-        others = [one for one in list_sensors(workspace.database) if one.id != sensor.id]
-        sensors, situations = [], []
-        for one in (sensor, *others):
-            shifts = list_shifts(workspace.database, one.id)
-            if same := next((each for each in shifts if each.upload == shift.upload), None):
-                model = model_of(workspace, one)
-                values = workspace.library.prediction(same).shift.values
-                inputs = values.reindex(columns=[tag.name for tag in model.cleaner.inputs]).iloc[
-                    [row]
+        """The row is one of `usable_rows`."""
+        inputs = {tag.name for tag in model_of(workspace, sensor).cleaner.inputs}
+        controls = [control for control in sensor.setup.controls if control.tag in inputs]
+        witnesses = [_witness(workspace, sensor, [shift], row, {c.tag: c.tag for c in controls})]
+        for other in list_sensors(workspace.database):
+            if other.id != sensor.id and (names := _own_names(workspace, sensor, controls, other)):
+                shifts = list_shifts(workspace.database, other.id)
+                copies = [
+                    one for one in shifts if (one.upload, one.rows) == (shift.upload, shift.rows)
                 ]
-                if inputs.notna().all(axis=None):
-                    sensors.append(one)
-                    situations.append(Situation(model, inputs))
-        return cls(sensors, situations)
-
-    @property
-    def controls(self) -> list[Control]:
-        inputs = self.situations[0].inputs
-        return [control for control in self.sensors[0].setup.controls if control.tag in inputs]
-
-    @property
-    def limits(self) -> list[Limit]:
-        return [
-            Limit(situation, number, alarm)
-            for sensor, situation in zip(self.sensors, self.situations, strict=True)
-            for number, tag in enumerate(situation.model.cleaner.targets)
-            if (alarm := sensor.setup.alarm(tag.name)) in sensor.setup.alarms
-        ]
+                witnesses.append(_witness(workspace, other, copies, row, names))
+        assert witnesses[0].situation
+        return cls(witnesses[0].situation, controls, witnesses)
 
     def suggest(self, goal: Goal) -> Advice:
-        return advise(self.situations[0], goal, self.controls, self.limits)
+        """Nothing, unless every limit that a move could break can be checked."""
+        needed = [
+            one for one in self.witnesses if one is self.witnesses[0] or one.sensor.setup.alarms
+        ]
+        if blind := [one.sensor.name for one in needed if one.situation is None]:
+            sentence = _(
+                "Nothing is suggested: {sensors} has limits, but no prediction for this row."
+            )
+            return Advice({}, sentence.format(sensors=quoted(blind)))
+        if stale := [w.sensor.name for w in needed if w.health and w.health.state == State.RETRAIN]:
+            sentence = _("Nothing is suggested until {sensors} has been retrained.")
+            return Advice({}, sentence.format(sensors=quoted(stale)))
+        limits = [
+            Limit(one.situation, number, alarm)
+            for one in needed
+            if one.situation
+            for number, tag in enumerate(one.situation.model.cleaner.targets)
+            if (alarm := one.sensor.setup.alarm(tag.name)) in one.sensor.setup.alarms
+        ]
+        return advise(self.situation, goal, self.controls, limits)
 
 
 def usable_rows(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord) -> pd.Series:
@@ -62,6 +83,45 @@ def usable_rows(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord) 
     prediction = workspace.library.prediction(shift)
     tags = [tag.name for tag in model_of(workspace, sensor).cleaner.inputs]
     whole = prediction.shift.values.reindex(columns=tags).notna().all(axis=1)
-    return (
-        prediction.moments()[whole & ~prediction.rows(Status.NO_PREDICTION)].dropna().sort_values()
-    )
+    usable = whole & ~prediction.rows(Status.NO_PREDICTION)
+    return prediction.moments()[usable].dropna().sort_values()
+
+
+def _own_names(
+    workspace: Workspace, sensor: SensorRecord, controls: list[Control], other: SensorRecord
+) -> dict[str, str]:
+    """From the controls to the other sensor's names for them."""
+
+    def spellings(owner: SensorRecord, tag: str) -> set[str]:
+        return {key(tag), key(owner.setup.aliases.get(tag, tag))}
+
+    return {
+        control.tag: tag.name
+        for control in controls
+        for tag in model_of(workspace, other).cleaner.inputs
+        if spellings(sensor, control.tag) & spellings(other, tag.name)
+    }
+
+
+def _witness(
+    workspace: Workspace,
+    sensor: SensorRecord,
+    shifts: list[ShiftRecord],
+    row: int,
+    names: dict[str, str],
+) -> Witness:
+    model, healths = model_of(workspace, sensor), health_of(workspace, sensor)
+    shift = next((one for one in shifts if row in usable_rows(workspace, sensor, one).index), None)
+    if shift is None:
+        return Witness(sensor, worst(healths), None)
+    prediction = workspace.library.prediction(shift)
+    # What measurements say of the model's bias: those before this row, or else a lasting one.
+    bias = np.zeros(len(model.cleaner.targets))
+    for target, health in enumerate(healths):
+        estimate = prediction.estimates[target]
+        if estimate.raw is not None and shift.version_id in sensor.same_model:
+            bias[target] = estimate.predicted[row] - estimate.raw[row]
+        if not bias[target] and health.state != State.HEALTHY:
+            bias[target] = health.recent_bias
+    inputs = prediction.shift.values[[tag.name for tag in model.cleaner.inputs]].iloc[[row]]
+    return Witness(sensor, worst(healths), Situation(model, inputs, names, bias))

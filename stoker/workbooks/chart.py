@@ -55,15 +55,11 @@ def course_chart(
         series, colour = Series(y, x, title_from_data=True), palette.LINES[name].lstrip("#")
         series.smooth, series.marker.symbol = False, "none"
         line = series.graphicalProperties.line
-        if (
-            name == "measured"
-        ):  # As dots, so that lone lab values show; faint, not to hide the line.
-            series.marker.symbol, series.marker.size, line.noFill = "circle", 3, True
-            series.marker.graphicalProperties = GraphicalProperties(
-                solidFill=palette.FAINT.lstrip("#"), ln=LineProperties(noFill=True)
-            )
+        if name == "measured" and course[name].count() < len(course) / 2:  # Lone lab values.
+            series.marker.symbol, series.marker.size, line.noFill = "circle", 5, True
+            series.marker.graphicalProperties = GraphicalProperties(solidFill=colour)
         else:
-            line.solidFill, line.width = colour, _POINT * (3 if name == "predicted" else 1) // 2
+            line.solidFill, line.width = colour, _POINT * (4 if name == "predicted" else 1) // 2
         chart.series.append(series)
 
     chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 7.5, "gap", False

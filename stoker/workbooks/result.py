@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from openpyxl.chart import ScatterChart
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 
 from engine.formatting import period
-from engine.language import _
+from engine.language import N_, _
 from engine.result import Prediction
 from engine.service.report import USUAL_HOURS, Answer
 from engine.split import Part
@@ -20,9 +21,10 @@ from stoker.workbooks.chart import course_chart
 from stoker.workbooks.sheets import Book, Sheet, fitted_formats, number_format
 
 _WIDTHS = (28, 12, 16, 16, 14, 14)
-_CHART_ROWS = 15
+_CHART_ROWS = 16
 _MOST_REASONS = 4
 _MOST_SHIFTS = 4
+_ENDINGS = (N_("_predicted"), N_("_low"), N_("_high"), N_("_raw"), N_("_residual"), N_("_outcome"))
 _STATUS_FILLS = {Status.CAUTION: "FFE9B3", Status.NO_PREDICTION: "F6CBC4"}
 
 
@@ -59,7 +61,11 @@ def result_workbook(
         if not np.isnan(estimate.predicted).all():
             alarm = answer.setup.alarm(estimate.tag.name)
             chart = course_chart(book, _("Chart {}").format(number), prediction, estimate, alarm)
-            _write_figures(summary, answer, target, hours, chart)
+            shifts = words.shifts_table(answer, target, hours)
+            if len(shifts) > _MOST_SHIFTS:  # Too many for the page, so they get a sheet.
+                book.table(_("Shifts {}").format(number), shifts, fitted_formats(shifts))
+                shifts = words.shifts_table(answer, target, None)
+            _write_figures(summary, answer, target, shifts, chart)
     return book.save()
 
 
@@ -69,7 +75,9 @@ def _write_heading(sheet: Sheet, answer: Answer, files: Sequence[str]) -> None:
     sheet.fact(_("File"), ", ".join(files))
     if prediction.time is not None and prediction.time.notna().any():
         sheet.fact(_("Period"), period(prediction.time.min(), prediction.time.max()))
-    sheet.fact(_("How far to trust it"), words.trust_statement(prediction)[1])
+    sheet.fact(
+        _("How far to trust it"), f"{words.trust_statement(prediction)[1]} {answer.warning}".strip()
+    )
     reasons = words.reason_counts(prediction).to_numpy()
     for status, reason, rows in reasons[:_MOST_REASONS]:
         sheet.fact(f"{status} ({rows:,})", reason)
@@ -78,17 +86,16 @@ def _write_heading(sheet: Sheet, answer: Answer, files: Sequence[str]) -> None:
 
 
 def _write_figures(
-    sheet: Sheet, answer: Answer, target: int, hours: Sequence[int], chart: ScatterChart
+    sheet: Sheet, answer: Answer, target: int, shifts: pd.DataFrame, chart: ScatterChart
 ) -> None:
     prediction, estimate = answer.prediction, answer.prediction.estimates[target]
     alarm = words.alarm_statement(prediction, estimate, answer.setup.alarm(estimate.tag.name))
     sheet.fact(_("Predicted"), f"{words.level_statement(prediction, estimate)} {alarm}".strip())
     sheet.fact(_("Accuracy"), words.accuracy_statement(estimate))
-    sheet.worksheet.add_chart(chart, f"A{sheet.rows + 1}")
+    sheet.worksheet.add_chart(chart, f"A{sheet.rows + 2}")
     sheet.skip(_CHART_ROWS)
-    shifts = words.shifts_table(answer, target, hours)
     for table in (
-        shifts if len(shifts) <= _MOST_SHIFTS else words.shifts_table(answer, target, None),
+        shifts,
         words.worst_table(answer, target),
         words.errors_table(prediction, estimate),
     ):
@@ -98,18 +105,25 @@ def _write_figures(
 
 
 def _write_rows(book: Book, title: str, prediction: Prediction) -> None:
+    """The columns are those of the CSV, in the reader's language."""
     frame = prediction.frame()
+    labels = dict(zip(Status, (_("ok"), _("caution"), _("no prediction")), strict=True))
+    frame["status"] = frame["status"].map(labels)
+    names = {"status": _("status"), "reason": _("reason"), "forecast_for": _("forecast_for")}
     formats: dict[str, str] = {}
     for estimate in prediction.estimates:
         tested = prediction.model.provenance.metrics(estimate.tag.name, Part.TEST)
-        formats |= {name: number_format(tested.rmse) for name, _values in estimate.columns()}
-    sheet = book.table(title, frame, formats)
+        for ending in _ENDINGS:
+            names[estimate.tag.name + ending] = estimate.tag.name + _(ending)
+        for name, _values in estimate.columns():
+            formats[names.get(name, name)] = number_format(tested.rmse)
+    sheet = book.table(title, frame.rename(columns=names), formats)
     column = get_column_letter(list(frame.columns).index("status") + 1)
     for status, colour in _STATUS_FILLS.items():
         fill = PatternFill("solid", bgColor=colour)
         sheet.worksheet.conditional_formatting.add(
             f"{column}2:{column}{sheet.rows}",
-            CellIsRule(operator="equal", formula=[f'"{status}"'], fill=fill),  # type: ignore[no-untyped-call]
+            CellIsRule(operator="equal", formula=[f'"{labels[status]}"'], fill=fill),  # type: ignore[no-untyped-call]
         )
 
 

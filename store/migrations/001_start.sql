@@ -77,6 +77,7 @@ CREATE TABLE versions (
     who VARCHAR NOT NULL,
     why VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL,
+    digest VARCHAR NOT NULL,
     model BLOB NOT NULL
 );
 

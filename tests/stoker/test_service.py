@@ -7,17 +7,21 @@ from numpy.testing import assert_allclose
 from plants import changed, plant, slow_plant, some_rows, study
 from workspaces import finish, put_in_service, upload
 
+from engine.cleaning.recipe import Range
 from engine.errors import InputError
 from engine.prediction import predict
+from engine.service.advice import Goal
 from engine.service.health import State
+from engine.service.setup import Control, Setup
 from engine.study import Study
-from engine.table import Source
+from engine.table import ReadOptions, Source
 from stoker.service.health import health_of
 from stoker.service.retraining import contest, retrain
 from stoker.service.sensors import find_sensor, model_of, promote, promote_run, roll_back
-from stoker.service.shifts import remember_names, stored_answer
+from stoker.service.shifts import read_for, remember_names, run_all, stored_answer
+from stoker.service.what_if import Scene
 from store.runs import delete_run
-from store.sensors import list_sensors, load_version_file, set_retired
+from store.sensors import list_sensors, load_version_file, save_setup, set_retired
 from store.shifts import list_shifts
 
 TABLE = slow_plant(6000)
@@ -99,6 +103,7 @@ def test_drift_retrain_promote_and_roll_back(workspace, sensor):
     assert [version.who for version in versions] == ["Day engineer"] * 2 + ["Night engineer"]
     first, last = (load_version_file(workspace.database, versions[n].id) for n in (0, -1))
     assert first == last
+    assert health_of(workspace, find_sensor(workspace, sensor.name))[0].state == State.BIASED
     delete_run(workspace.database, result.run.id)
 
 
@@ -119,3 +124,35 @@ def test_an_exported_model_imports_and_can_be_retrained_from_shifts_alone(worksp
 def test_a_sensor_keeps_its_quantity(workspace, sensor):
     with pytest.raises(InputError, match="Give it another name"):
         put_in_service(workspace, sensor.name, HISTORY, Study(targets=("air",), inputs=("load",)))
+
+
+def test_a_corrected_reading_replaces_the_misread_shift(workspace, sensor):
+    rows = b"".join(b"05/03/2024 08:%02d,450,4,20\n" % minute for minute in range(30))
+    sources = [Source("shift.csv", b"Time,load,air,spray\n" + rows)]
+    for day_first in (False, True):
+        table = read_for(workspace, [sensor], sources, ReadOptions(day_first=day_first))
+        run_all(workspace, [sensor], sources, table)
+    assert [one.start.month for one in list_shifts(workspace.database, sensor.id)] == [3]
+
+
+def test_advice_keeps_another_sensors_limit_or_says_that_it_cannot(workspace, sensor):
+    noise, fan = np.random.default_rng(1).normal(size=(2, 2000))
+    values = HISTORY.values.assign(dust=102 - 10 * HISTORY.values["air"] + 0.7 * noise, fan=fan)
+    history = replace(HISTORY, values=values.rename(columns={"air": "AIR"}))
+    dust = put_in_service(
+        workspace, "Dust", history, Study(targets=("dust",), inputs=("AIR", "fan"))
+    )
+    save_setup(workspace.database, dust.id, Setup(alarms=(Range(tag="dust", high=65),)))
+    controls = (Control(tag="air", low=2, high=6, step=4),)
+    save_setup(workspace.database, sensor.id, Setup(controls=controls))
+    rows = changed(shift(0, rows=3), slice(None), air=[5.0, 3.0, 5.0], nox=np.nan)
+    upload(workspace, replace(rows, values=rows.values.assign(fan=[0.1, 0.2, np.nan])))
+
+    sensor = find_sensor(workspace, sensor.name)
+    [stored] = list_shifts(workspace.database, sensor.id)
+    free, blocked, blind = (
+        Scene.at(workspace, sensor, stored, row).suggest(Goal(0, "lower")) for row in range(3)
+    )
+    assert 3.7 < free.moves["air"] < 3.9
+    assert (blocked.moves, blind.moves) == ({}, {})
+    assert "“dust” ≤ 65" in blocked.sentence and "“Dust”" in blind.sentence

@@ -41,7 +41,7 @@ def models():
 
 
 def at(model, row):
-    return Situation(model, TABLE.values[CAUSES].iloc[[row]])
+    return Situation(model, TABLE.values[CAUSES].iloc[[row]], {tag: tag for tag in CAUSES})
 
 
 def truth(row, target, moves):

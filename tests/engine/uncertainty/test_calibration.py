@@ -25,9 +25,12 @@ def inside(found, truth):
 
 
 def test_lab_values_correct_a_drift_and_beat_holding_them(model):
-    rivals = {name: metrics.rmse for name, metrics in result(model, LAB).rivals().items()}
-    assert rivals["Corrected by measurements"] < rivals["Model alone"] / 2
-    assert rivals["Corrected by measurements"] < rivals["Holding the last measurement"] / 5
+    found, warm = result(model, LAB), np.arange(len(LAB)) >= 100
+    assert found.metrics(warm).rmse < found.uncorrected().metrics(warm).rmse / 2
+    rivals = found.rivals()
+    assert (
+        rivals["Corrected by measurements"].rmse < rivals["Holding the last measurement"].rmse / 5
+    )
 
 
 def test_a_measurement_feeds_only_later_rows(model):
@@ -109,3 +112,11 @@ def test_a_row_that_comes_twice_does_not_learn_its_own_measurement(model):
     once, twice = (result(model, some_rows(SHIFT, np.arange(200).repeat(n))) for n in (1, 2))
     assert_allclose(twice.predicted, once.predicted.repeat(2))
     assert_allclose(twice.high, once.high.repeat(2))
+
+
+def test_a_new_bias_is_corrected_though_the_history_had_none():
+    model = train(slow_plant(), dynamics=True).model
+    shift = slow_plant(600, seed=4)
+    found = result(model, changed(shift, slice(None), nox=shift.values["nox"] + 5))
+    assert np.std((found.measured - found.predicted)[200:]) < 1.2
+    assert abs(np.mean((found.measured - found.predicted)[200:])) < 0.3

@@ -29,7 +29,7 @@ def test_the_gain_is_learned_high_for_drift_and_low_for_noise():
         model = ResidualModel.fit(residual, level, timeline)
         return model.track(np.zeros(2), np.array([0.1, np.nan]), timeline[:2]).correction[1] / 0.1
 
-    assert first_gain(noise) < 0.1
+    assert first_gain(noise) < 0.3
     assert first_gain(lfilter([1], [1, -0.99], noise)) > 0.85
 
 
