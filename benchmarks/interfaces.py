@@ -20,6 +20,7 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 from scipy.signal import lfilter
 
+from benchmarks.reading import history
 from benchmarks.tables import table
 from tests.dashboard import Dashboard, serving
 
@@ -57,7 +58,7 @@ def commands(folder: Path) -> Iterator[Step]:
         )
 
 
-def pages(user: Any, folder: Path) -> Iterator[Step]:
+def pages(user: Any, folder: Path, first_file: str = "history.csv") -> Iterator[Step]:
     """Each step ends when its last text shows and the page has stopped running."""
     page = user.page
 
@@ -84,7 +85,7 @@ def pages(user: Any, folder: Path) -> Iterator[Step]:
 
     user.open("data")
     user.see("Upload history")
-    yield step("Data: upload to preview", upload("history.csv"), "Choose what to predict")
+    yield step("Data: upload to preview", upload(first_file), "Choose what to predict")
     click("Targets", "combobox")()
     page.keyboard.type("Target")
     yield step("Data: choose a target", click("Target", "option"), "Next: check the cleaning")
@@ -141,15 +142,24 @@ def timed(steps: Iterator[Step]) -> dict[str, float]:
     return seconds
 
 
+def workbook_upload(user: Any, folder: Path) -> Iterator[Step]:
+    history(30_000, 25).to_excel(path := folder / "history.xlsx")
+    yield "pandas.read_excel with openpyxl", partial(pd.read_excel, path, engine="openpyxl")
+    yield next(pages(user, folder, path.name))
+
+
+def in_browser(folder: Path, steps: Callable[[Any, Path], Iterator[Step]]) -> dict[str, float]:
+    with serving(folder) as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        return timed(steps(Dashboard(page, address, folder), folder))
+
+
 def measure(rows: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_files(folder, rows)
-        seconds = timed(commands(folder))
-        with serving(folder) as address, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            return seconds | timed(pages(Dashboard(page, address, folder), folder))
+        return timed(commands(folder)) | in_browser(folder, pages)
 
 
 if __name__ == "__main__":
@@ -157,3 +167,10 @@ if __name__ == "__main__":
     found = [measure(rows) for rows in sizes]
     header = ["Seconds", *(f"{rows:,} x {TAGS}" for rows in sizes)]
     print(table(header, [[step, *(f"{one[step]:.3g}" for one in found)] for step in found[0]]))
+    with tempfile.TemporaryDirectory() as scratch:
+        upload = in_browser(Path(scratch), workbook_upload)
+    print(
+        table(
+            ["A workbook of 30,000 x 25", "Seconds"], [[n, f"{s:.3g}"] for n, s in upload.items()]
+        )
+    )

@@ -39,9 +39,10 @@ class Team(Frozen):
     """None gives the members each row's inputs as they are."""
 
     def opinions(self, x: Floats, timeline: Timeline, rows: Integers) -> Iterator[Floats]:
-        views: dict[View, Floats] = (
-            self.features.views(x, timeline, rows) if self.features else {"inputs": x[rows]}
-        )
+        if self.features:
+            views = self.features.views(x, timeline, rows)
+        else:
+            views = {"inputs": x if len(rows) == len(x) else x[rows]}
         return (member.predictor.predict(views[member.view]) for member in self.members)
 
 

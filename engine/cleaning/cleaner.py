@@ -88,7 +88,8 @@ class Cleaner(Frozen):
     def finish(self, values: Floats, timeline: Timeline, hindsight: Mask | None = None) -> Signals:
         """Fill and average. Only rows with `hindsight` are interpolated, from one another."""
         recipe, split = self.recipe, values.shape[1] - len(self.targets)
-        values = values.copy(order="F")
+        if recipe.mean_rows > 1 or np.isnan(values[:, :split]).any():
+            values = values.copy(order="F")
         if recipe.fill != "drop" and not self.independent:
             for index in np.flatnonzero(np.isnan(values[:, :split]).any(axis=0)):
                 column = values[:, index]
