@@ -24,7 +24,7 @@ class Auto(Method):
     effort: Literal["quick", "standard", "thorough"] = Field(
         "standard",
         title=N_("Effort"),
-        description=N_("Quick takes about half the time of standard, and thorough five times."),
+        description=N_("More effort tries the candidates on more periods, and trains them longer."),
     )
 
     def train(self, lesson: Lesson, rng: np.random.Generator, report: Report) -> Learned:

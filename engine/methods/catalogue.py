@@ -80,7 +80,7 @@ METHODS: dict[str, Entry] = {
     "degwo-bp": _pair(
         "degwo",
         "bp",
-        N_("A neural network started by two searches working together, for steadier results."),
+        N_("A neural network started by two searches working together."),
         epochs=2000,
     ),
     "igwo-bp": Entry(

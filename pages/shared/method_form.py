@@ -22,10 +22,10 @@ _SHARED = "evaluations"
 
 def ask_methods() -> list[str]:
     chosen = []
-    with st.container(gap="xxsmall"):
+    with st.container(gap="xsmall"):
         for name in _SHORT_LIST:
             entry = METHODS[name]
-            label = f"{plain(_(entry.summary))} :gray-badge[{plain(_(entry.title))}]"
+            label = f":gray-badge[{plain(_(entry.title))}] {plain(_(entry.summary))}"
             if st.checkbox(label, name == AUTO, key=f"method-{name}", wrap=True):
                 chosen.append(name)
     return chosen
