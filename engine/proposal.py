@@ -1,4 +1,7 @@
-"""A cautious first study, with its reasons, drawn from the training rows alone."""
+"""A cautious first study, with its reasons, drawn from the training rows.
+
+If those show no stop, the validation rows are searched too: one there would ruin every choice.
+"""
 
 from dataclasses import dataclass
 
@@ -42,23 +45,29 @@ def suggest_split(table: Table) -> Split:
 
 def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     order, timeline = arrange(table, sampling_step(table))
-    training = divide(table, targets, split)[0] == Part.TRAINING
+    part = divide(table, targets, split)[0]
+    training = part == Part.TRAINING
     tags = [tag for tag in table.tags if tag not in targets]
     values = table.values[[*tags, *targets]].reset_index(drop=True).iloc[order[training]]
     timeline, independent = timeline[training], split.order == "shuffled"
     numbers = values.select_dtypes("number")
+    untested = table.values[list(numbers.columns)].iloc[order[part != Part.TEST]]
+
+    def find_running(inputs: list[str]) -> Range | None:
+        found = find_running_condition(numbers, inputs, targets, table.units)
+        return found or find_running_condition(untested, inputs, targets, table.units)
 
     left_out = find_counters(_among(numbers, tags), timed=table.time is not None)
     left_out |= {tag: _("It only numbers or labels the rows.") for tag in table.counters}
     inputs = [tag for tag in tags if tag not in left_out]
-    running = find_running_condition(numbers, inputs, targets, table.units)
+    running = find_running(inputs)
     stopped = _stopped(numbers, running, timeline)
 
     unfit, remarks = _screen(values[~stopped], inputs, targets, timeline[~stopped], independent)
     left_out |= unfit
     inputs = [tag for tag in inputs if tag not in left_out]
     if running and running.tag not in inputs:  # A shift need not hold a tag that is no input.
-        running = find_running_condition(numbers, inputs, targets, table.units)
+        running = find_running(inputs)
         stopped = _stopped(numbers, running, timeline)
 
     timeline = timeline.cut_before(np.diff(stopped, prepend=stopped[:1]))
@@ -171,7 +180,7 @@ def _judge(faults: str, cells: Mask, tags: pd.Index, most: float) -> tuple[bool,
 
 def _running_reason(running: Range | None, stopped: Mask, table: Table) -> str:
     if running is None:
-        return _("No running condition is needed: the training rows show no stop of the plant.")
+        return _("No running condition is needed: the rows before the test show no stop.")
     return _(
         "The plant stops: “{tag}” falls to zero. Rows under {limit} count as not running, which "
         "is {share:.1%} of the training rows. Low-load operation lies above that and stays."

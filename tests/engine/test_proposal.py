@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from plants import simulated
 
 from engine.preparation import prepare
 from engine.proposal import propose, suggest_split
@@ -154,3 +155,11 @@ def test_clean_plant_data_is_left_alone(plant_data, pattern, target):
 def test_real_leaks_are_left_out(plant_data, pattern, target, leak):
     left_out = plant_proposal(plant_data, pattern, target)[1].left_out
     assert any(tag.startswith(leak) and target in why for tag, why in left_out.items())
+
+
+def test_a_first_stop_among_the_validation_rows_gets_a_running_condition():
+    unit = simulate(7, seed=0)
+    end = round(np.flatnonzero(unit.stopped).mean() / 0.78)
+    study = propose(simulated(unit[:end]), ("NOx",), Split()).study
+    assert not unit.stopped[: round(0.7 * end)].any()
+    assert [condition.tag for condition in study.recipe.running] == ["Load"]
