@@ -59,7 +59,10 @@ class Split(Frozen):
         if self.newest:
             ends = len(counted) - np.array([sum(self.newest), self.newest[1]])
         parts = np.searchsorted(ends, rank, side="right").astype(np.int8)
-        return parts[np.searchsorted(counted, block).clip(max=len(counted) - 1)]
+        parts = parts[np.searchsorted(counted, block).clip(max=len(counted) - 1)]
+        if self.order == "shuffled":  # Or a whole stop would follow one neighbour into the test.
+            parts[~measured] = Part.TRAINING
+        return parts
 
     def folds(self, part: Integers, kept: Mask) -> list[tuple[Integers, Integers]]:
         """The training and validation rows of each fit."""

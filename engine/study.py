@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.language import N_, _
 from engine.reading import find_tag
 from engine.schema import Frozen, Integers
-from engine.split import Part, Split
+from engine.split import Split
 from engine.table import Table
 from engine.timeline import arrange, sampling_step
 
@@ -102,9 +102,3 @@ def divide(
     if mean_rows > 1:
         block = np.round(timeline.clock - (table.time is None)).astype(np.int64) // mean_rows
     return split.assign(measured[order], block), block
-
-
-def training_rows(table: Table, targets: tuple[str, ...], split: Split) -> Integers:
-    """The file's rows that choices may be learned from, in time order."""
-    order, _timeline = arrange(table, sampling_step(table))
-    return order[divide(table, targets, split)[0] == Part.TRAINING]

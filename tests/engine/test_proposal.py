@@ -12,7 +12,7 @@ from engine.proposal import propose, suggest_split
 from engine.reading import read_table
 from engine.simulator import simulate
 from engine.split import Part, Split
-from engine.study import training_rows
+from engine.study import divide
 from engine.table import Source, Table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -74,7 +74,9 @@ def test_the_running_condition_rests_on_an_input_and_never_on_a_leak(unit):
 @pytest.mark.parametrize("split", [Split(), Split(order="shuffled"), Split(shares="5-fold")])
 def test_rows_outside_training_change_nothing(unit, split):
     values = unit.values.copy()
-    held_out = ~values.index.isin(training_rows(unit, HEAT_RATE, split))
+    held_out = ~values.index.isin(
+        np.flatnonzero(divide(unit, HEAT_RATE, split)[0] == Part.TRAINING)
+    )
     values.loc[held_out, list(unit.units)] *= 0
     values.loc[held_out, "Coal flow"] = np.nan
     values.loc[held_out, "Top mill"] = values.index[held_out].astype(str)
