@@ -2,6 +2,7 @@ from functools import partial
 
 import streamlit as st
 
+from engine.formatting import moment
 from engine.language import _
 from engine.proposal import propose, suggest_split
 from pages.shared.downloads import offer, offer_history
@@ -33,7 +34,7 @@ else:
             datasets,
             index=None,
             placeholder=_("Choose a file"),
-            format_func=lambda one: f"{', '.join(one.files)} · {one.created:%Y-%m-%d %H:%M}",
+            format_func=lambda one: f"{', '.join(one.files)} · {moment(one.created)}",
         )
     if not dataset:
         st.caption(_("No file at hand? Download the simulated one, and upload it here."))

@@ -15,6 +15,7 @@ from starlette.routing import Route
 from engine.errors import InputError
 from engine.language import _
 from engine.reading import read_records
+from engine.reading.limits import MAX_BYTES
 from engine.table import ReadOptions, Source
 from stoker.server import workspace
 from stoker.service.health import health_of, worst
@@ -23,7 +24,6 @@ from stoker.service.shifts import answer, keep, memory_of, read_for
 from store.sensors import SensorRecord, list_sensors
 
 _JSON = "application/json"
-_MOST_FILE_BYTES = 200 * 2**20
 _MOST_JSON_BYTES = 5 * 2**20
 
 
@@ -92,9 +92,7 @@ def _predict(sensor: SensorRecord, sources: list[Source], is_json: bool, store: 
 async def _sources(request: Request, kind: str) -> list[Source]:
     if kind == "multipart/form-data":
         try:
-            form = await MultiPartParser(
-                request.headers, _limited(request, _MOST_FILE_BYTES)
-            ).parse()
+            form = await MultiPartParser(request.headers, _limited(request, MAX_BYTES)).parse()
         except MultiPartException as error:
             raise HTTPException(400, error.message) from error
         files = [file for _name, file in form.multi_items() if isinstance(file, UploadFile)]
@@ -103,7 +101,7 @@ async def _sources(request: Request, kind: str) -> list[Source]:
         if not sources:
             raise HTTPException(400, _("The form holds no file."))
         return sources
-    most = _MOST_JSON_BYTES if kind == _JSON else _MOST_FILE_BYTES
+    most = _MOST_JSON_BYTES if kind == _JSON else MAX_BYTES
     body = b"".join([chunk async for chunk in _limited(request, most)])
     return [Source("request", body)]
 

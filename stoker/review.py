@@ -90,7 +90,6 @@ class Review:
     """One run's best seed, on one target."""
 
     run_id: int
-    table: Table
     prepared: Prepared
     model: Model
     trace: Trace
@@ -103,7 +102,6 @@ class Review:
     def load(cls, workspace: Workspace, record: StudyRecord, run_id: int, target: int) -> "Review":
         return cls(
             run_id,
-            workspace.library.table(record.dataset_id),
             workspace.library.prepared(record.dataset_id, record.study),
             workspace.library.model(run_id),
             load_trace(workspace.database, run_id),
@@ -112,6 +110,10 @@ class Review:
             record,
             workspace.library,
         )
+
+    @property
+    def table(self) -> Table:
+        return self.library.table(self.record.dataset_id)
 
     @property
     def tag(self) -> Tag:

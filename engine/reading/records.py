@@ -10,10 +10,9 @@ from engine.errors import InputError
 from engine.language import _
 from engine.reading.context import Remembered
 from engine.reading.matching import key, likely_pairs
-from engine.reading.sentinels import find_sentinels
-from engine.reading.tags import as_numbers
+from engine.reading.tags import blank_sentinels
 from engine.reading.units import split_unit
-from engine.reading.words import NO_READING, TIME_NAME, entries, is_a
+from engine.reading.words import NO_READING, TIME_NAME, is_a
 from engine.schema import Floats
 from engine.table import Table
 
@@ -31,13 +30,7 @@ def read_records(rows: Sequence[Mapping[str, Cell]], remembered: Remembered) -> 
     cells = {tag: [row.get(name) for row in rows] for tag, name in pairs.items()}
 
     numbers = {tag: _numbers(cells[tag]) for tag in pairs if not known[tag].is_text}
-    sentinels, options = find_sentinels(numbers, known), remembered.options
-    extra, real = (
-        as_numbers(entries(text)) for text in (options.missing_values, options.real_values)
-    )
-    for tag, column in numbers.items():
-        for value in {*sentinels.get(tag, ()), *extra} - real:
-            column[column == value] = np.nan
+    blank_sentinels(numbers, known, remembered.options)
     values = {tag: numbers[tag] if tag in numbers else _states(cells[tag]) for tag in pairs}
     return Table(
         pd.DataFrame(values, index=range(len(rows))),

@@ -17,7 +17,7 @@ from engine.reading.sentinels import find_sentinels
 from engine.reading.units import one_unit
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
 from engine.schema import Floats, Integers
-from engine.table import Table
+from engine.table import ReadOptions, Table
 
 MAX_REASONS = 12
 
@@ -43,12 +43,8 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
             units[tag] = one_unit(tag, [units[tag], *suffixes.to_pylist()])
         missing[tag] = _reasons(grid, codes[absent])
 
-    sentinels = find_sentinels(numbers, known)
-    for tag, column in numbers.items():
-        for value in {*sentinels.get(tag, ()), *as_numbers(extra)} - as_numbers(real):
-            if (found := column == value).any():
-                column[found] = np.nan
-                missing[tag][written(value)] = int(found.sum())
+    for tag, counts in blank_sentinels(numbers, known, options).items():
+        missing[tag] |= counts
     match_percentages(block, numbers, known, context)
 
     frame = pd.DataFrame(values)
@@ -66,6 +62,23 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
         missing={tag: reasons for tag, reasons in missing.items() if reasons},
         counters=counters,
     )
+
+
+def blank_sentinels(
+    numbers: Mapping[str, Floats], known: Mapping[str, KnownTag], options: ReadOptions
+) -> dict[str, dict[str, int]]:
+    """In place, with the user's word on what is missing. Gives the count per tag and value."""
+    sentinels = find_sentinels(numbers, known)
+    extra, real = (
+        as_numbers(entries(text)) for text in (options.missing_values, options.real_values)
+    )
+    counts: dict[str, dict[str, int]] = {tag: {} for tag in numbers}
+    for tag, column in numbers.items():
+        for value in {*sentinels.get(tag, ()), *extra} - real:
+            if (found := column == value).any():
+                column[found] = np.nan
+                counts[tag][written(value)] = int(found.sum())
+    return counts
 
 
 def as_numbers(items: Iterable[str]) -> set[float]:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from engine.formatting import moment
 from engine.language import _
 from pages.shared.charts.shift import drift_chart
 from pages.shared.charts.style import show
@@ -75,7 +76,7 @@ def show_versions(sensor: SensorRecord) -> None:
             title = _("Version {number}").format(number=number)
             facts = (
                 _(version.method),
-                f"{version.created:%Y-%m-%d %H:%M}",
+                moment(version.created),
                 version.who,
                 version.why,
             )

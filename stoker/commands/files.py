@@ -5,14 +5,13 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.language import _
+from engine.reading.limits import MAX_BYTES
 from engine.table import Source
-
-_MOST_BYTES = 200 * 2**20
 
 
 def load(path: Path) -> Source:
     try:
-        if path.stat().st_size > _MOST_BYTES:
+        if path.stat().st_size > MAX_BYTES:
             raise InputError(
                 _("“{file}” is larger than 200 MB. Export a shorter period.").format(file=path)
             )

@@ -87,11 +87,8 @@ def contest(workspace: Workspace, sensor: SensorRecord, study_id: int) -> Contes
     rows = prepared.rows(Part.TEST) & ~np.isnan(old).any(axis=1)
     if rows.sum() < 2:
         return Contest(run, [], True, _("The model in service cannot predict the newest rows."))
-    measured, both = prepared.served.y[rows], (old[rows], review.predicted[rows])
-    before, after = (
-        block_losses(np.mean(((one - measured) / prepared.target_spread) ** 2, axis=1))[None]
-        for one in both
-    )
+    new = review.predicted
+    before, after = (block_losses(prepared.losses(one, rows))[None] for one in (old, new))
     ratio = np.sqrt(after.mean() / before.mean())
     if tied := abs(1 - ratio) < _NEGLIGIBLE or too_close_to_call(before, after):
         sentence = _("On the newest {rows:,} rows, the two are too close to call.")
@@ -101,7 +98,9 @@ def contest(workspace: Workspace, sensor: SensorRecord, study_id: int) -> Contes
         sentence = _("On the newest {rows:,} rows, the challenger has {change:.0%} more error.")
     scores = [
         (Metrics.of(truth, first), Metrics.of(truth, second))
-        for truth, first, second in zip(measured.T, both[0].T, both[1].T, strict=True)
+        for truth, first, second in zip(
+            prepared.served.y[rows].T, old[rows].T, new[rows].T, strict=True
+        )
     ]
     return Contest(
         run, scores, not tied and ratio < 1, sentence.format(rows=rows.sum(), change=abs(1 - ratio))
