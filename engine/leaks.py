@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
+from engine.quantiles import quantiles
 from engine.schema import Floats, Integers
 from engine.screening import unit_scores
 
@@ -166,7 +167,7 @@ def _closeness(x: pd.DataFrame, y: pd.Series) -> Floats:
 
 def _near(x: pd.DataFrame, y: pd.Series) -> pd.Series:
     """The columns that all but equal `y`, with the distance that 95% of the rows stay within."""
-    distance = x.sub(y, axis=0).abs().quantile(0.95)
+    distance = pd.Series(quantiles(np.abs(x.to_numpy().T - y.to_numpy()).T, 0.95)[0], x.columns)
     return distance[distance < TWIN_DISTANCE * y.clip(*y.quantile([0.01, 0.99])).std()]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.cleaning.cleaner import Cleaner, Screened, Signals
 from engine.cleaning.gaps import ahead
-from engine.cleaning.outliers import find_outliers
+from engine.cleaning.outliers import strike_outliers
 from engine.cleaning.recipe import Rule
 from engine.dynamics.filters import Response, Term
 from engine.errors import InputError
@@ -102,32 +102,30 @@ def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
     cleaner = _learn_cleaner(table, study, part)
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, positions(table)[screened.order]
-    served = cleaner.finish(screened.values, timeline)
+    marks, repeated = screened.marks, _repeated(screened)
 
     excluded = np.zeros(len(table), dtype=bool)
     for period in study.recipe.excluded:
         excluded |= (period.start <= position) & (position <= period.end)
     training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
-    marks, unsteady = np.zeros_like(screened.marks), np.zeros_like(seen)
-    if seen.any():
-        marks[seen], unsteady[seen] = find_outliers(
-            cleaner, screened.values[seen], timeline[seen], training[seen]
-        )
-    struck = (marks != Rule.KEPT) | ~seen[:, None]
-    taught = cleaner.finish(np.where(struck, np.nan, screened.values), timeline, training)
-    taught.x[~seen] = taught.y[~seen] = np.nan
+    # The only copy of the cells: from here on, both sets of rows are changed in place.
+    values = np.where(seen, screened.values.T, np.nan).T
+    unsteady = strike_outliers(cleaner, values, marks, timeline, training)
+    served = cleaner.finish_in_place(screened.values, timeline)
+    taught = cleaner.finish_in_place(values, timeline, training)
+    for cells in (taught.x, taught.y):
+        np.copyto(cells, np.nan, where=~seen[:, None])
     if study.horizon:  # No row may learn an outcome that belongs to a later part.
         taught.y[ahead(part.astype(float), timeline, study.horizon) != part] = np.nan
-    marks |= screened.marks
 
     def any_value(rule: Rule) -> Mask:
-        return np.asarray((marks == rule).any(axis=1))
+        return np.asarray((marks == rule.value).any(axis=1))
 
     no_input = ~served.complete | (seen & ~taught.complete)
     no_target = np.isnan(served.y).any(axis=1) | (seen & np.isnan(taught.y).any(axis=1))
     removals = {
         Rule.NO_TIME: screened.timeless,
-        Rule.REPEATED: _repeated(screened),
+        Rule.REPEATED: repeated,
         Rule.EXCLUDED: excluded,
         Rule.STOPPED: screened.stopped,
         Rule.LIMITS: any_value(Rule.LIMITS) & (no_input | no_target),
@@ -228,8 +226,10 @@ def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
 def _repeated(screened: Screened) -> Mask:
     """Rows with the time and values of an earlier one, as where two exports overlap."""
     clock = screened.timeline.clock
-    shared = pd.Series(clock).duplicated(keep=False).to_numpy()
+    tied = clock[1:] == clock[:-1]
+    shared = np.append(tied, False) | np.append(False, tied)
     repeated = np.zeros(len(clock), dtype=bool)
-    candidates = np.column_stack([clock[shared], screened.values[shared]])
-    repeated[shared] = pd.DataFrame(candidates).duplicated()
+    if tied.any():
+        candidates = np.column_stack([clock[shared], screened.values[shared]])
+        repeated[shared] = pd.DataFrame(candidates).duplicated()
     return repeated

@@ -11,10 +11,10 @@ import pandas as pd
 from engine.cleaning.detectors import find_frozen, find_spikes
 from engine.cleaning.gaps import hold
 from engine.cleaning.recipe import Range, Recipe
-from engine.cleaning.stops import find_running_condition
+from engine.cleaning.stops import find_running_condition, stopped_rows
 from engine.language import _, ngettext
 from engine.leaks import find_leaks
-from engine.schema import Mask
+from engine.schema import Integers, Mask
 from engine.screening import find_counters, find_gappy, find_twins, find_uninformative
 from engine.split import Part, Split
 from engine.study import Study, divide
@@ -48,14 +48,16 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     part = divide(table, targets, split)[0]
     training = part == Part.TRAINING
     tags = [tag for tag in table.tags if tag not in targets]
-    values = table.values[[*tags, *targets]].reset_index(drop=True).iloc[order[training]]
+    every_row = table.values[[*tags, *targets]].reset_index(drop=True)
+    values = _rows(every_row, order[training])
     timeline, independent = timeline[training], split.order == "shuffled"
     numbers = values.select_dtypes("number")
-    untested = table.values[list(numbers.columns)].iloc[order[part != Part.TEST]]
 
     def find_running(inputs: list[str]) -> Range | None:
-        found = find_running_condition(numbers, inputs, targets, table.units)
-        return found or find_running_condition(untested, inputs, targets, table.units)
+        if found := find_running_condition(numbers, inputs, targets, table.units):
+            return found
+        untested = _rows(every_row.select_dtypes("number"), order[part != Part.TEST])
+        return find_running_condition(untested, inputs, targets, table.units)
 
     left_out = find_counters(_among(numbers, tags), timed=table.time is not None)
     left_out |= {tag: _("It only numbers or labels the rows.") for tag in table.counters}
@@ -70,7 +72,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
         running = find_running(inputs)
         stopped = _stopped(numbers, running, timeline)
 
-    timeline = timeline.cut_before(np.diff(stopped, prepend=stopped[:1]))
+    timeline = timeline.cut_at_changes(stopped)
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, timeline[~stopped], independent)
     recipe = Recipe(running=(running,) if running else (), frozen=frozen, spikes=spikes)
@@ -86,6 +88,11 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     )
 
 
+def _rows(values: pd.DataFrame, rows: Integers) -> pd.DataFrame:
+    """Most files are in time order, and then need no copy."""
+    return values[: len(rows)] if (rows == np.arange(len(rows))).all() else values.iloc[rows]
+
+
 def _among(values: pd.DataFrame, tags: list[str]) -> pd.DataFrame:
     return values[[tag for tag in tags if tag in values]]
 
@@ -93,7 +100,7 @@ def _among(values: pd.DataFrame, tags: list[str]) -> pd.DataFrame:
 def _stopped(numbers: pd.DataFrame, running: Range | None, timeline: Timeline) -> Mask:
     if running is None:
         return np.zeros(len(numbers), bool)
-    return running.excludes(hold(numbers[running.tag].to_numpy(), timeline))
+    return stopped_rows(running, numbers[running.tag], timeline)
 
 
 def _screen(

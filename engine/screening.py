@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
+from engine.quantiles import quantiles
 from engine.schema import Floats, Mask
 from engine.tags import MOST_STATES, state_names
 
@@ -40,7 +41,11 @@ def find_counters(numbers: pd.DataFrame, timed: bool) -> dict[str, str]:
 
 def find_uninformative(values: pd.DataFrame) -> dict[str, str]:
     """Empty and constant tags, and text that labels the rows instead of naming a state."""
-    found = {str(tag): _why_uninformative(column.dropna()) for tag, column in values.items()}
+    found = {
+        str(tag): _why_uninformative(column.dropna())
+        for tag, column in values.items()
+        if not _is_varying_number(column)
+    }
     return {tag: reason for tag, reason in found.items() if reason}
 
 
@@ -93,19 +98,28 @@ def unit_scores(values: Floats) -> Floats:
     """Columns whose dot products are correlations. Spikes are clipped and gaps count as nothing."""
     if not values.size:
         return values
-    frame = pd.DataFrame(values)
-    clipped = np.clip(frame.to_numpy(), *frame.quantile([0.01, 0.99]).to_numpy())
-    centred = np.nan_to_num(clipped - pd.DataFrame(clipped).mean().to_numpy())
-    length = np.linalg.norm(centred, axis=0)
-    return (centred / np.where(length > 0, length, 1)).reshape(values.shape)
+    columns = values.reshape(len(values), -1)
+    scores = np.clip(columns, *quantiles(columns, 0.01, 0.99))
+    blank = np.isnan(scores)
+    np.copyto(scores, 0, where=blank)
+    scores -= scores.sum(axis=0) / (len(scores) - blank.sum(axis=0)).clip(1)
+    np.copyto(scores, 0, where=blank)
+    length = np.sqrt(np.einsum("ij,ij->j", scores, scores))
+    scores /= np.where(length > 0, length, 1)
+    return scores.reshape(values.shape)
+
+
+def _is_varying_number(column: pd.Series) -> bool:
+    if column.empty or column.dtype.kind != "f":
+        return False
+    values = column.to_numpy()
+    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
 def _why_uninformative(known: pd.Series) -> str | None:
     if known.empty:
         return _("It has no value in the training rows.")
     if known.dtype.kind == "f":
-        if known.min() < known.max():
-            return None
         return _("It stays at {value:g} in every training row.").format(value=known.iloc[0])
     codes, states = pd.factorize(state_names(known))
     if len(states) == 1:

@@ -51,7 +51,8 @@ class Split(Frozen):
         The shares count blocks with a measured target, so that a late or sparse target still
         reaches every part. With folds, all but the test rows are training rows.
         """
-        counted = np.unique(block[measured])
+        counted = block[measured]
+        counted = counted[np.append(True, counted[1:] != counted[:-1])]
         rank = np.arange(len(counted))
         if self.order == "shuffled" and not self.newest:
             rank = np.random.default_rng(0).permutation(rank)
@@ -73,5 +74,6 @@ class Split(Frozen):
         if self.order == "shuffled":
             dealt = np.random.default_rng(0).permutation(training)
         return [
-            (np.setdiff1d(training, fold), np.sort(fold)) for fold in np.array_split(dealt, FOLDS)
+            (training[~np.isin(training, fold)], np.sort(fold))
+            for fold in np.array_split(dealt, FOLDS)
         ]

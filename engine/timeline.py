@@ -52,6 +52,9 @@ class Timeline:
     def cut_before(self, rows: Mask) -> Self:
         return type(self)(self.clock, self.segment + np.cumsum(rows))
 
+    def cut_at_changes(self, state: Mask) -> Self:
+        return self.cut_before(np.diff(state, prepend=state[:1]))
+
 
 def positions(table: Table) -> Floats:
     """Where each row lies: milliseconds since 1970 (NaN if unreadable), or its number from 1."""

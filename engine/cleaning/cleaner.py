@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean
+from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean, window_starts
 from engine.cleaning.recipe import Recipe, Rule
+from engine.cleaning.stops import stopped_rows
 from engine.schema import Floats, Frozen, Integers, Mask
 from engine.table import Table
-from engine.tags import Tag, encode, numbers, owners, state_names
+from engine.tags import Tag, encode, owners
 from engine.timeline import Timeline, arrange, positions
 
 
@@ -74,47 +75,55 @@ class Cleaner(Frozen):
         """Apply the rules that need no statistics. The table must hold every tag by name."""
         order, timeline = arrange(table, self.step)
         values = encode(self.inputs + self.targets, table.values, order)
-        marks = np.where(np.isnan(values), np.uint8(Rule.MISSING), np.uint8(Rule.KEPT))
+        marks = np.isnan(values) * np.uint8(Rule.MISSING)
         limits = {limit.tag: limit for limit in self.recipe.limits}
         for index, tag in enumerate(self.columns):
             if tag.name in limits:
                 marks[limits[tag.name].excludes(values[:, index]), index] = Rule.LIMITS
-        stopped = self._stopped(table, order, timeline)
-        marks[stopped] = Rule.STOPPED
-        values[marks != Rule.KEPT] = np.nan
-        timeline = timeline.cut_before(np.diff(stopped, prepend=stopped[:1]))
-        return Screened(order, timeline, values, marks, stopped, np.isnan(positions(table)[order]))
-
-    def finish(self, values: Floats, timeline: Timeline, hindsight: Mask | None = None) -> Signals:
-        """Fill and average. Only rows with `hindsight` are interpolated, from one another."""
-        recipe, split = self.recipe, values.shape[1] - len(self.targets)
-        if recipe.mean_rows > 1 or np.isnan(values[:, :split]).any():
-            values = values.copy(order="F")
-        if recipe.fill != "drop" and not self.independent:
-            for index in np.flatnonzero(np.isnan(values[:, :split]).any(axis=0)):
-                column = values[:, index]
-                filled = hold(column, timeline, recipe.fill_rows)
-                if recipe.fill == "interpolate" and hindsight is not None:
-                    line = interpolate(column[hindsight], timeline[hindsight], recipe.fill_rows)
-                    filled[hindsight] = np.where(np.isnan(line), filled[hindsight], line)
-                column[:] = filled
-        if recipe.mean_rows > 1:
-            for column in values.T:
-                column[:] = trailing_mean(column, timeline, recipe.mean_rows)
-        x, y = values[:, :split], values[:, split:]
-        if self.independent:
-            timeline = Timeline.of_samples(len(timeline))
-        return Signals(timeline, x, ahead(y, timeline, self.horizon) if self.horizon else y)
-
-    def _stopped(self, table: Table, order: Integers, timeline: Timeline) -> Mask:
         stopped = np.zeros(len(order), dtype=bool)
         for condition in self.recipe.running:
-            column = table.values[condition.tag]
-            if condition.states:
-                fails = ~state_names(column).isin(condition.states).to_numpy()
+            column = table.values[condition.tag].iloc[order]
+            stopped |= stopped_rows(condition, column, self._history(timeline))
+        marks[stopped] = Rule.STOPPED
+        np.copyto(values, np.nan, where=marks.astype(bool))
+        timeless = np.isnan(positions(table)[order])
+        return Screened(order, timeline.cut_at_changes(stopped), values, marks, stopped, timeless)
+
+    def finish(self, values: Floats, timeline: Timeline) -> Signals:
+        """Fill and average."""
+        if self.recipe.mean_rows > 1 or np.isnan(values[:, : -len(self.targets)]).any():
+            values = values.copy(order="F")
+        return self.finish_in_place(values, timeline)
+
+    def finish_in_place(
+        self, values: Floats, timeline: Timeline, hindsight: Mask | None = None
+    ) -> Signals:
+        """Only rows with `hindsight` are interpolated, from one another."""
+        recipe = self.recipe
+        x, y = np.hsplit(values, [-len(self.targets)])
+        if recipe.fill != "drop" and not self.independent:
+            gappy = [x[:, index] for index in np.flatnonzero(np.isnan(x).any(axis=0))]
+            if recipe.fill == "interpolate" and hindsight is not None:
+                _interpolate_or_hold(gappy, timeline, recipe.fill_rows, hindsight)
             else:
-                fails = condition.excludes(numbers(column))
-            state = np.where(column.isna(), np.nan, fails)[order]
-            # A unit whose load reads "Shutdown" stays as it was last seen.
-            stopped |= (state if self.independent else hold(state, timeline)) == 1
-        return stopped
+                for column in gappy:
+                    column[:] = hold(column, timeline, recipe.fill_rows)
+        if recipe.mean_rows > 1:
+            starts = window_starts(timeline, recipe.mean_rows)
+            for column in values.T:
+                column[:] = trailing_mean(column, starts)
+        timeline = self._history(timeline)
+        return Signals(timeline, x, ahead(y, timeline, self.horizon) if self.horizon else y)
+
+    def _history(self, timeline: Timeline) -> Timeline:
+        return Timeline.of_samples(len(timeline)) if self.independent else timeline
+
+
+def _interpolate_or_hold(
+    columns: list[Floats], timeline: Timeline, limit: int, hindsight: Mask
+) -> None:
+    foreseen = timeline[hindsight]
+    for column in columns:
+        line = interpolate(column[hindsight], foreseen, limit)
+        column[:] = hold(column, timeline, limit)
+        column[hindsight] = np.where(np.isnan(line), column[hindsight], line)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.quantiles import quantiles
 from engine.schema import Floats, Integers, Mask
 from engine.timeline import Timeline
 
@@ -32,19 +33,24 @@ def find_spikes(values: Floats, timeline: Timeline, learn_from: Mask, threshold:
     and wider still for a tag that peaks by nature, as emissions do. A row in which several tags
     jump is an event in the plant, not a fault.
     """
-    spikes = np.zeros(values.shape, bool)
+    spikes = np.zeros(values.shape, bool, order="F")
     jumping = np.zeros(len(values), int)
-    for tag, rows, readings in _tags(values):
-        segment = timeline.segment[rows]
-        floor = _usual_move(readings, segment, learn_from[rows])
+    for tag, known, readings in _tags(values):
+        segment, learn = timeline.segment[known], learn_from[known]
+        steps = np.abs(np.diff(readings))
+        floor = _usual_move(steps, segment, learn)
         if floor is None:
             continue
-        distance = _distance_from_median(readings, segment)
-        jumping[rows] += distance > min(JUMP, threshold) * floor
-        if _peaks_by_nature(distance[learn_from[rows]] / floor):
+        jump = min(JUMP, threshold) * floor
+        at = _beside(steps > jump, segment)
+        if not len(at):
+            continue
+        rows, distance = np.flatnonzero(known)[at], _distance_from_median(readings, at)
+        jumping[rows] += distance > jump
+        if _peaks_by_nature(distance[learn[at]] / floor, int(learn.sum())):
             floor *= ROOM_FOR_PEAKS
         far = np.flatnonzero(distance > threshold * floor)
-        far = far[distance[far] > threshold * _local_deviation(readings, segment, far)]
+        far = far[distance[far] > threshold * _local_deviation(readings, segment, at[far])]
         spikes[rows[far], tag] = True
     spikes[jumping > 1 + COINCIDENT_SHARE * values.shape[1]] = False
     return spikes
@@ -56,19 +62,21 @@ def find_frozen(values: Floats, timeline: Timeline, learn_from: Mask, min_rows: 
     The first reading of such a stretch was still live and is kept. So is a rest at zero or at
     either end of the tag's range.
     """
-    frozen = np.zeros(values.shape, bool)
+    frozen = np.zeros(values.shape, bool, order="F")
     for tag, rows, readings in _tags(values):
-        changed = np.r_[True, (readings[1:] != readings[:-1])]
+        changed = np.append(True, readings[1:] != readings[:-1])
+        if not _repeats_for(min_rows, changed):
+            continue
         changed[1:] |= np.diff(timeline.segment[rows]) > 0
         starts = np.flatnonzero(changed)
-        lengths = np.diff(starts, append=len(rows))
+        lengths = np.diff(starts, append=len(readings))
         if lengths.max() < min_rows:
             continue
         levels = readings[starts]
         learned = np.add.reduceat(learn_from[rows], starts, dtype=int)
         if np.count_nonzero(learned) < FEWEST_CHANGES:
             continue
-        low, high = np.quantile(levels[learned > 0], [0.01, 0.99])
+        low, high = quantiles(levels[learned > 0], 0.01, 0.99)
         free = (low < levels) & (levels < high) & (levels != 0)
         stuck = free & (lengths >= max(min_rows, LONGER_THAN_USUAL * _usual_hold(learned[free])))
         frozen[rows, tag] = np.repeat(stuck, lengths) & ~changed
@@ -95,18 +103,16 @@ def find_unsteady(values: Floats, timeline: Timeline, threshold: float) -> Mask:
     return moving >= max(1, MOVING_SHARE * values.shape[1])
 
 
-def _tags(values: Floats) -> Iterator[tuple[int, Integers, Floats]]:
+def _tags(values: Floats) -> Iterator[tuple[int, Mask, Floats]]:
     """Each tag that has readings: its column, their rows and the readings."""
-    for tag in range(values.shape[1]):
-        column = np.ascontiguousarray(values[:, tag])
-        rows = np.flatnonzero(np.isfinite(column))
-        if len(rows):
-            yield tag, rows, column[rows]
+    for tag, column in enumerate(values.T):
+        known = np.isfinite(column)
+        if known.any():
+            yield tag, known, column[known]
 
 
-def _usual_move(readings: Floats, segment: Integers, learn: Mask) -> float | None:
+def _usual_move(steps: Floats, segment: Integers, learn: Mask) -> float | None:
     """The deviation of white noise whose large steps match the tag's, rests left aside."""
-    steps = np.abs(np.diff(readings))
     steps = steps[(steps > 0) & learn[1:] & learn[:-1] & (segment[1:] == segment[:-1])]
     if len(steps) < FEWEST_CHANGES:
         return None
@@ -115,30 +121,38 @@ def _usual_move(readings: Floats, segment: Integers, learn: Mask) -> float | Non
     return float(np.partition(steps, rank)[rank]) / (2.326 * np.sqrt(2))
 
 
-def _peaks_by_nature(deviations: Floats) -> bool:
+def _peaks_by_nature(deviations: Floats, readings: int) -> bool:
     """Real peaks come in all sizes, the small ones most often. Faults stand far from the rest."""
     large = np.count_nonzero(deviations > SPIKE_THRESHOLD)
     small = np.count_nonzero(deviations > JUMP) - large
-    return bool(small > large and small > max(2, len(deviations) / 2000))
+    return bool(small > large and small > max(2, readings / 2000))
 
 
-def _distance_from_median(readings: Floats, segment: Integers) -> Floats:
-    """Zero for the two readings at each end of a segment, where a spike looks like a step."""
-    a, b, middle, c, d = (readings[shift : len(readings) - 4 + shift] for shift in range(5))
-    # The median of five is the middle reading, clipped to the inner two of the other four.
-    one = np.maximum(np.minimum(a, b), np.minimum(c, d))
-    other = np.minimum(np.maximum(a, b), np.maximum(c, d))
-    median = np.clip(middle, np.minimum(one, other), np.maximum(one, other))
-    return np.pad(np.abs(middle - median) * (segment[:-4] == segment[4:]), 2)
+def _beside(large_steps: Mask, segment: Integers) -> Integers:
+    """The readings next to a large step: no other can be far from its median. The two at each end
+    of a segment are left out, since a spike there looks like a step.
+    """
+    at = 2 + np.flatnonzero(large_steps[1:-2] | large_steps[2:-1])
+    return at[segment[at - 2] == segment[at + 2]]
+
+
+def _distance_from_median(readings: Floats, at: Integers) -> Floats:
+    return np.abs(readings[at] - np.sort(readings[at[:, None] + np.arange(-2, 3)])[:, 2])
 
 
 def _local_deviation(readings: Floats, segment: Integers, at: Integers) -> Floats:
     """The noise around each position, from the median deviation of steps, which ignores a ramp."""
     around = (at[:, None] + NEIGHBOURS).clip(0, len(readings) - 1)
     window = np.where(segment[around] == segment[at, None], readings[around], np.nan)
-    steps = np.diff(window)
-    deviation = np.abs(steps - np.nanmedian(steps, axis=1, keepdims=True))
-    return 1.4826 / np.sqrt(2) * np.nanmedian(deviation, axis=1)
+    steps = np.diff(window).T
+    deviation = np.abs(steps - quantiles(steps, 0.5))
+    return 1.4826 / np.sqrt(2) * quantiles(deviation, 0.5)[0]
+
+
+def _repeats_for(rows: int, changed: Mask) -> bool:
+    """Whether any reading is held for so many rows: a quick look that clears most tags."""
+    repeats, more = np.flatnonzero(~changed), rows - 2
+    return bool((repeats[more:] - repeats[: max(0, len(repeats) - more)] == more).any())
 
 
 def _usual_hold(lengths: Integers) -> float:

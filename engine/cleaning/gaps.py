@@ -20,27 +20,38 @@ def last_known_before(known: Mask) -> Integers:
 
 def hold(column: Floats, timeline: Timeline, limit: float = np.inf) -> Floats:
     """Repeat the last good value for at most `limit` steps."""
-    source = last_known(~np.isnan(column))
-    age = timeline.clock - timeline.clock[source]
-    return np.where((source >= timeline.first_row) & (age < limit + _SLACK), column[source], np.nan)
+    blank, before, _after = _gaps(column)
+    age = timeline.clock[blank] - timeline.clock[before]
+    reached = (before >= timeline.first_row[blank]) & (age < limit + _SLACK)
+    held = column.copy()
+    held[blank[reached]] = column[before[reached]]
+    return held
 
 
 def interpolate(column: Floats, timeline: Timeline, limit: float) -> Floats:
     """Draw a line across each gap of at most `limit` steps. This looks at later rows."""
-    known = ~np.isnan(column)
-    if not known.any():
-        return column
-    before = last_known(known)
-    after = len(known) - 1 - last_known(known[::-1])[::-1]
-    inside = (before >= 0) & (after < len(known))
+    blank, before, after = _gaps(column)
+    inside = (before >= 0) & (after < len(column))
     after = np.where(inside, after, before)
-    bridged = (
+    bridged = blank[
         inside
         & (timeline.segment[before] == timeline.segment[after])
         & (timeline.clock[after] - timeline.clock[before] < limit + 1 + _SLACK)
-    )
-    line = np.interp(timeline.clock, timeline.clock[known], column[known])
-    return np.where(~known & bridged, line, column)
+    ]
+    line, known = column.copy(), ~np.isnan(column)
+    if len(bridged):
+        line[bridged] = np.interp(timeline.clock[bridged], timeline.clock[known], column[known])
+    return line
+
+
+def _gaps(column: Floats) -> tuple[Integers, Integers, Integers]:
+    """The blank rows, each with the rows on either side of its gap, which may be past an end."""
+    blank = np.flatnonzero(np.isnan(column))
+    gap = blank - np.arange(len(blank))  # The count of earlier values, so one number for a gap.
+    starts = np.flatnonzero(np.diff(gap, prepend=-1))
+    lengths = np.diff(starts, append=len(blank))
+    first = np.repeat(blank[starts], lengths)
+    return blank, first - 1, first + np.repeat(lengths, lengths)
 
 
 def ahead(values: Floats, timeline: Timeline, steps: int) -> Floats:
@@ -54,10 +65,14 @@ def ahead(values: Floats, timeline: Timeline, steps: int) -> Floats:
     return np.where(found, values[later].T, np.nan).T
 
 
-def trailing_mean(column: Floats, timeline: Timeline, steps: int) -> Floats:
-    """The mean of the known values in the `steps` steps that end at each row."""
+def window_starts(timeline: Timeline, steps: int) -> Integers:
+    """For each row, the first row of the `steps` steps that end at it."""
     start = np.searchsorted(timeline.clock, timeline.clock - steps + _SLACK)
-    start = np.maximum(start, timeline.first_row)
+    return np.maximum(start, timeline.first_row)
+
+
+def trailing_mean(column: Floats, start: Integers) -> Floats:
+    """The mean of the known values from each row's `start` to the row itself."""
     known = ~np.isnan(column)
     values = np.where(known, column, 0)
     totals = np.cumulative_sum(values, include_initial=True)

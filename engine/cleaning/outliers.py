@@ -1,7 +1,5 @@
 """The statistical rules. They are never shown a test row, since removing one flatters a score."""
 
-import warnings
-
 import numpy as np
 
 from engine.cleaning.cleaner import Cleaner
@@ -12,25 +10,24 @@ from engine.timeline import Timeline
 
 
 def beyond_three_sigma(values: Floats, learn_from: Mask) -> Mask:
-    training = values[learn_from]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # An empty column.
-        spread = np.nanstd(training, axis=0)
-        far = np.abs(values - np.nanmean(training, axis=0)) > 3 * spread
-    return far & (spread > 0)
+    far = np.zeros(values.shape, bool, order="F")
+    for tag, column in enumerate(values.T):
+        training = column[learn_from & ~np.isnan(column)]
+        if len(training) and np.ptp(training):
+            far[:, tag] = np.abs(column - training.mean()) > 3 * training.std()
+    return far
 
 
-def find_outliers(
-    cleaner: Cleaner, values: Floats, timeline: Timeline, learn_from: Mask
-) -> tuple[Integers, Mask]:
-    """The Rule that strikes each value, and the rows that are not steady."""
+def strike_outliers(
+    cleaner: Cleaner, values: Floats, marks: Integers, timeline: Timeline, learn_from: Mask
+) -> Mask:
+    """Blank each outlier in `values`, and put its Rule in `marks`. Gives the unsteady rows."""
     recipe, neighbours = cleaner.recipe, not cleaner.independent
     measured = np.array([not tag.states for tag in cleaner.columns])
-    values = values.copy(order="F")
-    marks = np.zeros(values.shape, dtype=np.uint8, order="F")
 
     def strike(rule: Rule, cells: Mask) -> None:
-        cells = cells & measured & ~np.isnan(values)
-        marks[cells], values[cells] = rule, np.nan
+        for tag in np.flatnonzero(measured & cells.any(axis=0)):
+            marks[cells[:, tag], tag], values[cells[:, tag], tag] = rule, np.nan
 
     if recipe.frozen and neighbours:
         strike(Rule.FROZEN, find_frozen(values, timeline, learn_from, recipe.frozen_rows))
@@ -40,5 +37,5 @@ def find_outliers(
         strike(Rule.SIGMA, beyond_three_sigma(values, learn_from))
     if recipe.steady and neighbours:
         targets = values[:, -len(cleaner.targets) :]
-        return marks, find_unsteady(targets, timeline, recipe.steady_threshold)
-    return marks, np.zeros(len(values), dtype=bool)
+        return find_unsteady(targets, timeline, recipe.steady_threshold)
+    return np.zeros(len(values), dtype=bool)

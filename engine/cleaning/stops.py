@@ -6,8 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from engine import tags
+from engine.cleaning.gaps import hold
 from engine.cleaning.recipe import Range
+from engine.quantiles import quantiles
 from engine.schema import Floats, Mask
+from engine.timeline import Timeline
 
 # Shares of a tag's full value.
 NEAR_ZERO = 0.03
@@ -19,6 +23,15 @@ FEWEST_LEVELS = 20  # with fewer, a tag is a switch and not a load
 MOST_TRIED = 20
 SAMPLE_ROWS = 500
 LOAD_WORDS = re.compile(r"\b[km]w\b|load|负荷", re.IGNORECASE)
+
+
+def stopped_rows(running: Range, column: pd.Series, timeline: Timeline) -> Mask:
+    """A unit whose load reads "Shutdown" stays as it was last seen."""
+    if running.states:
+        fails = ~tags.state_names(column).isin(running.states).to_numpy()
+    else:
+        fails = running.excludes(tags.numbers(column))
+    return hold(np.where(column.isna(), np.nan, fails), timeline) == 1
 
 
 def find_running_condition(
@@ -52,11 +65,10 @@ def find_running_condition(
 
 
 def _full_value(load: Floats) -> float:
-    """Zero for a tag that is no load, because it is empty or often negative."""
-    known = load[~np.isnan(load)]
-    if not len(known):
+    """Zero for a tag that is no load, because it is never near zero or often negative."""
+    if not (np.abs(load) < NEAR_ZERO * np.fmax.reduce(load, initial=0)).any():
         return 0
-    low, high = np.quantile(known, [0.01, 0.99])
+    low, high = quantiles(load, 0.01, 0.99)
     return float(high) if low > -NEAR_ZERO * high else 0
 
 
@@ -66,7 +78,7 @@ def _threshold(load: Floats, stopped: Mask, full: float) -> float:
     dip = np.cumsum(high)
     ends_in_stop = np.bincount(dip, weights=stopped)[dip] > 0
     normal = load[high | ~(ends_in_stop | np.isnan(load))]
-    return min(LOWEST_STABLE * full, MARGIN * float(np.quantile(normal, 0.002)))
+    return min(LOWEST_STABLE * full, MARGIN * float(quantiles(normal, 0.002)[0]))
 
 
 def _sample(numbers: pd.DataFrame, rows: Mask | pd.Series) -> pd.DataFrame:
@@ -78,10 +90,10 @@ def _compare(stopped: pd.DataFrame, running: pd.DataFrame) -> tuple[pd.Series, p
     """The tags that lie well apart from their running range in the stopped rows, and those of them
     that are then at zero or without a value.
     """
-    low, high = running.quantile([0.05, 0.95]).to_numpy()
-    stopped_low, stopped_high = stopped.quantile([0.05, 0.95]).to_numpy()
+    low, high = quantiles(running.to_numpy(), 0.05, 0.95)
+    stopped_low, middle, stopped_high = quantiles(stopped.to_numpy(), 0.05, 0.5, 0.95)
     silent = (stopped.isna().mean() > 0.8) & (running.isna().mean() < 0.2)
     gap = np.maximum(low - stopped_high, stopped_low - high)
     apart = gap > 0.15 * (np.maximum(high, stopped_high) - np.minimum(low, stopped_low))
-    at_zero = stopped.median().abs() < NEAR_ZERO * high
+    at_zero = np.abs(middle) < NEAR_ZERO * high
     return silent | apart, silent | (at_zero & apart)

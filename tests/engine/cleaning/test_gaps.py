@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean
+from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean, window_starts
 from engine.timeline import Timeline
 
 NAN = np.nan
@@ -41,7 +41,7 @@ def test_trailing_mean_agrees_with_a_plain_loop(series, steps):
         known = known_before(column, timeline, row)
         if window := [i for i in known if timeline.clock[row] - timeline.clock[i] < steps]:
             expected[row] = column[window].mean()
-    assert_allclose(trailing_mean(column, timeline, steps), expected, atol=1e-12)
+    assert_allclose(trailing_mean(column, window_starts(timeline, steps)), expected, atol=1e-12)
 
 
 def test_interpolation_bridges_short_gaps_but_no_long_one_end_or_outage():
@@ -53,7 +53,7 @@ def test_interpolation_bridges_short_gaps_but_no_long_one_end_or_outage():
 
 def test_a_huge_reading_spoils_no_mean_that_it_is_not_in():
     column = np.array([1, 1e20, 2, 3, 4, 5])
-    means = trailing_mean(column, Timeline.of_clock(np.arange(6.0)), 2)
+    means = trailing_mean(column, window_starts(Timeline.of_clock(np.arange(6.0)), 2))
     assert list(means[3:]) == [2.5, 3.5, 4.5]
 
 
