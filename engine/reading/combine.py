@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from engine.errors import InputError
 from engine.language import _, ngettext
-from engine.reading.block import Block
 from engine.reading.context import Context, Question, blaming, listed, quoted
 from engine.reading.grid import Grid, blank_grid
+from engine.reading.layout.block import Block
+from engine.reading.layout.names import unique
 from engine.reading.matching import key, pair_up
-from engine.reading.names import unique
-from engine.reading.order import shown, usual_step
+from engine.reading.times.order import shown, usual_step
 from engine.schema import Floats, Integers
 
 # A grid, some of its rows, and the rows and columns that they go to.

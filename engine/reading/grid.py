@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.language import _
-from engine.reading.cells import Strip
 from engine.reading.context import Context, NoValues
+from engine.reading.formats.cells import Strip
 from engine.reading.limits import check_size
-from engine.reading.numbers import decimal_mark, read_numbers
+from engine.reading.values.numbers import decimal_mark, read_numbers
 from engine.reading.words import STATUS, are
 from engine.schema import Floats, Integers, Mask
 

@@ -10,7 +10,7 @@ from engine.reading.combine import combine
 from engine.reading.context import Context, KnownTag, Remembered
 from engine.reading.matching import likely_pairs, units_of
 from engine.reading.sheets import agreed, merged_notes, read_parts
-from engine.reading.tags import as_numbers, table_of
+from engine.reading.values.tags import as_numbers, table_of
 from engine.table import ReadOptions, Source, Table
 
 AUTOMATIC = ReadOptions()

@@ -10,8 +10,8 @@ from engine.errors import InputError
 from engine.language import _
 from engine.reading.context import Remembered
 from engine.reading.matching import key, likely_pairs
-from engine.reading.tags import blank_sentinels
 from engine.reading.units import split_unit
+from engine.reading.values.tags import blank_sentinels
 from engine.reading.words import NO_READING, TIME_NAME, is_a
 from engine.schema import Floats
 from engine.table import Table

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from engine.errors import InputError
 from engine.language import _
-from engine.reading.block import Block
 from engine.reading.context import Context, NoValues, Question, blaming, quoted
-from engine.reading.files import File
+from engine.reading.formats.files import File
 from engine.reading.grid import grid_of
-from engine.reading.layouts import block_of
+from engine.reading.layout.block import Block
+from engine.reading.layout.layouts import block_of
 from engine.table import ReadOptions, Source
 
 # A cover sheet may hold this many numbers.

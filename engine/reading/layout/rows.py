@@ -6,8 +6,8 @@ from engine.errors import InputError
 from engine.language import _, ngettext
 from engine.reading.context import Context, listed
 from engine.reading.grid import Grid
-from engine.reading.header import HEADER_ROWS, Header
-from engine.reading.timing import Timing
+from engine.reading.layout.header import HEADER_ROWS, Header
+from engine.reading.times.timing import Timing
 from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
 from engine.schema import Integers, Mask
 

@@ -15,10 +15,10 @@ from pyarrow import csv as arrow_csv
 
 from engine.errors import InputError
 from engine.language import N_, _
-from engine.reading.cells import PADDING, Strip, strips_of, text_strip
 from engine.reading.context import Context
+from engine.reading.formats.cells import PADDING, Strip, strips_of, text_strip
 from engine.reading.limits import check_size
-from engine.reading.numbers import NUMBER
+from engine.reading.values.numbers import NUMBER
 
 SAMPLED_LINES = 300
 SAMPLED_BYTES = 2**17

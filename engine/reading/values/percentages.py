@@ -8,8 +8,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.language import _
-from engine.reading.block import Block
 from engine.reading.context import Context, KnownTag, quoted
+from engine.reading.layout.block import Block
 from engine.reading.words import are
 from engine.schema import Floats
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.language import _
 from engine.reading.context import Context, Question
-from engine.reading.stamps import DAY, DOTTED, Stamps, midnights
+from engine.reading.times.stamps import DAY, DOTTED, Stamps, midnights
 from engine.schema import Floats, Mask
 
 # Stand-ins for a year that is not given; the second has a 29 February.

@@ -6,12 +6,12 @@ import chardet
 
 from engine.errors import InputError
 from engine.language import _
-from engine.reading.cells import Strip
 from engine.reading.context import Context
-from engine.reading.delimited import delimited_strips
+from engine.reading.formats.cells import Strip
+from engine.reading.formats.delimited import delimited_strips
+from engine.reading.formats.markup import markup_strips
+from engine.reading.formats.workbooks import OLE, ZIP, Workbook
 from engine.reading.limits import MAX_BYTES
-from engine.reading.markup import markup_strips
-from engine.reading.workbooks import OLE, ZIP, Workbook
 from engine.table import Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")

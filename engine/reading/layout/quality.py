@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
-from engine.reading.block import Sheet
 from engine.reading.context import quoted
 from engine.reading.grid import FLAGGED
+from engine.reading.layout.block import Sheet
 from engine.reading.matching import key
 from engine.reading.words import (
     GOOD,

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _, ngettext
-from engine.reading.block import Block
 from engine.reading.context import Context, KnownTag, listed, quoted
 from engine.reading.grid import NO_WORD, Grid, written
-from engine.reading.order import order_notes
-from engine.reading.percentages import match_percentages
-from engine.reading.sentinels import find_sentinels
+from engine.reading.layout.block import Block
+from engine.reading.times.order import order_notes
 from engine.reading.units import one_unit
+from engine.reading.values.percentages import match_percentages
+from engine.reading.values.sentinels import find_sentinels
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
 from engine.schema import Floats, Integers
 from engine.table import ReadOptions, Table

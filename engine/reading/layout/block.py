@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.reading.context import Context
 from engine.reading.grid import Grid
-from engine.reading.header import Header
+from engine.reading.layout.header import Header
 from engine.reading.words import is_a
 from engine.schema import Floats
 

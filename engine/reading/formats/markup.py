@@ -2,7 +2,7 @@
 
 from html.parser import HTMLParser
 
-from engine.reading.cells import Strip, strips_of
+from engine.reading.formats.cells import Strip, strips_of
 from engine.reading.limits import check_cells, check_size
 
 _ROW, _CELL = ("tr", "row"), ("td", "th", "cell")

@@ -10,11 +10,11 @@ import pyarrow as pa
 from engine.errors import InputError
 from engine.language import _, ngettext
 from engine.reading.context import Context, listed, quoted
-from engine.reading.dates import COMMON_YEAR, settle_dates
 from engine.reading.grid import Grid
-from engine.reading.header import Header
+from engine.reading.layout.header import Header
 from engine.reading.matching import key
-from engine.reading.stamps import DAY, HOUR, MINUTE, SECOND, Stamps, midnights, numeric_times
+from engine.reading.times.dates import COMMON_YEAR, settle_dates
+from engine.reading.times.stamps import DAY, HOUR, MINUTE, SECOND, Stamps, midnights, numeric_times
 from engine.reading.words import HOUR_NAME, TIME_NAME, is_a
 from engine.schema import Floats
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _, ngettext
-from engine.reading.stamps import DAY, HOUR
+from engine.reading.times.stamps import DAY, HOUR
 from engine.schema import Floats
 
 SUNDAY = 3  # days after 1 January 1970, a Thursday

@@ -7,14 +7,14 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.language import _
-from engine.reading.block import Block, Sheet
 from engine.reading.context import Context, NoValues, quoted
 from engine.reading.grid import Grid
-from engine.reading.header import Head, Header
-from engine.reading.pivots import long_block, paired_block
-from engine.reading.quality import without_qualities
-from engine.reading.rows import data_rows
-from engine.reading.timing import TimeFinder, Timing
+from engine.reading.layout.block import Block, Sheet
+from engine.reading.layout.header import Head, Header
+from engine.reading.layout.pivots import long_block, paired_block
+from engine.reading.layout.quality import without_qualities
+from engine.reading.layout.rows import data_rows
+from engine.reading.times.timing import TimeFinder, Timing
 from engine.schema import Floats
 
 

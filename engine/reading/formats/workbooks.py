@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from engine.errors import InputError
 from engine.language import _
-from engine.reading.cells import Strip, strips_of
+from engine.reading.formats.cells import Strip, strips_of
 from engine.reading.limits import MAX_CELLS, check_cells
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -7,11 +7,11 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import _, ngettext
-from engine.reading.block import Block, Sheet
 from engine.reading.context import NoValues
 from engine.reading.grid import Grid, blank_grid
-from engine.reading.names import tag_names
-from engine.reading.quality import apply_row_quality, without_qualities
+from engine.reading.layout.block import Block, Sheet
+from engine.reading.layout.names import tag_names
+from engine.reading.layout.quality import apply_row_quality, without_qualities
 from engine.reading.units import bare, one_unit
 from engine.reading.words import QUALITY_NAME, TAG_NAME, TIME_NAME, UNIT_NAME, VALUE_NAME, are, is_a
 from engine.schema import Floats, Integers

@@ -8,8 +8,8 @@ import numpy as np
 from engine.language import _, ngettext
 from engine.reading.context import Context, NoValues, listed
 from engine.reading.grid import Grid
-from engine.reading.names import combined_names, is_unit_row, tag_names
-from engine.reading.stamps import Stamps
+from engine.reading.layout.names import combined_names, is_unit_row, tag_names
+from engine.reading.times.stamps import Stamps
 from engine.reading.units import bare
 from engine.reading.words import TAG_NAME, TIME_NAME, is_a
 from engine.schema import Integers, Mask

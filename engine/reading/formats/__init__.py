@@ -1,0 +1,1 @@
+"""The filled cells of each kind of file."""

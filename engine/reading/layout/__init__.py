@@ -1,0 +1,1 @@
+"""Where a sheet keeps its names, its data rows and its tags."""

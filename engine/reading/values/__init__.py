@@ -1,0 +1,1 @@
+"""Which cells are numbers, states or missing."""
