@@ -13,7 +13,7 @@ from engine.schema import Floats
 
 # Far above the rounding of single-precision sums, so every candidate's system can be solved.
 _LEAST_PENALTY = 1e-5
-_TILE_ROWS = 512
+_TILE_ROWS, _GROUP = 512, 12  # the units of so many candidates at a time stay in cache
 
 _activate = ACTIVATIONS["tanh"].value
 
@@ -85,11 +85,12 @@ class Solved(Network):
         across = np.zeros((count, hidden, self.links + self.targets))
         for x, y in sample.tiles(count * hidden, _TILE_ROWS):
             others = np.vstack([x[: self.links], y]).T
-            for group in tile_slices(count, hidden * x.shape[1], fewest=4):
+            for group in tile_slices(count, hidden * x.shape[1], fewest=_GROUP):
                 units = _activate(stack(first[group]) @ x)
                 across[group] += (units @ others).reshape(across[group].shape)
                 units = units.reshape(-1, hidden, x.shape[1])
                 among[group] += units @ units.mT
+                del units  # freed before the next is made, so that the allocator reuses its pages
         return among / len(sample), across / len(sample)
 
 
