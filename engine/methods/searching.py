@@ -11,7 +11,7 @@ from engine.fitting import Point
 from engine.language import N_
 from engine.methods.network_method import Task
 from engine.schema import Floats, Frozen
-from engine.searches.arena import Arena, Polish, Search
+from engine.searches.arena import Arena, Contest, Polish, Search
 
 SEARCHED = N_("The search ran to its end, and its best weights were kept.")
 
@@ -41,6 +41,9 @@ class Landscape(ABC):
     def judge(self, task: Task, point: Floats) -> Judgement: ...
 
     def polish(self, task: Task) -> Polish | None:
+        return None
+
+    def contest(self, task: Task) -> Contest | None:
         return None
 
 
@@ -82,30 +85,33 @@ class Searching(Frozen):
         title=N_("Rows for the search"),
         description=N_(
             "Candidates are compared on this many training rows, drawn at random, and each new "
-            "leader is checked on all of them. Leave empty to compare on every row."
+            "leader is checked on more of them. Leave empty to compare on every row."
         ),
     )
 
-    def cost(self, rows: int) -> float:
+    def _cost(self, rows: int) -> float:
         """A guess at the work, in passes of one candidate over all the training rows."""
         population = self.search.population
         evaluations = self.evaluations or 1.5 * population * self.search.iterations
         return evaluations * (min((self.search_rows or rows) / rows, 1) + 0.5 / population)
 
-    def run(self, landscape: Landscape, task: Task) -> Found:
-        """Search on the drawn rows. Each new leader is then judged on all, and the best is kept."""
-        drawn = task.thinned(self.search_rows)
+    def run(self, landscape: Landscape, task: Task, cost_after: float = 0) -> Found:
+        """Search on a few rows. Each new leader is then judged on more, and the best is kept."""
+        few = task.thinned(self.search_rows)
+        judges = max(few, task.drawn, key=lambda rows: len(rows.train))
+        task.progress.begin(self._cost(len(judges.train)), cost_after)
         arena = Arena(
-            partial(landscape.scores, drawn),
+            partial(landscape.scores, few),
             *landscape.box(self.weight_limit, self.bias_limit),
             task.rng,
             self.evaluations,
-            landscape.polish(drawn),
+            landscape.polish(few),
+            landscape.contest(few),
         )
         best, record, judged_score = arena.best, None, None
         for _ in self.search.steps(arena):
             if arena.best_score != judged_score:
-                judged_score, judgement = arena.best_score, landscape.judge(task, arena.best)
+                judged_score, judgement = arena.best_score, landscape.judge(judges, arena.best)
                 if record is None or judgement.score < record.score:
                     best, record = arena.best, judgement
             task.progress.advance(arena.progress, record and record.point)

@@ -6,12 +6,13 @@ also feed the outputs directly. The work is done in the precision of the weights
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.networks.activations import ACTIVATIONS, ActivationName
 from engine.networks.sample import LONG_TILE, Sample
-from engine.schema import Floats
+from engine.schema import Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -24,26 +25,41 @@ class Layers:
     direct: Floats
     """candidates x targets x links"""
 
+    def take(self, candidates: Integers) -> "Layers":
+        return Layers(self.activation, *(part.take(candidates, axis=0) for part in self._parts))
+
+    @property
+    def width(self) -> int:
+        """The hidden units of all candidates together."""
+        return self.first.shape[0] * self.first.shape[1]
+
     def errors(self, sample: Sample) -> Floats:
         """Each candidate's mean squared error."""
-        count, hidden, _ = self.first.shape
-        stacked, activate = stack(self.first), ACTIVATIONS[self.activation].value
-        total = np.zeros(count)
-        for x, y in sample.tiles(count * hidden):
-            units = activate(stacked @ x).reshape(count, hidden, -1)
-            misses = self._misses(units, x, y).reshape(count, -1)
-            total += np.vecdot(misses, misses)
-            del units  # freed before the next is made, so that the allocator reuses its pages
+        total = np.zeros(len(self.first))
+        for x, y in sample.tiles(self.width):
+            total += self.squared_misses(x, y)
         return total / sample.y.size
+
+    def squared_misses(self, x: Floats, y: Floats) -> Floats:
+        """Each candidate's sum of squared errors over one tile."""
+        misses = self.misses(x, y).reshape(len(self.first), -1)
+        return np.vecdot(misses, misses)
+
+    def misses(self, x: Floats, y: Floats) -> Floats:
+        """candidates x targets x rows"""
+        units = ACTIVATIONS[self.activation].value(self._stacked @ x)
+        return self._misses(units.reshape(*self.first.shape[:2], -1), x, y)
 
     def gradients(self, sample: Sample) -> tuple[Floats, Floats]:
         """Each candidate's mean squared error, and its gradient over first, second and direct."""
         count, hidden, _ = self.first.shape
-        stacked, activate = stack(self.first), ACTIVATIONS[self.activation].value_and_slope
+        activate = ACTIVATIONS[self.activation].value_and_slope
         total = np.zeros(count)
         first, second, direct = (np.zeros(part.shape) for part in self._parts)
-        for x, y in sample.tiles(2 * count * hidden):
-            units, slopes = (part.reshape(count, hidden, -1) for part in activate(stacked @ x))
+        for x, y in sample.tiles(2 * self.width):
+            units, slopes = (
+                part.reshape(count, hidden, -1) for part in activate(self._stacked @ x)
+            )
             misses = self._misses(units, x, y)
             total += np.vecdot(misses, misses).sum(axis=1)
             # matmul has no fast path for an inner dimension of one.
@@ -86,6 +102,10 @@ class Layers:
         curvature = np.dot(scaled, loading)
         curvature *= products[:-targets, :-targets]
         return curvature, np.vecdot(products[:-targets, -targets:], scaled)
+
+    @cached_property
+    def _stacked(self) -> Floats:
+        return stack(self.first)
 
     @property
     def _parts(self) -> tuple[Floats, Floats, Floats]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.fitting import Rows
-from engine.schema import Floats
+from engine.schema import Floats, Integers
 
 LONG_TILE = 1024  # rows; multiplying a tile by itself is efficient only when it is long
 _TILE_NUMBERS = 2**17  # a tile's intermediate values stay in the processor's cache
@@ -15,9 +15,13 @@ _FARTHEST = 1e6  # a wild validation value must not overflow single precision wh
 _ROUNDING = 1e-12  # a column that varies by less than this share of its size is constant
 
 
+def tile_length(width: int, fewest: int = _FEWEST_ROWS) -> int:
+    """The rows in a tile, given how many numbers the caller computes for each row."""
+    return max(_TILE_NUMBERS // width // 16 * 16, fewest)
+
+
 def tile_slices(rows: int, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[slice]:
-    """Cut rows into tiles, given how many numbers the caller computes for each row."""
-    step = max(_TILE_NUMBERS // width // 16 * 16, fewest)
+    step = tile_length(width, fewest)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
@@ -42,16 +46,20 @@ class Sample:
         return len(self.y)
 
     def tiles(self, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[tuple[Floats, Floats]]:
-        for tile in tile_slices(len(self), width, fewest):
-            self.pulse()
-            yield self.x[:, tile], self.y[:, tile]
+        return map(self.tile, tile_slices(len(self), width, fewest))
+
+    def tile(self, rows: slice) -> tuple[Floats, Floats]:
+        self.pulse()
+        return self.x[:, rows], self.y[:, rows]
+
+    def take(self, rows: Integers) -> "Sample":
+        return replace(self, x=self.x.take(rows, axis=1), y=self.y.take(rows, axis=1))
 
     def thinned(self, most: int | None, rng: np.random.Generator) -> "Sample":
         """At most so many rows, drawn at random: a stride could fall in step with a daily cycle."""
         if most is None or len(self) <= most:
             return self
-        kept = rng.choice(len(self), most, replace=False)
-        return replace(self, x=self.x.take(kept, axis=1), y=self.y.take(kept, axis=1))
+        return self.take(rng.choice(len(self), most, replace=False))
 
 
 class Scaling:

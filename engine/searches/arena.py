@@ -14,6 +14,9 @@ from engine.searches.draws import Draws
 Objective = Callable[[Floats], Floats]
 """Scores a whole population, one point per row, in one call. Lower is better."""
 
+Contest = Callable[[Floats, Floats], Floats]
+"""The objective, given a bar for each point. To save work, a point above its bar may score +inf."""
+
 Polish = Callable[[Floats, int], Floats]
 """Moves each point of a population downhill for a number of epochs."""
 
@@ -33,6 +36,7 @@ class Arena:
         rng: np.random.Generator,
         budget: int | None = None,
         polish: Polish | None = None,
+        contest: Contest | None = None,
     ) -> None:
         self.lower, self.upper, self.rng, self.polish = lower, upper, rng, polish
         self.width = upper - lower
@@ -41,7 +45,7 @@ class Arena:
         self.best_score = np.inf
         self.evaluations = 0
         self.progress = 0.0
-        self._objective, self._budget = objective, budget
+        self._objective, self._contest, self._budget = objective, contest, budget
 
     def scatter(self, count: int) -> Floats:
         """Uniform points in the box."""
@@ -51,11 +55,18 @@ class Arena:
         """The points mirrored through the centre of the box."""
         return self.lower + self.upper - points
 
-    def score(self, points: Floats) -> Floats:
-        """Clip the points to the box in place, and score them. Any failure scores +inf."""
+    def score(self, points: Floats, bars: Floats | None = None) -> Floats:
+        """Clip the points to the box in place, and score them. Any failure scores +inf.
+
+        `bars` are scores already reached. Give them if all that matters of a point above its bar
+        is that it lost.
+        """
         np.maximum(points, self.lower, out=points)
         np.minimum(points, self.upper, out=points)
-        scores = np.array(self._objective(points), dtype=np.float64)
+        if self._contest and bars is not None:
+            scores = np.array(self._contest(points, bars), dtype=np.float64)
+        else:
+            scores = np.array(self._objective(points), dtype=np.float64)
         scores[~np.isfinite(scores)] = np.inf
         self.evaluations += len(points)
         leader = scores.argmin()

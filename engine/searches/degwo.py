@@ -39,25 +39,26 @@ class DifferentialGreyWolf(DifferentialEvolution):
             yield
 
     def _serial(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
-        evolution, leaders = Evolution(self, pack), Leaders(pack)
+        evolution, leaders, wolves = Evolution(self, pack), Leaders(pack), pack.points
         for share in clock:
             if share < 0.5:
                 evolution.sweep()
+                leaders.elect(pack)
             else:
-                pack.move(leaders.encircle(pack.points, 2 * share - 1))
-            leaders.elect(pack)
+                wolves = leaders.encircle(wolves, 2 * share - 1)
+                leaders.challenge(wolves)
             yield
 
     def _parallel(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
         half = self.population // 2
-        evolving, wolves = pack[:half], pack[half:]
+        evolving, wolves = pack[:half], pack.points[half:]
         evolution, leaders = Evolution(self, evolving), Leaders(pack)
         for share in clock:
             evolution.sweep()
             leaders.elect(evolving)
             record = pack.arena.best_score
-            wolves.move(leaders.encircle(wolves.points, share))
-            leaders.elect(wolves)
+            wolves = leaders.encircle(wolves, share)
+            leaders.challenge(wolves)
             if pack.arena.best_score < record:
                 evolving.plant_best(evolving.scores.argmax())
             yield

@@ -16,11 +16,11 @@ class GreyWolf(Search):
     summary = N_("The grey wolf search closes in on the three best candidates found so far.")
 
     def steps(self, arena: Arena) -> Iterator[None]:
-        pack = Population.at(arena, self.settle(arena, arena.scatter(self.population)))
-        leaders = Leaders(pack)
+        wolves = self.settle(arena, arena.scatter(self.population))
+        leaders = Leaders(Population.at(arena, wolves))
         for share in arena.clock(self.iterations):
-            pack.move(self.settle(arena, leaders.encircle(pack.points, share)))
-            leaders.elect(pack)
+            wolves = self.settle(arena, leaders.encircle(wolves, share))
+            leaders.challenge(wolves)
             yield
 
     def settle(self, arena: Arena, points: Floats) -> Floats:
@@ -43,6 +43,12 @@ class Leaders:
             if len(distinct) == LEADERS:
                 break
         self._leaders = candidates[np.array(list(distinct.values()))]
+
+    def challenge(self, wolves: Floats) -> None:
+        """Score the wolves. Those that beat the last of the leaders take their places."""
+        scores = self._leaders.scores
+        bar = scores[-1] if len(scores) == LEADERS else np.inf
+        self.elect(Population.at(self._leaders.arena, wolves, np.full(len(wolves), bar)))
 
     def encircle(self, points: Floats, share: float) -> Floats:
         """The mean over the leaders L of L - a*V*|2*U*L - x|, with a falling from 2 to 0."""

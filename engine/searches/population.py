@@ -16,8 +16,8 @@ class Population:
     scores: Floats
 
     @classmethod
-    def at(cls, arena: Arena, points: Floats) -> Self:
-        return cls(arena, points, arena.score(points))
+    def at(cls, arena: Arena, points: Floats, bars: Floats | None = None) -> Self:
+        return cls(arena, points, arena.score(points, bars))
 
     @classmethod
     def scattered(cls, arena: Arena, count: int) -> Self:
@@ -48,7 +48,7 @@ class Population:
 
     def challenge(self, trials: Floats) -> Mask:
         """Score one trial per member. Each replaces its member if better; say which did."""
-        return self.keep_better(self.at(self.arena, trials))
+        return self.keep_better(self.at(self.arena, trials, self.scores))
 
     def keep_better(self, rivals: Self) -> Mask:
         won = rivals.scores < self.scores

@@ -78,14 +78,19 @@ class Trial:
     def bowl(self, points):
         return np.square(points - self.bottom).sum(axis=-1)
 
-    def run(self, objective=None, seed=1, budget=None):
+    def run(self, objective=None, seed=1, budget=None, dropping=False):
         batches = []
 
         def recording(points):
             batches.append(points.copy())
             return (objective or self.bowl)(points)
 
-        self.arena = Arena(recording, self.lower, self.upper, np.random.default_rng(seed), budget)
+        def contest(points, bars):
+            scores = recording(points)
+            return np.where(scores > bars, np.inf, scores)
+
+        box, rng = (self.lower, self.upper), np.random.default_rng(seed)
+        self.arena = Arena(recording, *box, rng, budget, contest=contest if dropping else None)
         steps = [
             (self.arena.best_score, self.arena.evaluations) for _ in self.search.steps(self.arena)
         ]
@@ -142,6 +147,17 @@ def test_the_seed_decides_the_result(case):
     first, again, other = (Trial(case).run(seed=seed).asked for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+@every_case
+@pytest.mark.parametrize("digits", [0, 12])  # whole scores often tie
+def test_dropping_the_losers_changes_nothing(case, digits):
+    def objective(points):
+        return Trial(case).bowl(points).round(digits)
+
+    full, short = (Trial(case).run(objective, dropping=dropping) for dropping in (False, True))
+    assert np.array_equal(full.asked, short.asked)
+    assert np.array_equal(full.records, short.records)
 
 
 @every_case
