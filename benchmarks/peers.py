@@ -1,4 +1,4 @@
-"""The peers' side of the speed benchmark: `python peers.py NAME ROWS.npz` prints JSON.
+"""The peers' side of the speed benchmark: `python peers.py NAME ROWS.npz SETTINGS` prints JSON.
 
 It runs in the peers' own environment, so it imports nothing from Stoker.
 """
@@ -16,7 +16,9 @@ from threadpoolctl import threadpool_limits
 SEARCHES = {"de": DE.OriginalDE, "gwo": GWO.OriginalGWO, "pso": PSO.OriginalPSO, "ga": GA.BaseGA}
 
 
-def search(name: str, x: Any, y: Any, hidden: int, population: int, iterations: int) -> float:
+def search(
+    name: str, x: Any, y: Any, hidden: int, population: int, iterations: int, **settings: Any
+) -> float:
     """The objective is one matrix product into a kept buffer, and tanh in place."""
     x, inner = np.vstack([np.ones(len(x)), x.T]), hidden * (1 + x.shape[1])
     x, units = np.ascontiguousarray(x), np.empty((hidden, len(y)))
@@ -30,7 +32,7 @@ def search(name: str, x: Any, y: Any, hidden: int, population: int, iterations: 
 
     upper = np.ones(inner + hidden + 1)
     problem = {"obj_func": error, "bounds": FloatVar(-upper, upper), "log_to": None}
-    optimiser = SEARCHES[name](epoch=iterations, pop_size=population)
+    optimiser = SEARCHES[name](epoch=iterations, pop_size=population, **settings)
     return optimiser.solve(problem, seed=0).target.fitness
 
 
@@ -46,14 +48,12 @@ def elm(x: Any, y: Any, hidden: int, candidates: int) -> float:
 
 
 if __name__ == "__main__":
-    name, path = sys.argv[1:]
-    given = dict(np.load(path))
-    x, y, repeats = given.pop("x"), given.pop("y"), int(given.pop("repeats"))
-    sizes = {key: int(value) for key, value in given.items()}
+    name, rows, settings = sys.argv[1], np.load(sys.argv[2]), json.loads(sys.argv[3])
+    x, y, repeats = rows["x"], rows["y"], settings.pop("repeats")
     times = []
     with threadpool_limits(1):
         for _ in range(repeats):
             start = time.process_time()
-            error = elm(x, y, **sizes) if name == "elm" else search(name, x, y, **sizes)
+            error = elm(x, y, **settings) if name == "elm" else search(name, x, y, **settings)
             times.append(time.process_time() - start)
     print(json.dumps({"seconds": min(times), "error": float(error)}))

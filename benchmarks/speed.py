@@ -8,6 +8,7 @@ import json
 import subprocess
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import islice
@@ -22,16 +23,33 @@ from benchmarks.fitting import fit
 from benchmarks.tables import table
 from engine.fitting import Rows
 from engine.networks.bp import BackPropagation
-from engine.networks.sample import Scaling
+from engine.networks.sample import Scaling, tile_length
 from engine.networks.solved import ExtremeLearning, FastLearning
 from engine.networks.wavelet import Wavelet
 from engine.refiners.levenberg_marquardt import levenberg_marquardt
 from engine.schema import Floats
+from engine.searches.de import DifferentialEvolution
+from engine.searches.ga import Genetic
 
 SIZES = (500, 5_000, 50_000)
 INPUTS = HIDDEN = 12
-SWARM = {"hidden": HIDDEN, "population": 40, "iterations": 100}
+CANDIDATES = 40
+SWARM = {"hidden": HIDDEN, "population": CANDIDATES, "iterations": 100}
 SCIPY_EVALUATIONS = 30
+
+_DE, _GA = DifferentialEvolution(), Genetic()
+# Stoker's settings, by mealpy's names. Its PSO keeps its own: with ours it ends far worse.
+MEALPY: dict[str, dict[str, object]] = {
+    "de": {"wf": _DE.difference_scale, "cr": _DE.crossover_rate},
+    "gwo": {},
+    "pso": {},
+    "ga": {
+        "pc": _GA.mating_rate,
+        "pm": _GA.mutation_rate,
+        "selection": "roulette",
+        "crossover": "arithmetic",
+    },
+}
 
 Solver = Literal["lm", "trf"]
 
@@ -60,12 +78,18 @@ def timed(work: Callable[[], float], repeats: int) -> Timing:
     return min(runs)
 
 
-def peer(python: Path, name: str, rows: Rows, **sizes: int) -> Timing:
+def least_seconds(work: Callable[[], object], calls: int) -> float:
+    """For work so short that it is timed many calls at a time."""
+    return min(timeit.repeat(work, timer=time.process_time, number=calls, repeat=20)) / calls
+
+
+def peer(python: Path, name: str, rows: Rows, **settings: object) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.npz")
-        np.savez(path, allow_pickle=False, x=rows.x, y=rows.y[:, 0], **sizes)
+        np.savez(path, allow_pickle=False, x=rows.x, y=rows.y[:, 0])
         script = Path(__file__).with_name("peers.py")
-        return Timing(**json.loads(subprocess.check_output([python, script, name, path])))
+        answer = subprocess.check_output([python, script, name, path, json.dumps(settings)])
+        return Timing(**json.loads(answer))
 
 
 def compared(theirs: Timing, ours: Timing, per: int = 1) -> list[str]:
@@ -80,10 +104,10 @@ def fitted_error(name: str, settings: Mapping[str, object], rows: Rows) -> float
 
 
 def searches(python: Path) -> Iterator[list[str]]:
-    for name in ("de", "gwo", "pso", "ga"):
+    for name, settings in MEALPY.items():
         for size in SIZES:
             rows, repeats = made_up(size), 3 if size < SIZES[-1] else 1
-            theirs = peer(python, name, rows, repeats=repeats, **SWARM)
+            theirs = peer(python, name, rows, repeats=repeats, **SWARM, **settings)
             alike, default = (
                 timed(partial(fitted_error, f"{name}-bp", {**SWARM, "epochs": 0, **more}, rows), 3)
                 for more in ({"search_rows": None}, {})
@@ -91,6 +115,33 @@ def searches(python: Path) -> Iterator[list[str]]:
             errors = " / ".join(f"{side.error:.3f}" for side in (theirs, alike, default))
             times = [*compared(theirs, alike), *compared(theirs, default)[1:]]
             yield [name.upper(), f"{size:,}", *times, errors]
+
+
+def limits() -> Iterator[list[str]]:
+    """The kernel beside its bare operations, repeated on one tile that stays in cache."""
+    rng, network = np.random.default_rng(0), BackPropagation(INPUTS, HIDDEN, 1)
+    population = network.start(CANDIDATES, rng)
+    layers = network.layers(population)
+    length = tile_length(layers.width)
+    first, x = layers.first.reshape(layers.width, -1), rng.random((1 + INPUTS, length), np.float32)
+    units, square = first @ x, rng.random((1024, 1024), np.float32)
+    inward, outward, tanh = (
+        least_seconds(work, 20) / length
+        for work in (
+            partial(np.matmul, first, x, out=units),
+            partial(np.matmul, layers.second, units.reshape(CANDIDATES, HIDDEN, -1)),
+            partial(np.tanh, units, out=units),
+        )
+    )
+    peak = 2 * len(square) ** 3 / least_seconds(partial(np.matmul, square, square), 1)
+    rates = [f"{flops / 1e9:.0f}" for flops in (2 * first.size / inward, peak)]
+    for size in SIZES:
+        rows = made_up(size)
+        score = partial(network.errors, population, Scaling(rows).sample(rows))
+        kernel = least_seconds(score, SIZES[-1] // size)
+        bare = size * (inward + outward), size * tanh
+        times = [f"{1000 * seconds:.3g}" for seconds in (*bare, kernel)]
+        yield [f"{size:,}", *times, f"{sum(bare) / kernel:.0%}", *rates]
 
 
 def scipy_epochs(rows: Rows, start: Floats, method: Solver, evaluations: int) -> tuple[Timing, int]:
@@ -143,14 +194,14 @@ def refiner(size: int) -> list[str]:
 
 
 def solved(python: Path, size: int) -> Iterator[list[str]]:
-    rows, candidates = made_up(size), 40
+    rows = made_up(size)
     sample = Scaling(rows).sample(rows)
-    theirs = peer(python, "elm", rows, repeats=3, hidden=20, candidates=candidates)
+    theirs = peer(python, "elm", rows, repeats=3, hidden=20, candidates=CANDIDATES)
     for name, shape in ("ELM", ExtremeLearning), ("FLN", FastLearning):
         network = shape(INPUTS, 20, 1)
-        solve = partial(network.solve, network.start(candidates, np.random.default_rng(0)), sample)
+        solve = partial(network.solve, network.start(CANDIDATES, np.random.default_rng(0)), sample)
         ours = timed(lambda: float(solve()[1].min()), 10)  # noqa: B023
-        yield [name, f"{size:,}", *compared(theirs, ours, candidates)]
+        yield [name, f"{size:,}", *compared(theirs, ours, CANDIDATES)]
 
 
 def wavelets(size: int) -> list[str]:
@@ -177,12 +228,17 @@ def sections(python: Path) -> Iterator[str]:
     ours = ["Stoker, ms", "Ratio"]
     yield "### Searches: a 12-12-1 network, 40 candidates, 100 iterations"
     yield (
-        "“Every row” does the same work as mealpy. By default, Stoker compares candidates on "
-        "2,000 rows and checks each new leader on all. The final MSE is always over all rows."
+        "“Every row” ranks candidates by their error over all rows, as mealpy does. In DE, GWO and "
+        "PSO, Stoker stops adding up a candidate's error once it has lost; the GA needs every sum "
+        "in full. By default, Stoker compares candidates on 2,000 rows and checks each new leader "
+        "on all. The final MSE is always over all rows. mealpy's DE and GA have Stoker's settings."
     )
     stoker = ["Stoker on every row, ms", "Ratio", "Stoker by default, ms", "Ratio"]
     header = ["Search", "Rows", "mealpy, ms", *stoker, "Final MSE of the three"]
     yield table(header, searches(python))
+    yield "### The machine's limit: scoring 40 networks of 12-12-1 in full, in single precision"
+    times = ["Bare products, ms", "Bare tanh, ms", "Stoker, ms", "Share of the limit"]
+    yield table(["Rows", *times, "First product, GFLOP/s", "Large product, GFLOP/s"], limits())
     yield "### One Levenberg-Marquardt epoch: 169 weights, against the faster of SciPy's methods"
     ends = ["SciPy's MSE, epochs", "Stoker's MSE, epochs", "Ratio to that MSE"]
     yield table(["Rows", "SciPy, ms", *ours, *ends], map(refiner, SIZES))
@@ -195,9 +251,13 @@ def sections(python: Path) -> Iterator[str]:
     yield table(["Rows", "Seconds", "Training R2"], [chain()])
 
 
+def print_tables(python: Path) -> None:
+    with threadpool_limits(1):
+        for section in sections(python):
+            print(section, end="\n\n", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=Path, help="the Python that has mealpy and IntelELM")
-    with threadpool_limits(1):
-        for section in sections(parser.parse_args().peers):
-            print(section, end="\n\n", flush=True)
+    print_tables(parser.parse_args().peers)
