@@ -10,10 +10,11 @@ from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
 from pages.shared.model_tabs import show_entrants
 from pages.shared.text import plain, show_table
-from stoker.leaderboard import column_titles, headline, metric_titles, standings
+from stoker.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
 from stoker.plans import AUTO
 from stoker.review import Review
 from stoker.server import workspace
+from stoker.summaries import metric_titles
 from stoker.workbooks.study import leaderboard_workbook
 
 _MAIN_COLUMNS = (
@@ -35,7 +36,7 @@ runs = runs_of(record)
 table = workspace().library.table(record.dataset_id)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(f"**{plain(headline(runs))}**", width="stretch")
+    st.markdown(f"**{plain(headline(database, runs))}**", width="stretch")
     offer(
         _("Download"),
         partial(leaderboard_workbook, database, record, table),
@@ -45,10 +46,16 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 target = choose_target(record)
 tag = workspace().library.model(runs[0].id).cleaner.targets[target]
-board, titles = standings(database, record.id, runs, tag.name), column_titles(tag.unit)
-axis = _("{rmse} of {target}; lower is better")
-show(standings_chart(board, axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)))
-columns = list(titles if st.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
+titles, listed = column_titles(tag.unit), shortlist(runs)
+chart, switches = st.container(), st.container(horizontal=True)
+columns = list(titles if switches.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
+if len(listed) < len(runs) and switches.toggle(_("List all {:,} runs").format(len(runs))):
+    listed = runs
+board = standings(database, record.id, listed, tag.name)
+with chart:
+    axis = _("{rmse} of {target}; lower is better")
+    axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
+    show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
 show_table(board[columns].rename(columns=titles), column_config={_("Run"): {"pinned": True}})
 st.caption(
     _(

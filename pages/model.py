@@ -16,7 +16,7 @@ from pages.shared.links import (
 from pages.shared.promotion import ask_promotion
 from pages.shared.run_actions import show_run_actions
 from pages.shared.text import plain, show_tabs
-from stoker.leaderboard import verdicts
+from stoker.leaderboard import shortlist, verdicts
 from stoker.review import Review
 from stoker.server import workspace
 from stoker.service.sensors import promote_run
@@ -24,9 +24,10 @@ from stoker.service.sensors import promote_run
 st.title(_("Model"))
 record = current_study()
 runs = runs_of(record)
-verdict, plans = verdicts(runs), {run.id: run.plan for run in runs}
+verdict = verdicts(workspace().database, shortlist(runs, linked=st.query_params.get("run")))
+plans = {run.id: run.plan for run in runs}
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    names = {run.id: f"{run.name} · {verdict[run.id]}" for run in runs}
+    names = {run.id: " · ".join(filter(None, (run.name, verdict.get(run.id)))) for run in runs}
     run_id = linked_choice("run", _("Run"), names)
     target = choose_target(record)
     with st.popover(_("More")):

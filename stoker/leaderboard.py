@@ -9,15 +9,33 @@ from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
 from stoker.plans import BASELINES, LINEAR, MEAN, PERSISTENCE, describe_settings
+from stoker.summaries import metric_titles
 from store.database import Database
-from store.runs import RunRecord, mean_scores, ranked_runs
+from store.runs import RunRecord, load_losses, mean_scores, ranked_runs
 from store.studies import list_studies
 
+MOST_LISTED = 30
+MOST_DRAWN = 10
 
-def verdicts(runs: Sequence[RunRecord]) -> dict[int, str]:
-    """A few words on each of a study's ranked runs."""
+
+def shortlist(
+    runs: Sequence[RunRecord], most: int = MOST_LISTED, linked: str | None = None
+) -> list[RunRecord]:
+    """The best of the ranked runs, the baselines, and the run that a link names."""
+    methods = {plan.method for plan in BASELINES}
+    return [
+        run
+        for rank, run in enumerate(runs)
+        if rank < most
+        or str(run.id) == linked
+        or (run.plan.method in methods and run.plan in BASELINES)
+    ]
+
+
+def verdicts(database: Database, runs: Sequence[RunRecord]) -> dict[int, str]:
+    """A few words on each of a study's ranked runs, or of their shortlist."""
     baselines = {run.plan.method: run for run in runs if run.plan in BASELINES}
-    tied = {run.id for run in runs[1:] if too_close_to_call(run.losses, runs[0].losses)}
+    tied = _tied(database, runs[0], runs[1:])
 
     def verdict(run: RunRecord) -> str:
         unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
@@ -36,14 +54,9 @@ def verdicts(runs: Sequence[RunRecord]) -> dict[int, str]:
     return {run.id: verdict(run) for run in runs}
 
 
-def metric_titles(unit: str) -> dict[str, str]:
-    return {
-        "rmse": titled(_("RMSE"), unit),
-        "spread": titled(_("RMSE spread"), unit),
-        "mae": titled(_("MAE"), unit),
-        "mape": _("MAPE (%)"),
-        "r2": _("R²"),
-    }
+def _tied(database: Database, best: RunRecord, others: Sequence[RunRecord]) -> set[int]:
+    losses = load_losses(database, [run.id for run in (best, *others)])
+    return {run.id for run in others if too_close_to_call(losses[run.id], losses[best.id])}
 
 
 def standings(
@@ -53,7 +66,7 @@ def standings(
     table = pd.DataFrame(
         {
             "run": [run.name for run in runs],
-            "verdict": list(verdicts(runs).values()),
+            "verdict": list(verdicts(database, runs).values()),
             "seeds": [run.plan.repeats for run in runs],
             "hidden": pd.array([run.hidden for run in runs], dtype="Int64"),
             "evaluations": pd.array([run.evaluations or None for run in runs], dtype="Int64"),
@@ -68,13 +81,15 @@ def standings(
 def column_titles(unit: str) -> dict[str, str]:
     """Every column of the standings, in the order shown."""
     parts = (Part.VALIDATION, Part.TEST, Part.TRAINING)
+    metrics = metric_titles(unit)
+    metrics = {"rmse": metrics["rmse"], "spread": titled(_("RMSE spread"), unit)} | metrics
     return {
         "run": _("Run"),
         "verdict": _("Verdict"),
         **{
             f"{part.key}_{metric}": _("{part} {metric}").format(part=part.label, metric=title)
             for part in parts
-            for metric, title in metric_titles(unit).items()
+            for metric, title in metrics.items()
         },
         "seeds": _("Seeds"),
         "hidden": _("Hidden units"),
@@ -84,7 +99,7 @@ def column_titles(unit: str) -> dict[str, str]:
     }
 
 
-def headline(runs: Sequence[RunRecord]) -> str:
+def headline(database: Database, runs: Sequence[RunRecord]) -> str:
     """Who leads, and whether that was worth more than a straight line."""
     best = runs[0]
     linear = next((run for run in runs if run.plan == LINEAR), None)
@@ -92,7 +107,7 @@ def headline(runs: Sequence[RunRecord]) -> str:
         return _("The baseline {run} leads: no other method has beaten it yet.").format(
             run=best.name
         )
-    if too_close_to_call(best.losses, linear.losses):
+    if _tied(database, best, [linear]):
         sentence = _(
             "{run} leads, with {gain:.0%} less validation error than the linear model. "
             "That is too close to call: the lead could be luck."
@@ -107,10 +122,9 @@ def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
     offered = {}
     for record in list_studies(database):
         runs = ranked_runs(database, record.id)
-        for rank, run in enumerate(runs):
-            if str(run.id) == linked or (
-                not rank and any(one.plan not in BASELINES for one in runs)
-            ):
+        best = runs[:1] if any(run.plan not in BASELINES for run in runs) else []
+        for run in runs:
+            if str(run.id) == linked or run in best:
                 kind = " · " + _("Forecast") if record.study.horizon else ""
                 offered[run.id] = f"{record.name} · {run.name}{kind}"
     return offered

@@ -72,17 +72,20 @@ def removal_counts(prepared: Prepared) -> pd.DataFrame:
     return table.iloc[np.flatnonzero(counts.any(axis=1))]
 
 
+def metric_titles(unit: str) -> dict[str, str]:
+    return {
+        "rmse": titled(_("RMSE"), unit),
+        "mae": titled(_("MAE"), unit),
+        "mape": _("MAPE (%)"),
+        "r2": _("R²"),
+    }
+
+
 def metrics_table(heading: str, rows: Iterable[tuple[str, Metrics]], unit: str) -> pd.DataFrame:
-    columns = [
-        heading,
-        _("Rows"),
-        titled(_("RMSE"), unit),
-        titled(_("MAE"), unit),
-        _("MAPE (%)"),
-        _("R²"),
-    ]
-    cells = [(name, m.rows, m.rmse, m.mae, m.mape, m.r2) for name, m in rows]
-    return pd.DataFrame(cells, columns=columns).astype(dict.fromkeys(columns[2:], float))
+    titles = metric_titles(unit)
+    cells = [(name, m.rows, *(getattr(m, metric) for metric in titles)) for name, m in rows]
+    table = pd.DataFrame(cells, columns=[heading, _("Rows"), *titles.values()])
+    return table.astype(dict.fromkeys(titles.values(), float))
 
 
 def score_table(model: Model, target: int) -> pd.DataFrame:

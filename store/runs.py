@@ -1,5 +1,6 @@
 """Finished runs: their scores, curves, predictions and models."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,6 @@ class RunRecord:
     seconds: float
     hidden: int | None
     evaluations: int
-    losses: Floats
 
     @property
     def name(self) -> str:
@@ -61,17 +61,20 @@ def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
     """Best first, by validation rows alone. A refit ties with its original, and goes before it."""
     rows = database.rows(
         """
-        SELECT id, plan, error, seconds, hidden, evaluations, losses
+        SELECT id, plan, error, seconds, hidden, evaluations
         FROM runs JOIN jobs USING (id) WHERE study_id = ? ORDER BY error, id DESC
         """,
         study_id,
     )
     return [
-        RunRecord(
-            run_id, Plan.model_validate_json(plan), error, seconds, size, cost, unpack_array(loss)
-        )
-        for run_id, plan, error, seconds, size, cost, loss in rows
+        RunRecord(run_id, Plan.model_validate_json(plan), *rest) for run_id, plan, *rest in rows
     ]
+
+
+def load_losses(database: Database, run_ids: Iterable[int]) -> dict[int, Floats]:
+    """Each run's validation losses, as seeds by blocks."""
+    rows = database.rows("SELECT id, losses FROM runs WHERE id IN ?", list(run_ids))
+    return {run_id: unpack_array(losses) for run_id, losses in rows}
 
 
 def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:

@@ -26,13 +26,14 @@ def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
     workspace.jobs.submit(study_id, [make_plan("degwo-bp", repeats=2), hopeless])
     assert {job.state for job in finish(workspace, study_id)} == {State.DONE}
     runs = ranked_runs(workspace.database, study_id)
-    assert dict(zip((run.plan.method for run in runs), verdicts(runs).values(), strict=True)) == {
+    verdict = verdicts(workspace.database, runs)
+    assert {run.plan.method: verdict[run.id] for run in runs} == {
         "degwo-bp": "Best",
         "linear": "Baseline",
         "mean": "Baseline",
         "gdm-wnn": "Beats neither baseline",
     }
-    assert headline(runs).startswith("DEGWO-BP")
+    assert headline(workspace.database, runs).startswith("DEGWO-BP")
     assert workspace.jobs.submit(study_id, [make_plan("DEGWO-BP", {"population": 40}, 2)]) == []
 
     record = workspace.library.study(study_id)
