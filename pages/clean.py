@@ -15,7 +15,8 @@ from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.model_tabs import show_findings
 from pages.shared.recipe_form import ask_study
 from pages.shared.text import errors_shown, plain, show_table
-from stoker.review import cleaning_rows, correlations, overruled
+from stoker.history import cleaning_rows, correlations
+from stoker.review import overruled
 from stoker.server import workspace
 from stoker.summaries import kept_sentence, removal_counts
 from stoker.workbooks.study import cleaning_workbook

@@ -55,7 +55,8 @@ def _show_answer(answer: Answer, number: int) -> None:
             words.accuracy_statement(estimate),
         )
         st.write(f"**{plain(estimate.tag.name)}**: {plain(' '.join(sentences))}")
-        show(shift_chart(course, estimate.tag.label, alarm), key=f"shift-{number}-{target}")
+        chart = shift_chart(course, estimate.tag.label, alarm, prediction.model.cleaner.independent)
+        show(chart, key=f"shift-{number}-{target}")
     reasons = words.reason_counts(prediction)
     if len(reasons):
         show_table(reasons, height=min(250, 37 + 35 * len(reasons)))

@@ -65,7 +65,7 @@ def show_drivers(review: Review) -> None:
         st.subheader(_("Which tags drive it"))
         shown = importance.head(_MOST_BARS)
         title = _("Effect on {target}").format(target=target.label)
-        show(bar_chart(shown, title, [palette.PREDICTED] * len(shown)))
+        show(bar_chart(shown, title, palette.PREDICTED))
         st.caption(
             _(
                 "How far the prediction moves when a tag, with its history, is taken from another "

@@ -10,7 +10,7 @@ from pages.shared.charts.data import trend_chart
 from pages.shared.charts.style import show
 from pages.shared.forms import remembered
 from pages.shared.text import plain, show_table
-from stoker.review import sparklines, trend
+from stoker.history import sparklines, trend
 from stoker.summaries import tag_summary
 
 _MOST_LISTED = 8

@@ -8,54 +8,60 @@ from engine.language import _
 from pages.shared.charts.style import (
     add_dots,
     add_line,
+    add_ticks,
     escape,
     figure,
     shade_parts,
-    thinned,
     time_figure,
 )
 from stoker import palette
 
 _MOST_BARS = 20
+# Every removed row has one colour, so the shape tells the rule.
+_SYMBOLS = {
+    Rule.EXCLUDED: "square-open",
+    Rule.STOPPED: "triangle-down-open",
+    Rule.LIMITS: "triangle-up",
+    Rule.FROZEN: "square",
+    Rule.SPIKE: "x",
+    Rule.SIGMA: "diamond-open",
+    Rule.MISSING: "circle-open",
+    Rule.UNSTEADY: "cross-thin-open",
+}
 
 
 def trend_chart(values: pd.Series, label: str) -> go.Figure:
     if values.dtype.kind != "f":
         counts = values.value_counts().head(_MOST_BARS)
-        return bar_chart(counts, _("Rows"), [palette.MEASURED] * len(counts))
+        return bar_chart(counts, _("Rows"), palette.MEASURED)
     chart = time_figure(values.index, label, 300)
     add_line(chart, values, _("Value"), palette.MEASURED, 1)
     if 0 < values.isna().sum() < len(values):
-        gaps = thinned(pd.Series(values.min(), values.index[values.isna()]), 600)
-        marker = {"color": palette.CAUTION, "symbol": "line-ns-open", "size": 10}
-        chart.add_scatter(
-            x=gaps.index, y=gaps, name=_("Missing"), mode="markers", marker=marker, hoverinfo="x"
-        )
+        add_ticks(chart, values.index[values.isna()], values.min(), _("Missing"))
     return chart
 
 
 def cleaning_chart(rows: pd.DataFrame, label: str) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
-    add_line(chart, rows["raw"], _("Raw"), "#D5DBE1", 1)
+    add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)
     add_dots(chart, rows["cleaned"][rows["rule"] == Rule.KEPT], _("Kept"), palette.MEASURED, 3)
     for rule in map(Rule, sorted(rows["rule"].unique())):
         removed = rows["raw"][rows["rule"] == rule]
         if rule not in (Rule.KEPT, Rule.AVERAGED) and removed.notna().any():
-            add_dots(chart, removed, rule.label, palette.RULES[rule], 6)
+            add_dots(chart, removed, rule.label, palette.REMOVED, 7, _SYMBOLS.get(rule, "circle"))
     shade_parts(chart, rows["part"])
     return chart.update_layout(selectdirection="h")
 
 
 def correlation_chart(correlations: pd.Series, target: str) -> go.Figure:
     shown = correlations.head(_MOST_BARS)
-    colours = [palette.PREDICTED if value > 0 else palette.BAND for value in shown]
     title = _("Correlation with {target}, on training rows").format(target=target)
-    return bar_chart(shown.round(3), title, colours).update_xaxes(range=[-1, 1])
+    return bar_chart(shown.round(3), title, palette.MEASURED).update_xaxes(range=[-1, 1])
 
 
-def bar_chart(values: pd.Series, title: str, colours: list[str]) -> go.Figure:
+def bar_chart(values: pd.Series, title: str, colour: str) -> go.Figure:
     chart = figure(title, height=70 + 22 * len(values))
     names = [escape(str(name)) for name in values.index]
-    chart.add_bar(x=values, y=names, orientation="h", marker_color=colours)
+    chart.add_bar(x=values, y=names, orientation="h", marker_color=colour, width=0.6)
     chart.update_yaxes(type="category", autorange="reversed", dtick=1)
     return chart.update_layout(margin_t=10)

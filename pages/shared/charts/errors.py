@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
-from pages.shared.charts.style import add_line, figure, shade_parts, time_figure
+from pages.shared.charts.style import add_dots, add_line, figure, shade_parts, time_figure
 from stoker import palette
 
 _MOST_DOTS = 1200
@@ -16,7 +16,7 @@ _RULE = {"color": palette.MEASURED, "width": 1, "dash": "dash"}
 
 def history_chart(rows: pd.DataFrame, label: str) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
-    add_line(chart, rows["measured"], _("Measured"), palette.FAINT, 1)
+    add_line(chart, rows["measured"], _("Measured"), palette.MEASURED, 0.8)
     add_line(chart, rows["predicted"], _("Predicted"), palette.PREDICTED, 1.2)
     shade_parts(chart, rows["part"])
     return chart
@@ -31,8 +31,12 @@ def parity_chart(rows: pd.DataFrame, unit: str) -> go.Figure:
 
 def residual_trend(rows: pd.DataFrame, unit: str) -> go.Figure:
     chart = time_figure(rows.index, titled(_("Measured − predicted"), unit), 300)
-    add_line(chart, rows["residual"], _("Residual"), palette.PREDICTED, 1)
-    shade_parts(chart, rows["part"])
+    for part in map(Part, np.sort(rows["part"].unique())):
+        residual = rows["residual"][rows["part"] == part]
+        if rows["part"].is_monotonic_increasing:
+            add_line(chart, residual, part.label, palette.PARTS[part], 1)
+        else:
+            add_dots(chart, residual, part.label, palette.PARTS[part], 3)
     return chart.add_hline(0, line=_RULE)
 
 
@@ -64,7 +68,7 @@ def _add_cloud(chart: go.Figure, rows: pd.DataFrame, x: str, y: str) -> None:
     """An even sample of each part, with its largest errors."""
     for part in Part:
         points = rows[rows["part"] == part].dropna()
-        worst = np.argsort(np.abs(points["residual"].to_numpy()))[-20:]
+        worst = points["residual"].abs().reset_index(drop=True).nlargest(20).index
         sample = np.arange(0, len(points), 1 + len(points) // _MOST_DOTS)
         points = points.iloc[np.union1d(sample, worst)]
         if len(points):

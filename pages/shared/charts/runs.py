@@ -1,7 +1,6 @@
 """Runs beside one another."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,14 +8,19 @@ import plotly.graph_objects as go
 from engine.fitting import Point
 from engine.language import _
 from engine.split import Part
-from pages.shared.charts.style import add_line, escape, figure, shade_parts, thinned, time_figure
+from pages.shared.charts.style import (
+    add_line,
+    escape,
+    figure,
+    rival_lines,
+    shade_parts,
+    thinned,
+    time_figure,
+)
 from stoker import palette
 
-_MOST_RUNS = 12
 
-
-def standings_chart(standings: pd.DataFrame, title: str) -> go.Figure:
-    shown = standings.head(_MOST_RUNS)
+def standings_chart(shown: pd.DataFrame, title: str) -> go.Figure:
     # A last bar that dwarfs the rest, as the mean's often does, would hide their differences.
     errors = shown["validation_rmse"]
     if len(shown) > 2 and errors.iloc[-1] > 3 * errors.iloc[:-1].max():
@@ -47,8 +51,8 @@ def overlay_chart(runs: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
         first = next(iter(unseen.values()))
     chart = time_figure(first.index, label, 380)
     add_line(chart, first["measured"], _("Measured"), palette.MEASURED, 1)
-    for (name, rows), colour in zip(unseen.items(), cycle(palette.RUNS)):
-        add_line(chart, rows["predicted"], name, colour)
+    for (name, rows), (colour, dash) in zip(unseen.items(), rival_lines(), strict=False):
+        add_line(chart, rows["predicted"], name, colour, dash=dash)
     shade_parts(chart, first["part"])
     return chart
 
@@ -64,7 +68,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
         chart.update_layout(
             {f"xaxis{axis}": {"domain": domain, "title": titles[stage], "anchor": "y"}}
         )
-        for (name, curve), colour in zip(curves.items(), cycle(palette.RUNS)):
+        for (name, curve), (colour, dash) in zip(curves.items(), rival_lines(), strict=False):
             errors = [point.error for point in curve if point.stage == stage]
             if errors:
                 points = thinned(pd.Series(errors, range(1, len(errors) + 1)), 400)
@@ -76,6 +80,6 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
                     legendgroup=name,
                     showlegend=stage == curve[0].stage,
                     mode="lines" if len(errors) > 1 else "markers",
-                    line={"color": colour, "width": 2},
+                    line={"color": colour, "width": 2, "dash": dash},
                 )
     return chart.update_yaxes(type="log", minorloglabels="complete").update_layout(showlegend=True)

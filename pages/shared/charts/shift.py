@@ -1,7 +1,7 @@
 """A shift's prediction, with its interval and its doubts."""
 
 from collections.abc import Mapping
-from itertools import cycle
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -11,22 +11,61 @@ from engine.cleaning.recipe import Range
 from engine.formatting import titled
 from engine.language import _
 from engine.service.health import ALARM
-from engine.thinning import thin
+from engine.thinning import MOST_POINTS, thin
 from engine.trust import Status
-from pages.shared.charts.style import add_dots, add_line, figure, thinned, time_figure
+from pages.shared.charts.style import (
+    add_dots,
+    add_line,
+    add_ticks,
+    figure,
+    rival_lines,
+    thinned,
+    time_figure,
+)
 from stoker import palette
 
+_FEWEST_TO_RANK = 100
 
-def shift_chart(rows: pd.DataFrame, label: str, alarm: Range) -> go.Figure:
-    chart = time_figure(rows.index, label, 360)
-    band = rows.iloc[thin(rows["predicted"].to_numpy())]
-    # Plotly's fill runs across blanks, so each unbroken stretch is a closed outline of its own.
+
+def shift_chart(rows: pd.DataFrame, label: str, alarm: Range, independent: bool) -> go.Figure:
+    """Separate samples that jump about would make a solid block, so they are ranked instead."""
+    separate = independent or not isinstance(rows.index, pd.DatetimeIndex)
+    if ranked := separate and _jumps_about(rows["predicted"]):
+        rows = rows.sort_values("predicted").set_axis(pd.RangeIndex(1, len(rows) + 1))
+        chart = figure(_("Rows, from the lowest prediction to the highest"), label, 360)
+    else:
+        chart = time_figure(rows.index, label, 360)
+    _add_band(chart, rows)
+    for column, name in (("measured", _("Measured")), ("raw", _("Model alone"))):
+        if column in rows and ranked:
+            add_dots(chart, rows[column], name, palette.LINES[column], 3)
+        elif column in rows:
+            add_line(chart, rows[column], name, palette.LINES[column], 0.9)
+    add_line(chart, rows["predicted"], _("Predicted"), palette.PREDICTED, 2)
+    if (doubtful := rows["status"] == Status.CAUTION.value).any():
+        add_dots(chart, rows["predicted"][doubtful], _("Caution"), palette.CAUTION, 6)
+    if (blank := rows["status"] == Status.NO_PREDICTION.value).any():
+        add_ticks(chart, rows.index[blank], rows["low"].min(), _("No prediction"))
+    return _with_alarm(chart, alarm).update_layout(showlegend=True)
+
+
+def _jumps_about(values: pd.Series) -> bool:
+    """Whether neighbours differ about as much as any two rows."""
+    known = values.dropna().to_numpy()
+    return len(known) >= _FEWEST_TO_RANK and bool(np.diff(known).std() > known.std())
+
+
+def _add_band(chart: go.Figure, rows: pd.DataFrame) -> None:
+    """Plotly's fill runs across blanks, so each unbroken stretch is a closed outline of its own."""
+    band = rows.iloc[thin(rows["predicted"].to_numpy(), MOST_POINTS * 3 // 4)]
     x: list[object] = []
     y: list[float | None] = []
-    for _number, stretch in band.groupby(band["predicted"].isna().cumsum().to_numpy()):
-        stretch = stretch.dropna(subset="predicted")
-        x += [*stretch.index, *stretch.index[::-1], None]
-        y += [*stretch["high"], *stretch["low"][::-1], None]
+    points = zip(band.index, band["low"], band["high"], strict=True)
+    for blank, stretch in groupby(points, key=lambda point: np.isnan(point[1])):
+        if not blank:
+            places, lows, highs = zip(*stretch, strict=True)
+            x += [*places, *places[::-1], None]
+            y += [*highs, *lows[::-1], None]
     chart.add_scatter(
         x=x,
         y=y,
@@ -37,20 +76,6 @@ def shift_chart(rows: pd.DataFrame, label: str, alarm: Range) -> go.Figure:
         opacity=0.45,
         hoverinfo="skip",
     )
-    if "measured" in rows:
-        add_line(chart, rows["measured"], _("Measured"), palette.MEASURED, 0.8)
-    if "raw" in rows:
-        add_line(chart, rows["raw"], _("Model alone"), palette.UNCORRECTED, 1)
-    add_line(chart, rows["predicted"], _("Predicted"), palette.PREDICTED, 2)
-    if (doubtful := rows["status"] == Status.CAUTION.value).any():
-        add_dots(chart, rows["predicted"][doubtful], _("Caution"), palette.CAUTION, 6)
-    if (blank := rows["status"] == Status.NO_PREDICTION.value).any():
-        ticks = thinned(pd.Series(rows["low"].min(), rows.index[blank]), 600)
-        marker = {"color": palette.REMOVED, "symbol": "x", "size": 6}
-        chart.add_scatter(
-            x=ticks.index, y=ticks, name=_("No prediction"), mode="markers", marker=marker
-        )
-    return _with_alarm(chart, alarm).update_layout(showlegend=True)
 
 
 def glance_chart(rows: pd.DataFrame, alarm: Range) -> go.Figure:
@@ -62,11 +87,11 @@ def glance_chart(rows: pd.DataFrame, alarm: Range) -> go.Figure:
 def comparison_chart(courses: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
     timed = all(isinstance(rows.index, pd.DatetimeIndex) for rows in courses.values())
     chart = figure(_("Hours from the start") if timed else _("Row"), label)
-    for (name, rows), colour in zip(courses.items(), cycle(palette.RUNS)):
+    for (name, rows), (colour, dash) in zip(courses.items(), rival_lines(), strict=False):
         along = (
             (rows.index - rows.index[0]) / pd.Timedelta(hours=1) if timed else np.arange(len(rows))
         )
-        add_line(chart, rows["predicted"].set_axis(along), name, colour)
+        add_line(chart, rows["predicted"].set_axis(along), name, colour, dash=dash)
     return chart.update_layout(showlegend=True)
 
 
@@ -92,13 +117,13 @@ def drift_chart(periods: pd.DataFrame, unit: str, usual_error: float) -> go.Figu
     )
     lasting = periods["cusum"] > ALARM
     add_dots(chart, periods["bias"][~lasting], _("Mean of a shift"), palette.MEASURED, 9)
-    add_dots(chart, periods["bias"][lasting], _("Lasting bias"), palette.REMOVED, 9)
+    add_dots(chart, periods["bias"][lasting], _("Lasting bias"), palette.ALARM, 11, "diamond")
     return chart.update_layout(showlegend=True)
 
 
 def _with_alarm(chart: go.Figure, alarm: Range) -> go.Figure:
     for end in (alarm.low, alarm.high):
         if end is not None:
-            line = {"color": palette.REMOVED, "dash": "dash", "width": 1.5}
+            line = {"color": palette.ALARM, "dash": "dash", "width": 1.5}
             chart.add_shape(type="line", xref="paper", x0=0, x1=1, y0=end, y1=end, line=line)
     return chart

@@ -1,6 +1,8 @@
 """What all charts share."""
 
 import html
+from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from engine.thinning import MOST_POINTS, thin
 from stoker import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
+_MOST_TICKS = 600
 _MINUTE, _DAY = 60_000, 86_400_000
 _TIME_TICKS = [
     {"dtickrange": [None, _MINUTE - 1], "value": "%H:%M:%S\n%Y-%m-%d"},
@@ -61,7 +64,12 @@ def thinned(series: pd.Series, most: int = MOST_POINTS) -> pd.Series:
 
 
 def add_line(
-    chart: go.Figure, series: pd.Series, name: str, colour: str, width: float = 1.4
+    chart: go.Figure,
+    series: pd.Series,
+    name: str,
+    colour: str,
+    width: float = 1.4,
+    dash: str = "solid",
 ) -> None:
     """Values with blanks all round them, such as lab results, are drawn as dots."""
     known = series.notna()
@@ -69,17 +77,37 @@ def add_line(
         add_dots(chart, series, name, colour, 5)
         return
     points = thinned(series)
-    line = {"color": colour, "width": width}
+    line = {"color": colour, "width": width, "dash": dash}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="lines", line=line)
 
 
-def add_dots(chart: go.Figure, series: pd.Series, name: str, colour: str, size: float = 4) -> None:
+def add_dots(
+    chart: go.Figure,
+    series: pd.Series,
+    name: str,
+    colour: str,
+    size: float = 4,
+    symbol: str = "circle",
+) -> None:
     series = series.dropna()
     # The extremes alone would draw a hollow band.
     evenly = np.arange(0, len(series), 1 + 2 * len(series) // MOST_POINTS)
     points = series.iloc[np.union1d(evenly, thin(series.to_numpy(np.float64), MOST_POINTS // 2))]
-    marker = {"color": colour, "size": size}
+    marker = {"color": colour, "size": size, "symbol": symbol}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
+
+
+def add_ticks(chart: go.Figure, at: pd.Index, level: float, name: str) -> None:
+    """Marks along the foot of a chart, for rows that have no value to draw."""
+    at = at[:: 1 + len(at) // _MOST_TICKS].append(at[-1:])
+    marker = {"color": palette.REMOVED, "symbol": "line-ns-open", "size": 10}
+    levels = np.full(len(at), level)
+    chart.add_scatter(x=at, y=levels, name=name, mode="markers", marker=marker, hoverinfo="x")
+
+
+def rival_lines() -> Iterator[tuple[str, str]]:
+    """A colour and a dash for each of several predictions."""
+    return cycle((colour, dash) for dash in ("solid", "dot") for colour in palette.RIVALS)
 
 
 def curve_chart(curve: pd.Series, x_title: str, y_title: str) -> go.Figure:
@@ -90,21 +118,22 @@ def curve_chart(curve: pd.Series, x_title: str, y_title: str) -> go.Figure:
 
 def shade_parts(chart: go.Figure, part: pd.Series) -> None:
     """Name the stretches of a split in time order. Shuffled parts have none."""
-    part = part[part.index.notna()]
+    if part.index.hasnans:
+        part = part[part.index.notna()]
     if not part.is_monotonic_increasing:
         return
     for which in map(Part, part.unique()):
-        rows = part[part == which]
+        rows = np.flatnonzero(part == which.value)
         chart.add_shape(
             type="rect",
-            x0=rows.index[0],
-            x1=rows.index[-1],
+            x0=part.index[int(rows[0])],
+            x1=part.index[int(rows[-1])],
             y0=0,
             y1=1,
             yref="paper",
             layer="below",
             line_width=0,
             fillcolor=palette.PARTS[which],
-            opacity=0.03 if which == Part.TRAINING else 0.1,
+            opacity=0.08,
             label={"text": which.label, "textposition": "top center", "font": {"size": 12}},
         )

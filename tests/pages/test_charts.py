@@ -1,0 +1,132 @@
+import inspect
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.cleaning.recipe import Range, Rule
+from engine.fitting import Point
+from engine.split import Part
+from pages.shared.charts import data, errors, runs, shift, style
+from stoker import palette
+
+ROWS = 60_000
+ALARM = Range(tag="nox", low=-2, high=2)
+MINUTES = pd.date_range("2024-03-01", periods=ROWS, freq="min")
+
+
+def frame(timed=True, shuffled=False, blank=0.0):
+    """Every column that any chart draws."""
+    rng = np.random.default_rng(0)
+    order = rng.permutation(ROWS) if shuffled else np.arange(ROWS)
+    value = np.where(rng.random(ROWS) < blank, np.nan, np.sin(order / 500))
+    alike = ("predicted", "cleaned", "residual", "bias", "unfamiliar")
+    columns = dict.fromkeys(alike, value) | {
+        "measured": value + rng.normal(0, 0.1, ROWS),
+        "raw": value + 0.1,
+        "low": value - 0.2,
+        "high": value + 0.2,
+        "cusum": rng.uniform(0, 20, ROWS),
+        "rule": rng.integers(len(Rule), size=ROWS),
+        "part": np.digitize(order / ROWS, [0.7, 0.85]),
+        "status": np.where(np.isnan(value), "no prediction", rng.choice(["ok", "caution"], ROWS)),
+    }
+    return pd.DataFrame(columns, MINUTES if timed else None)
+
+
+def every_chart(rows):
+    names = [f"tag {number}" for number in range(2000)]
+    scores = {f"{part.key}_{metric}": 1.0 for part in Part for metric in ("rmse", "spread")}
+    curve = [Point(stage, 1 / (1 + n)) for stage in ("search", "refine") for n in range(10_000)]
+    return {
+        data.trend_chart: (rows["measured"], "nox"),
+        data.cleaning_chart: (rows, "nox"),
+        data.correlation_chart: (pd.Series(0.5, names), "nox"),
+        errors.history_chart: (rows, "nox"),
+        errors.parity_chart: (rows, ""),
+        errors.residual_trend: (rows, ""),
+        errors.residual_cloud: (rows, "predicted", "nox", ""),
+        errors.residual_histogram: (rows, ""),
+        runs.standings_chart: (pd.DataFrame({"run": names[:13], **scores}), "RMSE"),
+        runs.overlay_chart: ({"a": rows, "b": rows}, "nox"),
+        runs.convergence_chart: ({"a": curve},),
+        shift.shift_chart: (rows, "nox", ALARM, False),
+        shift.glance_chart: (rows, ALARM),
+        shift.comparison_chart: ({"a": rows, "b": rows}, "nox"),
+        shift.drift_chart: (rows.assign(end=MINUTES), "", 1.0),
+        style.curve_chart: (rows["predicted"], "air", "nox"),
+        data.bar_chart: (pd.Series(1.0, names[:15]), "Effect", palette.PREDICTED),
+    }
+
+
+def test_every_chart_is_tried():
+    drawn = {
+        function
+        for module in (data, errors, runs, shift, style)
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if inspect.signature(function).return_annotation is style.go.Figure and name[0] != "_"
+    }
+    assert drawn - {style.figure, style.time_figure} == set(every_chart(frame()))
+
+
+@pytest.mark.parametrize(
+    "rows", [{}, {"blank": 0.3}, {"blank": 0.9}, {"timed": False, "shuffled": True}], ids=str
+)
+def test_charts_send_few_points_in_colours_that_keep_their_meaning(rows):
+    meanings = {part.label: colour for part, colour in palette.PARTS.items()} | {
+        "Measured": palette.MEASURED,
+        "Predicted": palette.PREDICTED,
+        "No prediction": palette.REMOVED,
+        **{rule.label: palette.REMOVED for rule in Rule if rule != Rule.KEPT},
+    }
+    for draw, arguments in every_chart(frame(**rows)).items():
+        traces = draw(*arguments).data
+        assert 0 < max(len(trace.x) for trace in traces) <= 3200, draw.__name__
+        for trace in traces:
+            if trace.name in meanings:
+                assert (trace.marker.color or trace.line.color) == meanings[trace.name]
+
+
+@pytest.mark.parametrize(
+    ("rows", "independent", "ranked"),
+    [
+        ({"timed": False, "shuffled": True}, False, True),
+        ({"shuffled": True, "blank": 0.1}, True, True),
+        ({"shuffled": True}, False, False),
+        ({"timed": False}, True, False),
+    ],
+)
+def test_only_separate_samples_that_jump_about_are_ranked(rows, independent, ranked):
+    chart = shift.shift_chart(frame(**rows), "nox", ALARM, independent)
+    [line] = chart.select_traces({"name": "Predicted"})
+    assert pd.Series(line.y).dropna().is_monotonic_increasing == ranked
+
+
+# Machado, Oliveira and Fernandes (2009), on linear RGB.
+SIGHTS = {
+    "usual": np.eye(3),
+    "protan": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+TO_XYZ = [[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]]
+
+
+def as_seen(colour, sight):
+    """In CIELAB, where a distance of 2 can just be told apart."""
+    linear = (np.array(list(bytes.fromhex(colour[1:]))) / 255) ** 2.2
+    x, y, z = np.cbrt(TO_XYZ @ (SIGHTS[sight] @ linear).clip(0, 1))
+    return np.array([116 * y, 500 * (x - y), 200 * (y - z)])
+
+
+@pytest.mark.parametrize("sight", SIGHTS)
+def test_colours_that_share_a_chart_can_be_told_apart(sight):
+    for together in (
+        palette.PARTS.values(),
+        {*palette.LINES.values(), palette.CAUTION, palette.REMOVED},
+        (palette.MEASURED, *palette.RIVALS),
+        (palette.MEASURED, palette.RAW, palette.REMOVED),
+    ):
+        for one, other in combinations(together, 2):
+            assert np.linalg.norm(as_seen(one, sight) - as_seen(other, sight)) > 15, (one, other)
