@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 
-from engine.reading import delimited
+from engine.reading.formats import delimited
 from engine.table import Source
 
 
