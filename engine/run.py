@@ -6,6 +6,8 @@ from datetime import date
 
 import numpy as np
 
+from engine.errors import InputError
+from engine.language import _
 from engine.methods.catalogue import lookup, settings_of
 from engine.model import Model, Outlook, Provenance
 from engine.preparation import Prepared, check_trainable, prepare
@@ -22,6 +24,8 @@ Task = tuple[Prepared, int]
 """Rows to train on, and a seed."""
 _SPOILED_RATIO = 1.5
 _NEGLIGIBLE_ERROR = 0.01
+_MOST_ESTIMATES = 60_000_000
+"""Over all seeds, rows and targets. Each is held in three arrays until the best seed is known."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ def make_run(
     attempt_all: Callable[[list[Task]], list[Attempt]],
 ) -> Run:
     """`attempt_all` may work through its tasks in any way: none depends on another."""
+    _check_repeats(prepared, plan)
     whole = prepare(table, prepared.study, keep_test=False) if plan.refit else None
     if whole:
         check_trainable(whole)
@@ -67,6 +72,16 @@ def make_run(
     )
     model = Model(reading=remember(table), cleaner=cleaner, outlook=outlook, provenance=provenance)
     return Run(attempts, best, model)
+
+
+def _check_repeats(prepared: Prepared, plan: Plan) -> None:
+    most = max(1, _MOST_ESTIMATES // (prepared.served.y.size * (1 + plan.refit)))
+    if plan.repeats > most:
+        raise InputError(
+            _(
+                "{repeats} repeats on so many rows need too much memory. Ask for at most {most}."
+            ).format(repeats=plan.repeats, most=most)
+        )
 
 
 def _spoiled(prepared: Prepared, scored: Attempt, refit: Attempt) -> bool:

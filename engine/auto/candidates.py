@@ -11,9 +11,10 @@ from engine.dynamics.regression import FAST, SLOW, in_runs, ridge
 from engine.fitting import Rows
 from engine.language import N_
 from engine.methods.boosting import Boosting, as_predictor
+from engine.methods.narrowing import shortlist
 from engine.methods.refined import RefinedNetwork
 from engine.methods.searching import Searching
-from engine.networks.deep import start_stack, train_stack
+from engine.networks.deep import Stack, start_stack, train_stack
 from engine.predictors import Plain, RescaledPredictor
 from engine.predictors.kernel import KernelPredictor, likeness
 from engine.predictors.layered import LinearPredictor, NetworkPredictor, StackPredictor
@@ -106,8 +107,11 @@ def _partial_least_squares(x: Floats, y: Floats, _rng: Generator) -> LinearPredi
 def _networks(
     x: Floats, y: Floats, rng: Generator, copies: int, steps: float, sparsity: float, pairing: float
 ) -> StackPredictor:
-    stack = start_stack(x.shape[1], copies, rng)
-    train_stack(stack, x, y, rng, round(steps), pairing, sparsity)
+    kept = shortlist(x, y)
+    stack = start_stack(len(kept), copies, rng)
+    train_stack(stack, x[:, kept], y, rng, round(steps), pairing, sparsity)
+    widen = np.eye(x.shape[1], dtype=np.float32)[:, kept]
+    stack = Stack([widen @ stack.layers[0], *stack.layers[1:]], stack.biases, widen @ stack.direct)
     # Pairing leaves the level nearly free.
     stack.biases[-1] += np.mean(y - StackPredictor.of(stack).predict(x)[:, 0])
     return StackPredictor.of(stack)
@@ -122,7 +126,9 @@ def _swarm_networks(x: Floats, y: Floats, rng: Generator, copies: int) -> Networ
 
 
 def _trees(method: Boosting, x: Floats, y: Floats, rng: Generator) -> Plain:
-    return as_predictor([method.grow(x, y, rng)])
+    # LightGBM passes over a constant column, and the others keep their numbers.
+    kept = np.isin(np.arange(x.shape[1]), shortlist(x, y))
+    return as_predictor([method.grow(x * kept, y, rng)])
 
 
 def _kernel(x: Floats, y: Floats, rng: Generator) -> KernelPredictor:

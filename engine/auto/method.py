@@ -14,10 +14,15 @@ from engine.fitting import Entrant, Report, Trace, portion
 from engine.language import N_
 from engine.lesson import Learned, Lesson
 from engine.methods import Method
+from engine.methods.narrowing import too_wide
 
 _WORK = {"quick": 0.25, "standard": 1.0, "thorough": 6.0}
 _ORIGINS = {"quick": (0.7,), "standard": (0.5, 0.75), "thorough": (0.4, 0.55, 0.7, 0.85)}
 """Shares of the training rows after which a heat begins, before the one on validation rows."""
+SHORTLISTED = N_(
+    "There were too many inputs for so few rows, so the networks and trees learned from a "
+    "shortlist of those that bear on the target."
+)
 
 
 class Auto(Method):
@@ -31,6 +36,7 @@ class Auto(Method):
         heats, count = self._heats(lesson, rng), lesson.y.shape[1]
         field = candidates(lesson.timeline.linked, _WORK[self.effort])
         held_out, teams, entrants = Estimate.blank(lesson.y.shape), [], list[Entrant]()
+        everything = np.union1d(*lesson.folds[0])
         for target in range(count):
             race = Race(lesson, target, field, rng, portion(report, target, count), len(heats) + 1)
             entries = race.run(heats)
@@ -41,7 +47,6 @@ class Auto(Method):
             held_out.mean[rows, target] = mean = made @ weights
             held_out.disagreement[rows, target] = (made - mean[:, None]) ** 2 @ weights
             shares = dict(zip(finishers, weights, strict=True))
-            everything = np.union1d(*lesson.folds[0])
             teams.append(race.team({name: w for name, w in shares.items() if w}, everything))
             validation = np.concatenate([ahead for _before, ahead in lesson.folds])
             entrants += [
@@ -53,7 +58,8 @@ class Auto(Method):
                 )
                 for name, made in entries.items()
             ]
-        trace = Trace(entrants=tuple(entrants))
+        wide = too_wide(len(everything), lesson.x.shape[1])
+        trace = Trace(entrants=tuple(entrants), stop=SHORTLISTED if wide else "")
         return Learned(Estimator(teams=tuple(teams)), held_out, trace, refits_on_validation=True)
 
     def _heats(self, lesson: Lesson, rng: np.random.Generator) -> list[Fold]:

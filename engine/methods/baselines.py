@@ -1,5 +1,7 @@
 """The models that any other has to beat."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.fitting import Report, Rows, Trace
@@ -32,10 +34,14 @@ class Persistence(StaticMethod):
 
 class Linear(StaticMethod):
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
-        progress, scaling = Progress(report), Scaling(train)
-        fitted, held_out = (
-            mean_products(scaling.sample(rows, progress.pulse), lambda x: x, 1 + rows.x.shape[1])
-            for rows in (train, validation)
-        )
-        weights = ridge(fitted, held_out, *train.y.shape)
-        return Fit(LinearPredictor.unscaled(weights, scaling), Trace(curve=progress.finish()))
+        progress = Progress(report)
+        return Fit(fit_line(train, validation, progress.pulse), Trace(curve=progress.finish()))
+
+
+def fit_line(train: Rows, validation: Rows, pulse: Callable[[], None]) -> LinearPredictor:
+    scaling = Scaling(train)
+    fitted, held_out = (
+        mean_products(scaling.sample(rows, pulse), lambda x: x, 1 + rows.x.shape[1])
+        for rows in (train, validation)
+    )
+    return LinearPredictor.unscaled(ridge(fitted, held_out, *train.y.shape), scaling)

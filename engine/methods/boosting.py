@@ -1,13 +1,15 @@
 """Gradient-boosted trees, grown by LightGBM."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import Field
 
+from engine.errors import InputError
 from engine.fitting import Point, Report, Rows, Trace
-from engine.language import N_
+from engine.language import N_, _
 from engine.methods import Fit, StaticMethod
 from engine.methods.progress import Progress
 from engine.predictors.trees import TreePredictor
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 _PATIENCE = 50
+_USUAL_ROWS = 50_000
+_MOST_LEAVES = 1_000_000
 
 
 class Boosting(StaticMethod):
@@ -38,26 +42,34 @@ class Boosting(StaticMethod):
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
         import lightgbm
 
-        progress = Progress(report)
+        if self.trees * self.leaves > _MOST_LEAVES:
+            raise InputError(
+                _(
+                    "{trees:,} trees of {leaves} leaves would make too large a model. "
+                    "Ask for at most {most:,} trees, or for fewer leaves."
+                ).format(trees=self.trees, leaves=self.leaves, most=_MOST_LEAVES // self.leaves)
+            )
+        progress, centres = Progress(report), train.y.mean(axis=0)
+        spread = train.y[:, 0].std() or 1
         boosters: list[Booster] = []
 
         def watch(state: Any) -> None:
             point = None
             if not boosters:  # The curve follows the first target.
-                errors = (
-                    result[2] / (train.y[:, 0].std() or 1)
-                    for result in state.evaluation_result_list
-                )
+                errors = (result.metric_value / spread for result in state.evaluation_result_list)
                 point = Point("refine", *errors)
             progress.advance(
                 (len(boosters) + state.iteration / self.trees) / train.y.shape[1], point
             )
 
-        for y, held_out in zip(train.y.T, validation.y.T, strict=True):
+        # LightGBM holds targets in single precision, which one far from zero would not survive.
+        for y, held_out in zip((train.y - centres).T, (validation.y - centres).T, strict=True):
             stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
             boosters.append(self.grow(train.x, y, rng, (validation.x, held_out), [watch, stop]))
         stop_reason = N_("The trees up to the best validation error were kept.")
-        return Fit(as_predictor(boosters), Trace(curve=progress.finish(), stop=stop_reason))
+        return Fit(
+            as_predictor(boosters, centres), Trace(curve=progress.finish(), stop=stop_reason)
+        )
 
     def grow(
         self,
@@ -71,7 +83,8 @@ class Boosting(StaticMethod):
 
         settings = {
             "metric": "rmse",
-            "learning_rate": 0.04,
+            # More rows would otherwise call for more trees, each of which also takes longer.
+            "learning_rate": float(np.clip(0.04 * (len(y) / _USUAL_ROWS) ** 0.6, 0.04, 0.2)),
             "num_leaves": self.leaves,
             "min_data_in_leaf": int(np.clip(len(y) // 4, 1, 5)),
             "feature_fraction": 0.7 if x.shape[1] > 2 else 1,
@@ -88,17 +101,22 @@ class Boosting(StaticMethod):
         return lightgbm.train(settings, rows, self.trees, watched, callbacks=callbacks)
 
 
-def as_predictor(boosters: Sequence["Booster"]) -> TreePredictor:
-    """One booster per target. Its text lists each tree's arrays, one `name=values` to a line."""
+def as_predictor(
+    boosters: Sequence["Booster"], centres: Iterable[float] = repeat(0)
+) -> TreePredictor:
+    """One booster and one constant to add per target.
+
+    A booster's text lists each tree's arrays, one `name=values` to a line.
+    """
     fields = ("split_feature", "threshold", "left_child", "right_child", "leaf_value")
     roots, targets, trees, nodes, leaves = [], [], [], 0, 0
-    for target, booster in enumerate(boosters):
-        for text in booster.model_to_string().split("\nTree=")[1:]:
+    for target, (booster, centre) in enumerate(zip(boosters, centres, strict=False)):
+        for number, text in enumerate(booster.model_to_string().split("\nTree=")[1:]):
             lines = dict(line.partition("=")[::2] for line in text.split("\n\n")[0].splitlines())
             columns, thresholds, left, right, values = (
                 np.array(lines[field].split(), float) for field in fields
             )
-            links = np.column_stack([left, right])
+            links, values = np.column_stack([left, right]), values + (0 if number else centre)
             trees.append((columns, thresholds, links + np.where(links < 0, -leaves, nodes), values))
             roots.append(nodes if len(links) else ~leaves)
             targets.append(target)

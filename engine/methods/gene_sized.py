@@ -9,6 +9,7 @@ from engine.language import N_
 from engine.methods.network_method import NetworkMethod, Task, Trained
 from engine.methods.refined import refine
 from engine.methods.searching import Judgement, Landscape, Searching
+from engine.methods.solved import solved_bulk
 from engine.networks.bp import BackPropagation
 from engine.networks.layers import Layers, flatten
 from engine.networks.solved import ExtremeLearning
@@ -28,6 +29,10 @@ class Chromosomes(Landscape):
     largest: BackPropagation
     size_penalty: float
     solve_outputs: bool
+
+    @property
+    def bulk(self) -> int:
+        return solved_bulk(self.largest)
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         lower, upper = self.largest.box(weight_limit, bias_limit)
@@ -90,9 +95,10 @@ class GeneSized(NetworkMethod):
         search = self.searching.search
         largest = BackPropagation(task.train.inputs, 2**search.size_bits - 1, task.train.targets)
         chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
-        task.progress.begin(self.searching.cost(len(task.train)), self.refinement.cost(largest) / 2)
-        point, evaluations = self.searching.run(chromosomes, task)
-        winner, _errors = chromosomes.decode(task, point[None])
+        point, evaluations = self.searching.run(
+            chromosomes, task, self.refinement.cost(largest) / 2
+        )
+        winner, _errors = chromosomes.decode(task.drawn, point[None])
         network = replace(largest, hidden=winner.first.shape[1])
         weights = flatten(winner.first, winner.second, winner.direct)[0]
         return refine(self.refinement, network, weights, task, evaluations)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.fitting import Point
 from engine.methods.network_method import EXTRA_UNITS, NetworkMethod, Task, Trained
+from engine.methods.refined import finish
 from engine.methods.searching import Judgement
 from engine.networks.bp import BackPropagation
 from engine.refiners.refinement import Refined, Refinement
@@ -37,7 +38,7 @@ class IntegerSized(NetworkMethod):
         def trial(extra: int) -> Trial:
             # With the published settings nearly every size is met, so the others are still to do.
             untried = EXTRA_UNITS[-1] - trial.cache_info().currsize
-            task.progress.begin(1, untried - 1)
+            task.progress.begin(1, untried - (task.drawn.train is task.train))
             return self.trial(task, extra, seed)
 
         def score(points: Floats) -> Floats:
@@ -50,8 +51,8 @@ class IntegerSized(NetworkMethod):
             task.progress.advance(0, best.judgement.point)
         for point in best.curve:
             task.progress.advance(0, point)
-        layers = best.network.layers(best.refined.weights[None])
-        return Trained(layers, arena.evaluations, best.refined.stop)
+        weights = finish(self.refinement, best.network, best.refined, task)
+        return Trained(best.network.layers(weights[None]), arena.evaluations, best.refined.stop)
 
     def trial(self, task: Task, extra: int, seed: int) -> Trial:
         """Train at one size. Its first weights do not depend on which sizes came before."""
@@ -62,8 +63,9 @@ class IntegerSized(NetworkMethod):
             curve.append(point)
             task.progress.advance(share)
 
-        refined = self.refinement.run(network, start, task.train, task.validation, advance)
+        drawn = task.drawn
+        refined = self.refinement.run(network, start, drawn.train, drawn.validation, advance)
         task.progress.advance(1)
-        error, validation_error = task.errors(network.layers(refined.weights[None]))
+        error, validation_error = drawn.errors(network.layers(refined.weights[None]))
         score = validation_error * (1 + _TIE_BREAK * extra)
         return Trial(network, refined, curve, Judgement(score, error, validation_error))

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,12 +12,25 @@ from pydantic import Field
 from engine.fitting import Report, Rows, Trace
 from engine.language import N_
 from engine.methods import Fit, StaticMethod
+from engine.methods.narrowing import find_mixtures, mixed, too_wide, unmixed
 from engine.methods.progress import Progress
 from engine.networks.layers import Layers
 from engine.networks.sample import Sample, Scaling
 from engine.predictors.layered import NetworkPredictor
+from engine.refiners.refinement import TOO_WIDE
 
 EXTRA_UNITS = range(1, 11)
+_MOST_DRAWN_ROWS = 50_000
+
+NARROWED = N_(
+    "There were too many inputs for so few rows, so the network learned from a few inputs and "
+    "sums of inputs that bear on the target."
+)
+NARROWED_AND_HANDED_OVER = N_(
+    "There were too many inputs for so few rows, so the network learned from a few inputs and "
+    "sums of inputs that bear on the target. It still had too many weights for "
+    "Levenberg-Marquardt, so L-BFGS trained it instead."
+)
 
 Hidden = Annotated[
     int | None,
@@ -57,6 +71,11 @@ class Task:
         train, validation = (rows.thinned(most, self.rng) for rows in (self.train, self.validation))
         return replace(self, train=train, validation=validation)
 
+    @cached_property
+    def drawn(self) -> "Task":
+        """The rows for all but the last stage. More would prolong it, and teach it little."""
+        return self.thinned(_MOST_DRAWN_ROWS)
+
 
 class Trained(NamedTuple):
     layers: Layers
@@ -66,14 +85,27 @@ class Trained(NamedTuple):
 
 class NetworkMethod(StaticMethod):
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
-        progress, scaling = Progress(report), Scaling(train)
+        progress = Progress(report)
+        if not too_wide(*train.x.shape):
+            return Fit(*self._fit(train, validation, rng, progress))
+        mixtures = find_mixtures(train, validation, rng, progress.pulse)
+        network, trace = self._fit(
+            mixed(train, mixtures), mixed(validation, mixtures), rng, progress
+        )
+        stop = NARROWED_AND_HANDED_OVER if trace.stop == TOO_WIDE else NARROWED
+        return Fit(unmixed(network, mixtures), trace.model_copy(update={"stop": stop}))
+
+    def _fit(
+        self, train: Rows, validation: Rows, rng: np.random.Generator, progress: Progress
+    ) -> tuple[NetworkPredictor, Trace]:
+        scaling = Scaling(train)
         fitted, held_out = (scaling.sample(rows, progress.pulse) for rows in (train, validation))
         # A wild candidate may overflow; its score is then not finite, and it loses.
         with np.errstate(over="ignore", invalid="ignore"):
             layers, evaluations, stop = self.learn(Task(fitted, held_out, rng, progress))
         hidden = layers.first.shape[1]
         trace = Trace(curve=progress.finish(), hidden=hidden, evaluations=evaluations, stop=stop)
-        return Fit(NetworkPredictor.unscaled(layers, scaling), trace)
+        return NetworkPredictor.unscaled(layers, scaling), trace
 
     @abstractmethod
     def learn(self, task: Task) -> Trained: ...

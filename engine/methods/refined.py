@@ -5,16 +5,17 @@ from functools import partial
 from typing import Literal
 
 from engine.methods.network_method import Hidden, NetworkMethod, Task, Trained
-from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
+from engine.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
 from engine.networks.bp import BackPropagation
 from engine.networks.network import Differentiable
 from engine.networks.wavelet import Wavelet
 from engine.refiners.momentum import polish
-from engine.refiners.refinement import Refinement
+from engine.refiners.refinement import Refined, Refinement
 from engine.schema import Floats
 from engine.searches.arena import Polish
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
+_FINISH_WORK, _FINISH_EPOCHS = 2, 25
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Weights(Landscape):
     """A point is all of a network's weights, scored by the training error of one forward pass."""
 
     network: Differentiable
+
+    @property
+    def bulk(self) -> int:
+        return self.network.size + self.network.hidden * UNIT_WORK
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         return self.network.box(weight_limit, bias_limit)
@@ -48,8 +53,9 @@ class RefinedNetwork(NetworkMethod):
         network = _NETWORKS[self.network](task.train.inputs, hidden, task.train.targets)
         if not self.searching:
             return refine(self.refinement, network, network.start(1, task.rng)[0], task, 0)
-        task.progress.begin(self.searching.cost(len(task.train)), self.refinement.cost(network))
-        weights, evaluations = self.searching.run(Weights(network), task)
+        weights, evaluations = self.searching.run(
+            Weights(network), task, self.refinement.cost(network)
+        )
         return refine(self.refinement, network, weights, task, evaluations)
 
 
@@ -59,8 +65,26 @@ def refine(
     """The last stage of a fit, after a search that took so many evaluations."""
     stop = SEARCHED
     if refinement.epochs or not evaluations:
-        task.progress.begin(1)
-        weights, stop = refinement.run(
-            network, weights, task.train, task.validation, task.progress.advance
+        drawn = task.drawn
+        task.progress.begin(1, _FINISH_WORK * (drawn.train is not task.train))
+        refined = refinement.run(
+            network, weights, drawn.train, drawn.validation, task.progress.advance
         )
+        weights, stop = finish(refinement, network, refined, task), refined.stop
     return Trained(network.layers(weights[None]), evaluations, stop)
+
+
+def finish(refinement: Refinement, network: Differentiable, refined: Refined, task: Task) -> Floats:
+    """Weights that were refined on the drawn rows, settled on all of them.
+
+    More rows make ever smaller gains visible, so the work is limited by that already done.
+    """
+    share = len(task.drawn.train) / len(task.train)
+    if share == 1:
+        return refined.weights
+    epochs = max(_FINISH_EPOCHS, round(_FINISH_WORK * share * refined.epochs))
+    brief = refinement.model_copy(update={"epochs": min(epochs, refinement.epochs)})
+    task.progress.begin(1)
+    return brief.run(
+        network, refined.weights, task.train, task.validation, task.progress.advance
+    ).weights

@@ -7,13 +7,19 @@ from typing import NamedTuple
 
 from pydantic import Field, SerializeAsAny
 
+from engine.errors import InputError
 from engine.fitting import Point
-from engine.language import N_
+from engine.language import N_, _
 from engine.methods.network_method import Task
 from engine.schema import Floats, Frozen
 from engine.searches.arena import Arena, Contest, Polish, Search
 
 SEARCHED = N_("The search ran to its end, and its best weights were kept.")
+UNIT_WORK = 16
+"""A hidden unit costs as much as this many weights, in time and in memory."""
+_MOST_NUMBERS = 12_000_000  # a search holds up to a hundred bytes for each
+_MOST_WORK = 5e13  # multiplications
+_MOVE_ROWS = 250  # moving a candidate takes as long as scoring it on so many rows
 
 
 class Judgement(NamedTuple):
@@ -30,6 +36,11 @@ class Judgement(NamedTuple):
 
 class Landscape(ABC):
     """What a search's points mean."""
+
+    @property
+    @abstractmethod
+    def bulk(self) -> int:
+        """About how many numbers a candidate holds, and multiplies for each row."""
 
     @abstractmethod
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]: ...
@@ -57,7 +68,7 @@ class Searching(Frozen):
     evaluations: int | None = Field(
         None,
         ge=100,
-        le=100_000_000,
+        le=10_000_000,
         title=N_("Evaluation budget"),
         description=N_(
             "End the search after trying this many candidates, whatever the iterations, "
@@ -89,17 +100,16 @@ class Searching(Frozen):
         ),
     )
 
-    def _cost(self, rows: int) -> float:
-        """A guess at the work, in passes of one candidate over all the training rows."""
-        population = self.search.population
-        evaluations = self.evaluations or 1.5 * population * self.search.iterations
-        return evaluations * (min((self.search_rows or rows) / rows, 1) + 0.5 / population)
-
     def run(self, landscape: Landscape, task: Task, cost_after: float = 0) -> Found:
-        """Search on a few rows. Each new leader is then judged on more, and the best is kept."""
+        """Search on a few rows. Each new leader is then judged on more, and the best is kept.
+
+        `cost_after` is the work that follows, in passes of one candidate over the drawn rows.
+        """
         few = task.thinned(self.search_rows)
         judges = max(few, task.drawn, key=lambda rows: len(rows.train))
-        task.progress.begin(self._cost(len(judges.train)), cost_after)
+        rows = self._rows_scored(len(few.train), len(judges.train))
+        self._check(landscape, rows)
+        task.progress.begin(rows / len(task.drawn.train), cost_after)
         arena = Arena(
             partial(landscape.scores, few),
             *landscape.box(self.weight_limit, self.bias_limit),
@@ -109,10 +119,34 @@ class Searching(Frozen):
             landscape.contest(few),
         )
         best, record, judged_score = arena.best, None, None
-        for _ in self.search.steps(arena):
+        for _iteration in self.search.steps(arena):
             if arena.best_score != judged_score:
                 judged_score, judgement = arena.best_score, landscape.judge(judges, arena.best)
                 if record is None or judgement.score < record.score:
                     best, record = arena.best, judgement
             task.progress.advance(arena.progress, record and record.point)
         return Found(best, arena.evaluations)
+
+    def _rows_scored(self, compared: int, judged: int) -> float:
+        """A guess, summed over all candidates. About every other iteration brings a new leader."""
+        population = self.search.population
+        evaluations = self.evaluations or 1.5 * population * self.search.iterations
+        return evaluations * (_MOVE_ROWS + compared + 0.5 * judged / population)
+
+    def _check(self, landscape: Landscape, rows: float) -> None:
+        """Settings that are each within their range may still be absurd together."""
+        if (most := _MOST_NUMBERS // landscape.bulk) < self.search.population:
+            raise InputError(
+                _(
+                    "A population of {population:,} networks of this size needs too much memory: "
+                    "at most {most:,} fit. Lower the population or the number of hidden units."
+                ).format(population=self.search.population, most=most)
+            )
+        if (excess := rows * landscape.bulk / _MOST_WORK) > 1:
+            raise InputError(
+                _(
+                    "This search would take hours: it is {excess:,.1f} times the largest allowed. "
+                    "Lower the population, the iterations or evaluation budget, the rows for the "
+                    "search or the number of hidden units."
+                ).format(excess=max(excess, 1.1))
+            )

@@ -7,12 +7,18 @@ from pydantic import Field
 
 from engine.language import N_
 from engine.methods.network_method import Hidden, NetworkMethod, Task, Trained
-from engine.methods.searching import SEARCHED, Judgement, Landscape, Searching
+from engine.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
+from engine.networks.network import Network
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
 from engine.schema import Floats
 
 _NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
 _SOLVED = N_("The output weights were solved in one step.")
+
+
+def solved_bulk(network: Network) -> int:
+    """Solving for the output weights also pairs each hidden unit with every other."""
+    return network.size + network.hidden * (UNIT_WORK + network.hidden)
 
 
 class Tuning(Searching):
@@ -32,6 +38,10 @@ class HiddenWeights(Landscape):
 
     network: Solved
     by_validation: bool
+
+    @property
+    def bulk(self) -> int:
+        return solved_bulk(self.network)
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         return self.network.box(weight_limit, bias_limit)

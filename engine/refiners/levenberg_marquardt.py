@@ -6,6 +6,9 @@ Both minimise  MSE + sum(decay * w^2).  With A = J'J / Q and b = J'e / Q for Q e
 
 The damping starts high and falls slowly, so the first epochs make smooth models: that gives the
 validation stop something to choose from when rows are few.
+
+Nearly all the work is in A, which only shapes the step. So `curvature_rows` may limit it to a fresh
+draw of rows each epoch. b and the test of each step use every row, and the minimum stays the same.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,15 +31,21 @@ _NEARLY_EXACT = 1e-4  # below this error, the rounding of J'J in single precisio
 
 
 def levenberg_marquardt(
-    network: Differentiable, weights: Floats, sample: Sample, weight_decay: float
+    network: Differentiable,
+    weights: Floats,
+    sample: Sample,
+    weight_decay: float,
+    curvature_rows: int | None = None,
 ) -> Iterator[tuple[Floats, float]]:
     """The decay follows the error, so it restrains a noisy fit and lets go of an exact one."""
     decays = weight_decay * network.decays
-    return _descend(network, weights, sample, lambda _curvature, _weights, error: decays * error)
+    return _descend(
+        network, weights, sample, lambda _curvature, _weights, error: decays * error, curvature_rows
+    )
 
 
 def bayesian(
-    network: Differentiable, weights: Floats, sample: Sample
+    network: Differentiable, weights: Floats, sample: Sample, curvature_rows: int | None = None
 ) -> Iterator[tuple[Floats, float]]:
     """MacKay's rule: the decay is the noise's variance over the weights' variance, per error.
 
@@ -55,18 +64,26 @@ def bayesian(
             decay = 0.01 / errors
         return np.full(len(weights), decay)
 
-    return _descend(network, weights, sample, update)
+    return _descend(network, weights, sample, update, curvature_rows)
 
 
 def _descend(
-    network: Differentiable, weights: Floats, sample: Sample, next_decay: Decay
+    network: Differentiable,
+    weights: Floats,
+    sample: Sample,
+    next_decay: Decay,
+    curvature_rows: int | None,
 ) -> Iterator[tuple[Floats, float]]:
     error, damping = network.error(weights, sample), _FIRST_DAMPING
+    rng = np.random.default_rng(0)
     yield weights, error
     while True:
         if error < _NEARLY_EXACT:
             weights = weights.astype(np.float64)
-        curvature, slope = network.normal_equations(weights, sample)
+        drawn = sample.thinned(curvature_rows, rng)
+        curvature, slope = network.normal_equations(weights, drawn)
+        if drawn is not sample:
+            slope = network.gradients(weights[None], sample)[1][0] / 2
         decay = next_decay(curvature, weights, error)
         slope += decay * weights
         if 2 * np.linalg.norm(slope) < _LEAST_GRADIENT:

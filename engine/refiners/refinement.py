@@ -18,6 +18,7 @@ from engine.schema import Floats, Frozen
 
 MOST_SECOND_ORDER_WEIGHTS = 1000
 _WORTHWHILE_GAIN = 1e-3  # of the validation error; smaller gains do not renew the patience
+_CURVATURE_ROWS, _ROWS_PER_WEIGHT = 10_000, 16
 
 ALL_EPOCHS = N_("Training used all its epochs.")
 REACHED_GOAL = N_("Training reached its error goal.")
@@ -40,6 +41,7 @@ class Refiner(NamedTuple):
 class Refined(NamedTuple):
     weights: Floats
     stop: str
+    epochs: int
 
 
 class Refinement(Frozen):
@@ -122,7 +124,7 @@ class Refinement(Frozen):
             else:
                 continue
             break
-        return Refined(best, TOO_WIDE if self._too_wide(network) else stop)
+        return Refined(best, TOO_WIDE if self._too_wide(network) else stop, epoch)
 
     def _refiner(self, network: Differentiable) -> Refiner:
         if self._too_wide(network) or self.refiner == "lbfgs":
@@ -130,9 +132,11 @@ class Refinement(Frozen):
         if self.refiner == "gdm":
             return Refiner(momentum, 300, 1500, 6)
         passes = 8 + network.size / 4
+        rows = max(_CURVATURE_ROWS, _ROWS_PER_WEIGHT * network.size)
         if self.refiner == "bayesian":
-            return Refiner(bayesian, None, 200, passes)
-        return Refiner(partial(levenberg_marquardt, weight_decay=self.weight_decay), 20, 80, passes)
+            return Refiner(partial(bayesian, curvature_rows=rows), None, 200, passes)
+        steps = partial(levenberg_marquardt, weight_decay=self.weight_decay, curvature_rows=rows)
+        return Refiner(steps, 20, 80, passes)
 
     def _too_wide(self, network: Differentiable) -> bool:
         return self.refiner in ("lm", "bayesian") and network.size > MOST_SECOND_ORDER_WEIGHTS

@@ -29,7 +29,7 @@ def start(network, count=1):
 
 def refine(network, train, validation, **settings):
     curve = []
-    weights, stop = Refinement(**settings).run(
+    weights, stop, _epochs = Refinement(**settings).run(
         network, start(network)[0], train, validation, lambda _share, point: curve.append(point)
     )
     return weights, stop, curve
