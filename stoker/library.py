@@ -1,5 +1,6 @@
 """What is stored, as the engine's objects. The ones last used stay in memory."""
 
+from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
 
@@ -12,7 +13,6 @@ from engine.model_file import load_model
 from engine.preparation import Prepared, prepare
 from engine.proposal import Proposal, propose
 from engine.result import Prediction
-from engine.split import Split
 from engine.study import Delay, Study
 from engine.table import Source, Table
 from stoker.delays import find_delays
@@ -31,7 +31,7 @@ class Library:
         self._database = database
         self.table = lru_cache(4)(self._table)
         self.prepared = lru_cache(4)(self._prepared)
-        self._proposal = lru_cache(16)(self._propose)
+        self._proposals: dict[Hashable, Proposal] = {}
         self.delays = lru_cache(16)(self._delays)
         self.model = lru_cache(32)(self._model)
         self.version = lru_cache(64)(self._version)
@@ -49,12 +49,13 @@ class Library:
         return prepare(self.table(dataset_id), study)
 
     def proposal(self, dataset_id: int, study: Study) -> Proposal:
-        return self._proposal(dataset_id, study.targets, study.split, language.get())
+        if (key := _proposal_key(dataset_id, study)) not in self._proposals:
+            self._proposals[key] = propose(self.table(dataset_id), study.targets, study.split)
+        return self._proposals[key]
 
-    def _propose(
-        self, dataset_id: int, targets: tuple[str, ...], split: Split, _language: str
-    ) -> Proposal:
-        return propose(self.table(dataset_id), targets, split)
+    def keep_proposal(self, study_id: int, proposal: Proposal) -> None:
+        """One that was made for an upload, before it was stored."""
+        self._proposals[_proposal_key(self.study(study_id).dataset_id, proposal.study)] = proposal
 
     def _delays(self, dataset_id: int, study: Study, target: int) -> list[Delay]:
         return find_delays(self.prepared(dataset_id, study), target)
@@ -71,3 +72,7 @@ class Library:
     def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, pd.DataFrame]:
         """A shift that is uploaded again keeps its id, so its date is part of the key."""
         return load_shift(self._database, shift_id)
+
+
+def _proposal_key(dataset_id: int, study: Study) -> Hashable:
+    return dataset_id, study.targets, study.split, language.get()
