@@ -1,7 +1,7 @@
 """Several blocks made one: the same tags are stacked, and different tags joined on time."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from engine.reading.matching import key, pair_up
 from engine.reading.times.order import shown, usual_step
 from engine.schema import Floats, Integers
 
+MOST_OVERLAPS = 20
 # A grid, some of its rows, and the rows and columns that they go to.
 Placement = tuple[Grid, Integers, Integers, list[int]]
 
@@ -59,11 +60,10 @@ def _continues(first: Block, block: Block, context: Context) -> bool:
 
 
 def _overlap(one: Block, other: Block) -> tuple[float, float] | None:
-    if one.times is None or other.times is None:
+    if one.period is None or other.period is None:
         return None
-    start = max(np.nanmin(one.times), np.nanmin(other.times))
-    end = min(np.nanmax(one.times), np.nanmax(other.times))
-    return (float(start), float(end)) if start <= end else None
+    start, end = max(one.period[0], other.period[0]), min(one.period[1], other.period[1])
+    return (start, end) if start <= end else None
 
 
 def _stacked(blocks: list[Block], context: Context) -> Block:
@@ -102,13 +102,11 @@ def _stacked(blocks: list[Block], context: Context) -> Block:
 
 
 def _report_overlaps(blocks: list[Block], grid: Grid, context: Context) -> None:
-    for one, other in combinations(blocks, 2):
-        if period := _overlap(one, other):
-            message = _("{one} and {other} overlap from {start} to {end}.")
-            start, end = map(shown, period)
-            context.notes.append(
-                message.format(one=one.place, other=other.place, start=start, end=end)
-            )
+    overlaps = ((*pair, period) for pair in combinations(blocks, 2) if (period := _overlap(*pair)))
+    for one, other, period in islice(overlaps, MOST_OVERLAPS):
+        message = _("{one} and {other} overlap from {start} to {end}.")
+        start, end = map(shown, period)
+        context.notes.append(message.format(one=one.place, other=other.place, start=start, end=end))
     if blocks[0].times is None:
         _distinct, first, which = np.unique(
             pd.util.hash_pandas_object(pd.DataFrame(grid.numbers), index=False),
@@ -180,7 +178,8 @@ def _report_join(block: Block, base: Block, matched: int, context: Context) -> N
 def _placed(placements: list[Placement], height: int, width: int) -> Grid:
     """Copy rows of each grid to the given rows and columns of a new one."""
     merged = pa.concat_arrays([placement[0].words for placement in placements]).dictionary_encode()
-    result = blank_grid(height, width, merged.dictionary)
+    with blaming(_("All the files together")):
+        result = blank_grid(height, width, merged.dictionary)
     new_codes, start = merged.indices.to_numpy(), 0
     for grid, rows, targets, columns in placements:
         for source, column in enumerate(columns):

@@ -21,6 +21,8 @@ from engine.schema import Floats, Integers, Mask
 NO_WORD, FLAGGED = 0, 1
 # The second stands for a reading that its quality rules out, so it must be a status word.
 _FIRST_WORDS = ["", "bad quality"]
+# No name or state is longer, and patterns would take long over an endless cell.
+LONGEST_WORD = 500
 # Chinese wraps without a space.
 _WRAPPED = r"(\p{Han})[\r\n]+([\p{Han}（])"
 
@@ -81,12 +83,19 @@ class Grid:
     def says(self, pattern: str) -> Mask:
         """The cells whose word fits a pattern."""
         found = np.zeros_like(self.is_word)
-        codes = self.codes[self.is_word]
-        if len(codes) < len(self.words):
-            found[self.is_word] = are(pattern, self.words.take(codes))
+        rows, columns = self._word_places
+        codes = self.codes[rows, columns]
+        if len(codes) < len(self.words) / 2:
+            found[rows, columns] = are(pattern, self.words.take(codes))
         else:
-            found[self.is_word] = are(pattern, self.words)[codes]
+            found[rows, columns] = are(pattern, self.words)[codes]
         return found
+
+    @cached_property
+    def _word_places(self) -> tuple[Integers, Integers]:
+        """Found column by column, as the cells are stored."""
+        columns, rows = np.divmod(np.flatnonzero(self.is_word.T), max(len(self), 1))
+        return rows, columns
 
     def text(self, row: int) -> list[str]:
         """A row as it would be shown, on one line."""
@@ -112,6 +121,7 @@ def written(number: float) -> str:
 
 def blank_grid(height: int, width: int, words: Any = None) -> Grid:
     check_size(height, width)
+    pa.default_memory_pool().release_unused()
     numbers = np.full((height, width), np.nan, order="F")
     codes = np.zeros((height, width), np.int32, order="F")
     return Grid(numbers, codes, words, np.arange(height) + 1, np.arange(width) + 1)
@@ -121,10 +131,12 @@ def grid_of(strips: Iterable[Strip], context: Context) -> Grid:
     strips = [strip for strip in strips if len(strip.rows)]
     if not strips:
         raise NoValues(_("It is empty. Export the data again."))
-    used = np.zeros(max(strip.rows.max() for strip in strips) + 1, bool)
-    for strip in strips:
-        used[strip.rows] = True
-    row_at = np.cumsum(used, dtype=np.int32) - 1
+    # Full columns share one array of rows.
+    row_sets = {id(strip.rows): strip.rows for strip in strips}.values()
+    used = np.zeros(max(rows.max() for rows in row_sets) + 1, bool)
+    for rows in row_sets:
+        used[rows] = True
+    row_at = np.cumsum(used) - 1
     column_at = {c: at for at, c in enumerate(sorted({strip.column for strip in strips}))}
     blank = blank_grid(int(used.sum()), len(column_at))
     numbers, codes = blank.numbers, blank.codes
@@ -140,11 +152,11 @@ def grid_of(strips: Iterable[Strip], context: Context) -> Grid:
 
     words, places = [pa.array(_FIRST_WORDS)], []
     for (column, alike), text in zip(texts.items(), columns, strict=True):
-        rows = row_at[np.concatenate([strip.rows for strip in alike])]
-        numbers[rows, column], worded, found = read_numbers(text, mark, forced=forced)
+        rows = row_at.take(np.concatenate([strip.rows for strip in alike]))
+        numbers[:, column][rows], worded, found = read_numbers(text, mark, forced=forced)
         words.append(found)
         places.append((rows[worded], column))
-    coded = pa.concat_arrays(words).dictionary_encode()
+    coded = pc.utf8_slice_codeunits(pa.concat_arrays(words), 0, LONGEST_WORD).dictionary_encode()
     parts = np.split(coded.indices.to_numpy(), np.cumsum([len(found) for found in words]))
     for place, part in zip(places, parts[1:-1], strict=True):
         codes[place] = part

@@ -8,6 +8,7 @@ from engine.errors import InputError
 from engine.language import _
 from engine.reading.combine import combine
 from engine.reading.context import Context, KnownTag, Remembered
+from engine.reading.limits import TooLarge
 from engine.reading.matching import likely_pairs, units_of
 from engine.reading.sheets import agreed, merged_notes, read_parts
 from engine.reading.values.tags import as_numbers, table_of
@@ -56,6 +57,8 @@ def read_shift(
         try:
             table = _read(sources, attempt, remembered)
         except InputError as error:
+            if isinstance(error, TooLarge) and not tables:
+                raise
             errors.append(error)
             continue
         found = len(likely_pairs(remembered.units, units_of(table)))

@@ -15,6 +15,7 @@ from engine.reading.formats.files import File
 from engine.reading.grid import grid_of
 from engine.reading.layout.block import Block
 from engine.reading.layout.layouts import block_of
+from engine.reading.limits import check_cells, check_total_bytes
 from engine.table import ReadOptions, Source
 
 # A cover sheet may hold this many numbers.
@@ -32,10 +33,11 @@ def read_parts(
     sources: Sequence[Source], options: ReadOptions, habits: ReadOptions
 ) -> tuple[list[Part], tuple[str, ...]]:
     """Give the sheets that were read, and the names of all."""
+    check_total_bytes(sum(len(source.content) for source in sources))
     files = []
     for source in sources:
         with blaming(f"“{source.name}”"):
-            files.append(File(source))
+            files.append(File(source, options))
     sheets = tuple(dict.fromkeys(sheet for file in files for sheet in file.sheets))
     if sheets and (absent := [sheet for sheet in options.sheets if sheet not in sheets]):
         message = _("There is no sheet {absent}. Choose from {sheets}.")
@@ -45,13 +47,27 @@ def read_parts(
         for file in files
         for sheet in [sheet for sheet in options.sheets if sheet in file.sheets] or [""]
     ]
+    if len(wanted) > 1:
+        _check_together(wanted)
     # A sheet that leaves a question open is read last, with what the others showed.
     parts = {}
     for at, (file, sheet) in enumerate(wanted if len(wanted) > 1 else []):
         with suppress(Question):
             parts[at] = _read(file, sheet, options, habits)
+        with blaming(_("All the files together")):
+            check_cells(sum(part.block.grid.numbers.size for part in parts.values()))
     habits = habits.model_copy(update=agreed(list(parts.values())))
     return [parts.get(at) or _read(*one, options, habits) for at, one in enumerate(wanted)], sheets
+
+
+def _check_together(wanted: Sequence[tuple[File, str]]) -> None:
+    """Before any is read. Where no sheet is chosen, the first is the likeliest."""
+    cells = 0
+    for file, sheet in wanted:
+        with blaming(f"“{file.name}”"):
+            cells += file.cells(sheet or "".join(file.sheets[:1]))
+        with blaming(_("All the files together")):
+            check_cells(cells)
 
 
 def agreed(parts: Sequence[Part]) -> dict[str, Any]:

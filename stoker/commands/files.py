@@ -5,21 +5,25 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.language import _
-from engine.reading.limits import MAX_BYTES
+from engine.reading.context import blaming
+from engine.reading.limits import check_bytes, check_total_bytes
 from engine.table import Source
 
 
 def load(path: Path) -> Source:
+    return load_all([path])[0]
+
+
+def load_all(paths: Sequence[Path]) -> list[Source]:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                _("“{file}” is larger than 200 MB. Export a shorter period.").format(file=path)
-            )
-        return Source(path.name, path.read_bytes())
+        for path in paths:
+            with blaming(f"“{path}”"):
+                check_bytes(path.stat().st_size)
+        check_total_bytes(sum(path.stat().st_size for path in paths))
+        return [Source(path.name, path.read_bytes()) for path in paths]
     except OSError as error:
-        raise InputError(
-            _("“{file}” cannot be read: {reason}.").format(file=path, reason=error.strerror)
-        ) from error
+        message = _("“{file}” cannot be read: {reason}.")
+        raise InputError(message.format(file=error.filename, reason=error.strerror)) from error
 
 
 def check_destination(path: Path, endings: Sequence[str], inputs: Sequence[Path]) -> None:

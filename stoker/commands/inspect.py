@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from engine.language import _
 from engine.reading import describe, read_table
 from stoker.commands.arguments import add_files, read_options
-from stoker.commands.files import load
+from stoker.commands.files import load_all
 from stoker.commands.output import print_json, print_table, results
 from stoker.summaries import table_sentence, tag_summary
 
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    table = read_table([load(path) for path in arguments.files], read_options(arguments))
+    table = read_table(load_all(arguments.files), read_options(arguments))
     if arguments.json:
         print_json(describe(table))
         return

@@ -8,7 +8,7 @@ from engine.prediction import predict
 from engine.reading import read_shift
 from engine.service.report import Answer
 from stoker.commands.arguments import add_files, read_options
-from stoker.commands.files import check_destination, load, save
+from stoker.commands.files import check_destination, load, load_all, save
 from stoker.commands.output import remarks
 from stoker.shift_summaries import trust_statement
 from stoker.workbooks.result import result_csv, result_workbook
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
     out: Path = arguments.out
     check_destination(out, (".xlsx", ".csv"), arguments.files)
     model = load_model(load(arguments.model))
-    sources = [load(path) for path in arguments.files]
+    sources = load_all(arguments.files)
     shift = read_shift(sources, model.reading, read_options(arguments))
     try:
         prediction = predict(model, shift)

@@ -3,26 +3,27 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from itertools import compress
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CellError
 
-from engine.reading.limits import check_size
+from engine.reading.limits import check_cells, check_size
 from engine.schema import Integers
 
-BATCH_ROWS = 4_000
+BATCH_CELLS = 200_000
 PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00\x1a"
 EXCEL_DAY_ZERO = dt.datetime(1899, 12, 31)
+_DAY_TWO = EXCEL_DAY_ZERO + dt.timedelta(days=2)
+_NUMBER_OR_BLANK = {float, int, NoneType}
+# Its number, and its cells.
+Row = tuple[int, Sequence[object]]
 
 
-@dataclass(frozen=True)
-class Strip:
+class Strip(NamedTuple):
     """Cells of one column: an Arrow array of either text or numbers, and the row of each."""
 
     column: int
@@ -35,46 +36,66 @@ class Strip:
 
 
 def text_strip(column: int, rows: Integers, text: Any) -> Strip:
-    # A file that was saved again with another separator has runs of the old one at its edge.
-    text = pc.utf8_ltrim(pc.utf8_rtrim(text, PADDING + ",;"), PADDING)
-    filled = pc.not_equal(text, "")
-    return Strip(column, rows[filled.to_numpy(zero_copy_only=False)], text.filter(filled))
+    if not _is_digits(text):
+        # A file that was saved again with another separator has runs of the old one at its edge.
+        text = pc.utf8_ltrim(pc.utf8_rtrim(text, PADDING + ",;"), PADDING)
+    filled = pc.binary_length(text).to_numpy() > 0
+    if filled.all():
+        return Strip(column, rows, text)
+    return Strip(column, rows[filled], text.filter(filled))
 
 
-def strips_of(numbered_rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[Strip]:
+def _is_digits(text: Any) -> bool:
+    """Or the signs - . / and : between them. Looking is ten times as quick as trimming."""
+    codes = np.frombuffer(text.buffers()[2] or b"0", np.uint8)
+    return bool(codes.min() >= ord("-") and codes.max() <= ord(":"))
+
+
+def strips_of(numbered_rows: Iterable[Row]) -> Iterator[Strip]:
     """Rows may differ in length, and hold None for a blank."""
-    filled = ((at, row) for at, row in numbered_rows if any(row) or row.count(None) < len(row))
-    total = 0
-    while batch := list(islice(filled, BATCH_ROWS)):
-        total += len(batch)
-        check_size(rows=total)
-        by_length = defaultdict(list)
-        for pair in batch:
-            by_length[len(pair[1])].append(pair)
-        for alike in by_length.values():
-            numbers, rows = zip(*alike, strict=True)
-            yield from _columns(np.array(numbers), np.array(rows, dtype=object))
+    by_length: dict[int, list[Row]] = defaultdict(list)
+    height = cells = 0
+    for number, row in numbered_rows:
+        if any(row) or row.count(None) < len(row):
+            height += 1
+            alike = by_length[len(row)]
+            alike.append((number, row))
+            if len(alike) * len(row) >= BATCH_CELLS:
+                strips = _columns(by_length.pop(len(row)))
+                cells += sum(len(strip.rows) for strip in strips)
+                check_size(rows=height)
+                check_cells(cells)
+                yield from strips
+    for alike in by_length.values():
+        yield from _columns(alike)
 
 
-def _columns(rows: Integers, cells: Any) -> Iterator[Strip]:
-    types = np.frompyfunc(type, 1, 1)(cells)
-    is_number = (types == float) | (types == int)  # noqa: E721
-    is_other = ~is_number & (types != NoneType) & (cells != "")
-    columns = np.flatnonzero((is_number | is_other).any(axis=0)).tolist()
-    check_size(columns=len(columns))
-    for column in columns:
-        if (chosen := is_number[:, column]).any():
-            yield Strip(column, rows[chosen], pa.array(cells[chosen, column].astype(float)))
-        if (chosen := is_other[:, column]).any():
-            text = pa.array(map(_written, cells[chosen, column]), pa.string())
-            yield text_strip(column, rows[chosen], text)
+def _columns(numbered_rows: list[Row]) -> list[Strip]:
+    numbers, lines = zip(*numbered_rows, strict=True)
+    rows, strips = np.array(numbers), []
+    filled = [
+        (column, cells)
+        for column, cells in enumerate(zip(*lines, strict=True))
+        if any(cells) or 0 in cells
+    ]
+    check_size(columns=len(filled))
+    for column, cells in filled:
+        if not set(map(type, cells)) <= _NUMBER_OR_BLANK:
+            is_text = np.array([type(cell) not in _NUMBER_OR_BLANK for cell in cells])
+            text = pa.array(map(_written, compress(cells, is_text.tolist())), pa.string())
+            strips.append(text_strip(column, rows[is_text], text))
+            cells = np.where(is_text, np.nan, np.array(cells, object))
+        values = np.array(cells, float)
+        known = np.isfinite(values)
+        strips.append(Strip(column, rows[known], pa.array(values[known])))
+    return strips
 
 
 def _written(cell: object) -> str:
     """Dates become ISO text, so that one parser serves workbooks and text files."""
-    if isinstance(cell, CellError):
-        return cell.value
-    if isinstance(cell, dt.datetime) and cell < EXCEL_DAY_ZERO + dt.timedelta(days=2):
+    if isinstance(cell, dt.datetime):
+        if cell >= _DAY_TWO:
+            return cell.isoformat(" ")
         cell = abs(cell - EXCEL_DAY_ZERO)
     if isinstance(cell, dt.timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)

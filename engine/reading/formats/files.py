@@ -3,18 +3,20 @@
 import re
 
 import chardet
+import numpy as np
 
 from engine.errors import InputError
 from engine.language import _
 from engine.reading.context import Context
 from engine.reading.formats.cells import Strip
-from engine.reading.formats.delimited import delimited_strips
-from engine.reading.formats.markup import markup_strips
+from engine.reading.formats.delimited import Delimited
+from engine.reading.formats.markup import Markup
 from engine.reading.formats.workbooks import OLE, ZIP, Workbook
-from engine.reading.limits import MAX_BYTES
-from engine.table import Source
+from engine.reading.limits import check_bytes
+from engine.table import ReadOptions, Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
+HEAD_BYTES = 200_000
 _CODECS = {"utf-8": "utf-8", "utf-16": "utf-16", "gbk": "gb18030", "windows-1252": "cp1252"}
 _CANDIDATES = [*_CODECS.values(), "utf-8-sig", "utf-16-le"]
 
@@ -22,43 +24,59 @@ _CANDIDATES = [*_CODECS.values(), "utf-8-sig", "utf-16-le"]
 class File:
     """A workbook has named sheets. A text file has none, and is read as the sheet ""."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
         self.name, content = source.name, source.content
-        if len(content) > MAX_BYTES:
-            message = _("It is larger than {limit} MB. Export fewer tags or a shorter period.")
-            raise InputError(message.format(limit=MAX_BYTES // 2**20))
-        self._content = content
-        self._workbook = Workbook(content) if content.startswith((ZIP, OLE)) else None
-        self.sheets = self._workbook.sheets if self._workbook else ()
+        check_bytes(len(content))
+        self._reader: Workbook | Markup | Delimited
+        self.sheets: tuple[str, ...] = ()
+        if content.startswith((ZIP, OLE)):
+            self._reader = Workbook(content)
+            self.sheets = self._reader.sheets
+            return
+        self._encoding, utf8 = _as_utf8(content, options)
+        if re.match(rb"(\xef\xbb\xbf)?\s*<", utf8) and re.search(b"<table", utf8, re.IGNORECASE):
+            self._reader = Markup(utf8)
+        else:
+            self._reader = Delimited(utf8, options.separator)
+
+    def cells(self, sheet: str) -> int:
+        """As far as they can be counted without reading them."""
+        if isinstance(self._reader, Workbook):
+            return self._reader.extent(sheet).cells
+        return self._reader.cells
 
     def strips(self, sheet: str, context: Context) -> list[Strip]:
-        if self._workbook:
-            return self._workbook.strips(sheet)
-        utf8 = _decoded(self._content, context).encode()
-        if re.match(rb"\s*<", utf8) and re.search(b"<table", utf8, re.IGNORECASE):
-            return markup_strips(utf8.decode())
-        return delimited_strips(utf8, context)
+        if isinstance(self._reader, Workbook):
+            return self._reader.strips(sheet)
+        context.decided["encoding"] = self._encoding
+        if self._encoding != "utf-8":
+            message = _("The text is encoded as {name}.")
+            context.notes.append(message.format(name=self._encoding.upper()))
+        return self._reader.strips(context)
 
 
-def _decoded(content: bytes, context: Context) -> str:
-    codec = _CODECS.get(context.options.encoding or "") or _likeliest_codec(content)
+def _as_utf8(content: bytes, options: ReadOptions) -> tuple[str, bytes]:
+    """Give the name of the encoding too."""
+    # Where all below the head is ASCII, it has nothing to tell, and needs no checking.
+    is_plain = np.frombuffer(content, np.uint8)[HEAD_BYTES:].max(initial=0) < 128
+    telling = content[: HEAD_BYTES + 4] if is_plain else content
+    codec = _CODECS.get(options.encoding or "") or _likeliest_codec(telling)
     name = next(name for name, family in _CODECS.items() if codec.startswith(family))
     try:
-        text = content.decode(codec).removeprefix("\ufeff")
+        if name == "utf-8":
+            telling.decode()
+            return name, content
+        return name, content.decode(codec).encode()
     except UnicodeError as error:
         message = _(
             "It is neither a workbook nor text in the encoding {name}. "
             "Choose another encoding, or export it as .xlsx."
         )
         raise InputError(message.format(name=name.upper())) from error
-    context.decided["encoding"] = name
-    if name != "utf-8":
-        context.notes.append(_("The text is encoded as {name}.").format(name=name.upper()))
-    return text
 
 
 def _likeliest_codec(content: bytes) -> str:
     found = chardet.detect(
-        content, max_bytes=MAX_BYTES, include_encodings=_CANDIDATES, compat_names=False
+        content, max_bytes=len(content) + 1, include_encodings=_CANDIDATES, compat_names=False
     )
     return found["encoding"] or "utf-8"

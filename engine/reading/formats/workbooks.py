@@ -1,95 +1,102 @@
 """The sheets of a workbook, measured before they are unpacked."""
 
 import io
-import re
-import zipfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from engine.errors import InputError
 from engine.language import _
+from engine.reading.formats import ods, xlsb, xlsx
 from engine.reading.formats.cells import Strip, strips_of
-from engine.reading.limits import MAX_CELLS, check_cells
+from engine.reading.formats.extent import Extent, Places
+from engine.reading.limits import check_cells, check_size, check_unpacked
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-MAX_UNPACKED_BYTES = 2 * 2**30
-# Sheets of numbers unpack to 5 to 30 times their size.
-MAX_EXPANSION = 100
-SMALL_BYTES = 2**26
-SMALL_AREA = 5_000_000
-BLOCK_BYTES = 2**18
-_ROW = re.compile(rb'row r="(\d+)"')
+# Of the parts that list a workbook's sheets.
+INDEX_BYTES = 2**24
 
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
-        self._content = content
+        self._packed = len(content)
+        self._parts: dict[str, str] = {}
+        self._loaded: dict[str, list[Strip]] = {}
+        self._extents: dict[str, Extent] = {}
         with _refusing_damage():
-            self._parts = _sheet_parts(content) if content.startswith(ZIP) else {}
+            if content.startswith(ZIP):
+                self._archive = ZipFile(io.BytesIO(content))
+                # Both calamine and zipfile stop at the size that a member declares.
+                check_unpacked(sum(one.file_size for one in self._archive.infolist()), len(content))
+                members = self._archive.namelist()
+                if ods.CONTENT in members:
+                    self._loaded = ods.ods_sheets(self._archive, len(content))
+                    self.sheets = tuple(self._loaded)
+                    return
+                self._format = xlsb if xlsb.WORKBOOK in members else xlsx
+                self._parts = self._sheet_parts() if self._format.WORKBOOK in members else {}
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
 
+    def extent(self, name: str) -> Extent:
+        """Zero for the formats that are loaded on opening."""
+        if name in self._parts and name not in self._extents:
+            with _refusing_damage():
+                self._extents[name] = self._format.measure(self._archive, self._parts[name])
+        return self._extents.get(name, Extent())
+
     def strips(self, name: str) -> list[Strip]:
+        if name in self._loaded:
+            return self._loaded[name]
+        extent = self.extent(name)
+        check_unpacked(extent.text, self._packed)
         with _refusing_damage():
-            if name in self._parts and self._is_mostly_blank(self._parts[name]):
+            if extent.is_mostly_blank:
                 return self._scattered_strips(name)
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.start is None:
-                return []
-            check_cells(sheet.height * sheet.width)
-            rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-            return list(strips_of(enumerate(rows, 1)))
-
-    def _is_mostly_blank(self, part: str) -> bool:
-        """Calamine fills the rectangle around all cells, and one stray cell can make that vast.
-
-        The size that a sheet declares is often wrong, so its cells are counted.
-        """
-        cells, height, width = 0, 0, 26
-        with zipfile.ZipFile(io.BytesIO(self._content)) as archive, archive.open(part) as xml:
-            while block := xml.read(BLOCK_BYTES):
-                cells += block.count(b"c>")
-                check_cells(cells)
-                if last_row := _ROW.match(block, max(block.rfind(b'row r="'), 0)):
-                    height = int(last_row[1])
-                for letters in set(re.findall(rb' r="([A-Z]{2,3})\d', block)):
-                    number = sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))
-                    width = max(width, number)
-        return height * width > max(SMALL_AREA, min(30 * cells, MAX_CELLS))
+            check_cells(extent.cells)
+            return _strips(self._book, name)[0]
 
     def _scattered_strips(self, name: str) -> list[Strip]:
-        import openpyxl
+        places, part = Places(), self._parts[name]
+        with ZipFile(copy := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            with io.BufferedWriter(archive.open(part, "w")) as sheet:
+                sheet.writelines(self._format.closed_up(self._archive, part, places))
+            check_size(len(places.rows), len(places.columns))
+            for member in set(self._archive.namelist()) - set(self._parts.values()):
+                with self._archive.open(member) as old, archive.open(member, "w") as new:
+                    shutil.copyfileobj(old, new)
+        strips, left = _strips(CalamineWorkbook.from_filelike(io.BytesIO(copy.getvalue())), name)
+        rows, columns = np.array([*places.rows]) + 1, [*places.columns]
+        if columns:  # Cells need not say where they are.
+            strips = [strip._replace(column=columns[left + strip.column]) for strip in strips]
+        first = min((strip.column for strip in strips), default=0)
+        return [Strip(one.column - first, rows[one.rows - 1], one.values) for one in strips]
 
-        book = openpyxl.load_workbook(io.BytesIO(self._content), read_only=True, data_only=True)
-        sheet = book[name]
-        sheet.reset_dimensions()
-        return list(strips_of(enumerate(sheet.iter_rows(values_only=True), 1)))
+    def _sheet_parts(self) -> dict[str, str]:
+        def index(member: str) -> bytes:
+            with self._archive.open(member) as file:
+                return file.read(INDEX_BYTES)
+
+        workbook = self._format.WORKBOOK
+        links = ElementTree.fromstring(index(workbook.replace("/", "/_rels/") + ".rels"))
+        paths = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
+        sheets = self._format.sheet_links(index(workbook))
+        return {name: str(paths[link])[1:] for name, link in sheets.items() if link in paths}
 
 
-def _sheet_parts(content: bytes) -> dict[str, str]:
-    """Where an .xlsx archive keeps each sheet. Other zipped workbooks give nothing."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * len(content))):
-            message = _("It unpacks to {size:,} MB, which is too large. Export the data as CSV.")
-            raise InputError(message.format(size=unpacked // 2**20))
-        if "xl/workbook.xml" not in archive.namelist():
-            return {}
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    paths = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
-    return {
-        sheet.attrib["name"]: str(paths[link])[1:]
-        for sheet in book.iterfind("{*}sheets/{*}sheet")
-        for attribute, link in sheet.items()
-        if attribute.endswith("}id") and link in paths
-    }
+def _strips(book: CalamineWorkbook, name: str) -> tuple[list[Strip], int]:
+    """Calamine counts rows from the top, but columns from the first filled one, given second."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+    return list(strips_of(enumerate(rows, 1))), (sheet.start or (0, 0))[1]
 
 
 @contextmanager
@@ -100,7 +107,7 @@ def _refusing_damage() -> Iterator[None]:
         raise InputError(_("It is locked with a password. Save a copy without one.")) from error
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    # Damage surfaces as errors of zip, zlib, XML and both readers, and as Rust's panic.
+    # Damage surfaces as errors of zip, zlib, XML and calamine, and as Rust's panic.
     except BaseException as error:
         message = _("It is damaged, or is not a workbook. Open it in Excel and save it again.")
         raise InputError(message) from error

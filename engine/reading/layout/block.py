@@ -1,6 +1,7 @@
 """A sheet before and after its layout is undone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,12 @@ class Block:
     time_name: str = ""
     offset: float = np.nan
     place: str = ""
+
+    @cached_property
+    def period(self) -> tuple[float, float] | None:
+        if self.times is None:
+            return None
+        return float(np.nanmin(self.times)), float(np.nanmax(self.times))
 
     @property
     def tags(self) -> dict[str, str]:

@@ -96,7 +96,7 @@ def _check_lengths(body: Grid, header_rows: list[int], context: Context) -> None
 
 def _wide_block(sheet: Sheet, times: Floats | None) -> Block:
     tags, body, header = without_qualities(sheet), sheet.body, sheet.header
-    grid = Grid(
-        body.numbers[:, tags], body.codes[:, tags], body.words, body.rows, body.columns[tags]
-    )
+    # A slice copies nothing.
+    kept = slice(tags[0], tags[-1] + 1) if tags[-1] - tags[0] + 1 == len(tags) else np.array(tags)
+    grid = body.transposed().take(kept).transposed()
     return Block(grid, [header.names[at] for at in tags], [header.units[at] for at in tags], times)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import _, ngettext
-from engine.reading.context import NoValues
+from engine.reading.context import NoValues, blaming
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block, Sheet
 from engine.reading.layout.names import tag_names
@@ -98,7 +98,8 @@ def _pivoted(
     steps = readings.groupby("tag")["time"].diff()
     oldest_first = (steps > 0).sum() >= (steps < 0).sum()
     at = readings.groupby(["time", "repeat"]).ngroup(ascending=bool(oldest_first)).to_numpy()
-    grid = blank_grid(at.max() + 1, tags.max() + 1, body.words)
+    with blaming(_("With a row for each time and a column for each tag")):
+        grid = blank_grid(at.max() + 1, tags.max() + 1, body.words)
     grid.numbers[at, tags] = body.numbers[rows, columns]
     grid.codes[at, tags] = body.codes[rows, columns]
     moments = np.empty(len(grid))

@@ -1,15 +1,14 @@
 """Dates and times of day, as text or as numbers. Times are float milliseconds since 1970."""
 
 import re
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.reading.words import are, is_a
-from engine.schema import Floats, Mask
+from engine.schema import Floats, Integers, Mask
 
 SECOND, MINUTE, HOUR, DAY = 1e3, 6e4, 36e5, 864e5
 EXCEL_1970 = 25569
@@ -27,6 +26,10 @@ _REWRITES = {
     # A period such as 08:00-09:00 is read as its start; with seconds, the rest is an offset.
     r"^(\d\d?:\d\d)\s*[-~]\s*\d\d?:\d\d$": r"\1",
 }
+MANY_CELLS = 2000
+# Halves that mean the same apart as together.
+_PLAIN_DAY = r"\d+[-/.]\w+[-/.]\d+"
+_PLAIN_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?( [AP]M)? "
 # In English, German and French.
 _MONTHS = (
     "jan(uary?|v|vier)?",
@@ -53,8 +56,7 @@ _NO_DATE = (np.nan,) * 4
 YEAR_FIRST, DAY_FIRST, DOTTED, UNSURE = range(4)
 
 
-@dataclass(frozen=True)
-class Stamps:
+class Stamps(NamedTuple):
     """What each cell says, before the order of day, month and year is settled. NaN if nothing."""
 
     fields: Floats
@@ -65,6 +67,32 @@ class Stamps:
 
     @classmethod
     def of(cls, text: Any) -> Self:
+        """Many cells have few days and few times of day, so these halves are read on their own."""
+        if len(text) < MANY_CELLS:
+            return cls._of_whole(text)
+        spaced = pc.binary_join_element_wise(
+            pc.replace_substring(text, "T", " ", max_replacements=1), "", " "
+        )
+        halves = pc.split_pattern(spaced, " ", max_splits=1)
+        days, clocks = (pc.list_element(halves, half).dictionary_encode() for half in (0, 1))
+        day = cls._of_whole(days.dictionary)._take(days.indices.to_numpy())
+        clock = cls._of_whole(pc.utf8_rtrim(clocks.dictionary, " "))._take(
+            clocks.indices.to_numpy()
+        )
+        stamps = cls(day.fields, day.order, clock.clock, clock.offset)
+        parted = are(_PLAIN_DAY, days.dictionary)[days.indices.to_numpy()] & day.has_date
+        parted &= are(_PLAIN_CLOCK, clocks.dictionary)[clocks.indices.to_numpy()] & (
+            clock.clock <= DAY
+        )
+        for whole, rest in zip(stamps, cls._of_whole(text.filter(~parted)), strict=True):
+            whole[~parted] = rest
+        return stamps
+
+    def _take(self, which: Integers) -> Self:
+        return type(self)(*(values.take(which, axis=0) for values in self))
+
+    @classmethod
+    def _of_whole(cls, text: Any) -> Self:
         coded = text.dictionary_encode()
         text, which = coded.dictionary, coded.indices.to_numpy()
         text = pc.utf8_normalize(text, "NFKC")
@@ -82,7 +110,7 @@ class Stamps:
         dated, clocked = ~np.isnan(dates[:, 0]), parts.is_valid().to_numpy(zero_copy_only=False)
         sound = np.where(dated, clock <= DAY, are("", written))
         dates[clocked & ~sound] = clock[~sound] = np.nan
-        return cls(dates[which, :3], dates[which, 3], clock[which], offset[which])
+        return cls(dates[:, :3], dates[:, 3], clock, offset)._take(which)
 
     @property
     def has_date(self) -> Mask:

@@ -118,8 +118,10 @@ class TimeFinder:
                 return "date"
             if (is_expected or column == 0) and stamps.has_clock.sum() >= enough:
                 return "clock"
+        if not (is_named or column == 0):
+            return None
         times = numeric_times(numbers)
-        is_time = is_named or (column == 0 and _ticks(times))
+        is_time = is_named or _ticks(times)
         return "number" if is_time and np.isfinite(times).sum() >= enough else None
 
     def _chosen(self, name: str) -> Timing:

@@ -12,7 +12,8 @@ from engine.reading.context import Context, Question
 from engine.reading.words import are
 from engine.schema import Floats, Mask
 
-SAMPLED_CELLS = 1000
+SAMPLED_CELLS = 30_000
+FEWEST_OF_A_COLUMN, MOST_OF_A_COLUMN = 100, 1000
 _EXPONENT = r"(e[+-]?\d+)?"
 _PLAIN = rf"[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}"
 NUMBER = {
@@ -20,6 +21,8 @@ NUMBER = {
     "comma": rf"[+-]?\d+(,\d+)?{_EXPONENT}|[+-]?[1-9]\d{{0,2}}([. '’]\d{{3}})+(,\d+)?",
 }
 _DOUBTFUL = r"[+-]?\d+[.,]\d{3}"
+# Any letter outside ASCII may be a digit in disguise. RE2 takes long to compile \pN.
+_MAYBE_NUMBER = r"([^a-z:年][^:年]*)?[^\x00-/:-\x7f年][^:年]*|true|false"
 _OTHER = {"point": "comma", "comma": "point"}
 # Without the space, "1A" and "2B" would be numbers.
 _SUFFIX = (
@@ -36,8 +39,9 @@ _REWRITES = {
 
 def decimal_mark(columns: Sequence[Any], context: Context) -> str:
     """Decide by cells such as 1,5 and 0.125. A cell such as 1,234 can be read either way."""
-    spread = [text[:: len(text) // SAMPLED_CELLS + 1].combine_chunks() for text in columns]
-    sample = _tidied(pa.chunked_array(spread, pa.string()))[0]
+    each = np.clip(SAMPLED_CELLS // max(len(columns), 1), FEWEST_OF_A_COLUMN, MOST_OF_A_COLUMN)
+    spread = [text[:: len(text) // int(each) + 1].combine_chunks() for text in columns]
+    sample = _tidied(pa.chunked_array(spread, pa.string()).combine_chunks())[0]
     votes = {mark: int(_only(sample, mark).sum()) for mark in NUMBER}
     mark: str | None = context.options.decimal
     if not mark and any(votes.values()):
@@ -77,6 +81,9 @@ def read_numbers(text: Any, mark: str, *, forced: bool) -> tuple[Floats, Mask, A
     numbers = _plain_numbers(text, mark)
     worded = ~np.isfinite(numbers)
     rest = text.filter(worded).combine_chunks()
+    if not are(_MAYBE_NUMBER, rest).any():
+        numbers[worded] = np.nan
+        return numbers, worded, rest
     digits, units = _tidied(rest)
     foreign = _only(digits, _OTHER[mark])
     if foreign.any() and not forced and not _only(_tidied(text)[0], mark).any():
@@ -120,7 +127,7 @@ def _only(text: Any, mark: str) -> Mask:
 
 def _tidied(text: Any) -> tuple[Any, Any]:
     """Split cells into digits in ASCII and a unit. Those that cannot be numbers become null."""
-    text = pc.if_else(are(r"[^:年]*\pN[^:年]*|true|false", text), text, None)
+    text = pc.if_else(are(_MAYBE_NUMBER, text), text, None)
     text = pc.utf8_normalize(text, "NFKC")
     for pattern, replacement in _REWRITES.items():
         text = pc.replace_substring_regex(text, pattern, replacement)

@@ -25,9 +25,10 @@ def match_percentages(
     percent_tags, rescaled = [], []
     for at, tag in enumerate(block.names):
         history = known.get(tag, KnownTag())
-        signed = is_sign[block.grid.codes[:, at]]
-        if tag not in numbers or not (signed.any() or history.has_percent_signs):
+        codes = block.grid.codes[:, at]
+        if tag not in numbers or not (is_sign[codes[codes > 0]].any() or history.has_percent_signs):
             continue
+        signed = is_sign[codes]
         percent_tags.append(tag)
         values, usual = numbers[tag], np.array(history.span or ())
         if history.span and not history.has_percent_signs:

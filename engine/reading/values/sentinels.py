@@ -41,13 +41,14 @@ def find_sentinels(
     for _round in range(2):
         for tag, values in suspects.items():
             found[tag] = _among_readings(columns[tag], values, known) if values else []
-        known = known.union(*found.values())
+        if known == (known := known.union(*found.values())):
+            break
     return {tag: values for tag, values in found.items() if values}
 
 
 def _suspects(values: Floats) -> list[float]:
-    large = values[(values <= -99) | (values >= 999)]
-    return np.unique(large[np.isin(large, CUSTOMARY) | (abs(large) >= HUGE)]).tolist()
+    large = np.unique(values[(values <= -99) | (values >= 999)])
+    return large[np.isin(large, CUSTOMARY) | (abs(large) >= HUGE)].tolist()
 
 
 def _is_plausible(value: float) -> bool:
@@ -73,7 +74,7 @@ def _among_readings(values: Floats, suspects: list[float], known: Collection[flo
         return [value for value in suspects if _is_far(value, None, known)]
     spikes = int(len(readings) * SPIKE_SHARE)
     low, high = readings[spikes], readings[-1 - spikes]
-    levels = len(np.unique(readings))
+    levels = 1 + np.count_nonzero(np.diff(readings))
 
     def stands_apart(value: float) -> bool:
         gap = abs(readings - value).min()

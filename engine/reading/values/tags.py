@@ -28,13 +28,14 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
     is_extra, is_real = are(any_of(extra), grid.words), are(any_of(real), grid.words)
     no_reading = (are(NO_READING, grid.words) & ~is_real) | is_extra
     no_reading[NO_WORD] = True
-    is_state = grid.is_word & (~grid.is_status | is_real[grid.codes]) & ~is_extra[grid.codes]
 
     values: dict[str, Floats | pd.Series] = {}
     numbers, missing, units = {}, {}, block.tags
     for at, tag in enumerate(block.names):
         absent, codes = ~grid.is_number[:, at], grid.codes[:, at]
-        if known[tag].is_text if tag in known else _is_text(grid, at, codes[is_state[:, at]]):
+        words, is_status = codes[grid.is_word[:, at]], grid.is_status[:, at][grid.is_word[:, at]]
+        states = words[(~is_status | is_real[words]) & ~is_extra[words]]
+        if known[tag].is_text if tag in known else _is_text(grid, at, states):
             absent &= no_reading[codes]
             values[tag] = pd.Series(grid.labels(at), dtype="str").mask(absent)
         else:
@@ -91,10 +92,11 @@ def as_numbers(items: Iterable[str]) -> set[float]:
 
 def _is_text(grid: Grid, column: int, states: Integers) -> bool:
     """A tag may show one unknown status for most of the time, and still be a tag of numbers."""
-    numbers = grid.numbers[grid.is_number[:, column], column]
-    if len(states) <= len(numbers) or not len(numbers):
-        return len(states) > len(numbers)
-    return len(np.unique(states)) >= max(len(np.unique(numbers)), 2)
+    counted = grid.is_number[:, column]
+    count = int(np.count_nonzero(counted))
+    if len(states) <= count or not count:
+        return len(states) > count
+    return len(np.unique(states)) >= max(len(np.unique(grid.numbers[counted, column])), 2)
 
 
 def _reasons(grid: Grid, codes: Integers) -> dict[str, int]:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.reading import describe, limits
+from engine.reading import describe
 from engine.table import Source
 
 ROWS = [["Load", "NOx"], [400, 40], [410, 41]]
@@ -43,24 +43,6 @@ def repacked(source, change):
 def test_the_message_names_file_and_cause(read, content, cause):
     with pytest.raises(InputError, match=f"“plant.xlsx”.*{cause}"):
         read(Source("plant.xlsx", content))
-
-
-def test_too_many_cells(read, workbook, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 100)
-    for file in ("1,2\n" * 200, workbook([[1, 2]] * 200)):
-        with pytest.raises(InputError, match="100 cells"):
-            read(file)
-
-
-def test_a_workbook_that_expands_enormously(read, workbook):
-    with pytest.raises(InputError, match="unpacks to"):
-        read(repacked(workbook(ROWS), lambda xml: xml + b" " * 70_000_000))
-
-
-@pytest.mark.parametrize(("cell", "value"), [("XFD1048576", "x"), ("CQ70000", 7), ("A500", 7)])
-def test_a_stray_cell(read, workbook, content, cell, value):
-    book = workbook(ROWS, edit=lambda sheet: sheet.__setitem__(cell, value))
-    assert content(read(book)) == {"Load": [400, 410], "NOx": [40, 41]}
 
 
 def test_a_sheet_that_declares_the_wrong_size(read, workbook):

@@ -1,11 +1,10 @@
 """Whole exports, written as the systems that plants use write them."""
 
-import io
-import zipfile
 from datetime import date, datetime, time, timedelta
 
 import pytest
 
+from benchmarks.limits import ods
 from engine.reading.formats import delimited
 from engine.table import Source
 
@@ -192,16 +191,13 @@ def test_open_document_spreadsheet(read, content):
         cell("date", "date-value", "2024-03-01T08:00:00") + cell("float", "value", 400),
     ]
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="Data">{body}</table:table>')
-    table = read(Source("export.ods", file.getvalue()))
+    table = read(Source("export.ods", ods(body, rows=())))
     assert (content(table), table.time[0]) == ({"Load": [400]}, datetime(2024, 3, 1, 8))
 
 
 def test_short_rows_keep_their_place_in_a_long_file(read, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(delimited, "COLUMN_BYTES", 0)
     rows = [f"{n},1,2" if n % 7 else f"{n},1" for n in range(2000)]
     table = read('Title\n"Gross\nload",a,b\n\n' + "\n".join(rows) + "\nEnd")
     assert list(table.values["Gross load"]) == list(range(2000))
