@@ -8,11 +8,12 @@ from engine.methods.network_method import Hidden, NetworkMethod, Task, Trained
 from engine.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
 from engine.networks.bp import BackPropagation
 from engine.networks.network import Differentiable
+from engine.networks.race import Race
 from engine.networks.wavelet import Wavelet
 from engine.refiners.momentum import polish
 from engine.refiners.refinement import Refined, Refinement
 from engine.schema import Floats
-from engine.searches.arena import Polish
+from engine.searches.arena import Contest, Polish
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
 _FINISH_WORK, _FINISH_EPOCHS = 2, 25
@@ -40,6 +41,9 @@ class Weights(Landscape):
 
     def polish(self, task: Task) -> Polish:
         return partial(polish, self.network, task.train)
+
+    def contest(self, task: Task) -> Contest:
+        return Race(self.network, task.train)
 
 
 class RefinedNetwork(NetworkMethod):
