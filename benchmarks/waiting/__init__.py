@@ -1,0 +1,1 @@
+"""The steps that `benchmarks.interfaces` times, and the files and studies that they need."""

@@ -1,0 +1,56 @@
+"""A study with many runs, and the pages that list them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.waiting.programs import Step
+from benchmarks.waiting.stopwatch import Stopwatch
+from engine.preparation import Prepared, prepare
+from engine.proposal import propose
+from engine.reading import read_table
+from engine.run import Run, make_run
+from engine.split import Split
+from engine.table import Source, Table
+from engine.training import Plan, attempt
+from stoker.plans import LINEAR, MEAN
+from store.database import Database
+from store.datasets import add_dataset
+from store.jobs import add_job
+from store.runs import add_run
+from store.studies import add_study
+
+_TRAINED = 8
+
+
+def store_study(folder: Path, runs: int) -> None:
+    """Only a few runs are trained. The others repeat them under further seeds."""
+    sources = [Source("history.csv", (folder / "history.csv").read_bytes())]
+    table = read_table(sources)
+    prepared = prepare(table, propose(table, ("Target",), Split()).study)
+    plans = [MEAN, LINEAR, *(Plan(method="elm", seed=seed) for seed in range(runs - 2))]
+    trained = [_train(table, prepared, plan) for plan in plans[: 2 + _TRAINED]]
+    with closing(Database(folder / "data")) as database:
+        with database.transaction() as cursor:
+            study_id = add_study(cursor, add_dataset(cursor, sources, table), prepared.study)
+            jobs = [add_job(cursor, study_id, plan) for plan in plans]
+        for job, run in zip(filter(None, jobs), trained + trained[2:] * runs, strict=False):
+            add_run(database, job.id, run)
+
+
+def _train(table: Table, prepared: Prepared, plan: Plan) -> Run:
+    attempts = [attempt(prepared, plan, plan.seed, lambda *news: None)]
+    return make_run(table, ["history.csv"], prepared, plan, lambda _tasks: attempts)
+
+
+def review(watch: Stopwatch, _folder: Path) -> Iterator[Step]:
+    step, click = watch.step, watch.click
+    # As if the engineer had come this way, so that the history and the charts' code are loaded.
+    watch.user.open("clean")
+    watch.user.see("Correlation with")
+    yield step("Train: open", click("Next: train"), "runs are finished")
+    yield step("Leaderboard: open", click("Next: see the leaderboard"), "Convergence.*Measured")
+    yield step("Leaderboard: show every metric", watch.press("Show every metric"))
+    yield watch.download("Leaderboard: download", "Download")
+    yield step("Model: open", click("Next: look at the best"), "Findings.*Measured")
+    yield step("Model: choose another run", watch.choose("Run", "ELM #10"))

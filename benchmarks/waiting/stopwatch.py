@@ -1,0 +1,76 @@
+"""A move in the browser as a step: from the click until the page has run and shows its result."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.waiting.programs import Step
+
+Move = Callable[[], object]
+_PATIENCE_MS = 400_000
+_COUNT_RUNS = """
+window.finishedRuns = 0;
+new MutationObserver(changes => {
+  window.finishedRuns += changes.some(one => one.target.dataset.testScriptState == "notRunning");
+}).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
+"""
+_SHOWS = """([runs, text]) => window.finishedRuns > runs
+  && document.querySelector("[data-test-script-state=notRunning]")
+  && new RegExp(text).test(document.querySelector("[data-testid=stMain]").textContent)
+"""
+
+
+class Stopwatch:
+    """Playwright's search for a widget takes as long as some pages, so it is done beforehand."""
+
+    def __init__(self, user: Any) -> None:
+        self.user, self.page = user, user.page
+        self.page.add_init_script(_COUNT_RUNS)
+
+    def step(self, name: str, move: Move, shows: str = "") -> Step:
+        """`shows` is a pattern of the last text to be drawn."""
+        runs = self.page.evaluate("window.finishedRuns")
+
+        def run() -> None:
+            move()
+            self.page.wait_for_function(_SHOWS, arg=[runs, shows], polling=20, timeout=_PATIENCE_MS)
+
+        return name, run
+
+    def click(self, name: str, role: str = "button") -> Move:
+        self.user.settle()
+        return self._aim(self.page.get_by_role(role, name=name))
+
+    def press(self, text: str) -> Move:
+        self.user.settle()
+        return self._aim(self.page.get_by_text(text))
+
+    def choose(self, label: str, option: str) -> Move:
+        self.click(label, "combobox")()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(option)
+        return self.click(option, "option")
+
+    def upload(self, file: Path) -> Move:
+        self.user.settle()
+        return partial(self.page.locator("input[type=file]").set_input_files, file)
+
+    def download(self, name: str, button: str) -> Step:
+        click = self.click(button)
+
+        def run() -> None:
+            with self.page.expect_download(timeout=_PATIENCE_MS) as download:
+                click()
+            download.value.path()
+
+        return name, run
+
+    def _aim(self, found: Any) -> Move:
+        found.first.hover()
+
+        def click() -> None:
+            self.page.mouse.down()
+            self.page.mouse.up()
+
+        return click
