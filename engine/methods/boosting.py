@@ -87,7 +87,8 @@ class Boosting(StaticMethod):
             "learning_rate": float(np.clip(0.04 * (len(y) / _USUAL_ROWS) ** 0.6, 0.04, 0.2)),
             "num_leaves": self.leaves,
             "min_data_in_leaf": int(np.clip(len(y) // 4, 1, 5)),
-            "feature_fraction": 0.7 if x.shape[1] > 2 else 1,
+            # LightGBM draws from the inputs that vary, and from three or fewer it draws unevenly.
+            "feature_fraction": 0.7 if np.count_nonzero(np.ptp(x, axis=0)) > 3 else 1,
             "max_bin": int(np.clip(4000 / x.shape[1], 31, 1023)),
             "use_missing": False,
             "seed": int(rng.integers(2**31)),

@@ -44,7 +44,7 @@ def find_mixtures(
     axes = _principal_axes(scores, rng)
     along = axes.T @ scores
     lines, variances = np.vstack([_standard(along), scores]), along.var(axis=1)
-    found = [np.flatnonzero(variances > _STANDS_OUT * variances.min())]
+    found: list[Integers] = [np.flatnonzero(variances > _STANDS_OUT * variances.min())]
     for y in train.y[rows].T:
         pulse()
         found.append(_bearing(lines, y))
