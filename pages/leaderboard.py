@@ -56,7 +56,11 @@ with chart:
     axis = _("{rmse} of {target}; lower is better")
     axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
     show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
-show_table(board[columns].rename(columns=titles), column_config={_("Run"): {"pinned": True}})
+looks = {
+    titles["run"]: {"pinned": True},
+    titles["seconds"]: st.column_config.NumberColumn(format="%,.2f"),
+}
+show_table(board[columns].rename(columns=titles), column_config=looks)
 st.caption(
     _(
         "Validation rows set the order; test rows only report. RMSE is the typical error, as the "

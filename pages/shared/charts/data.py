@@ -1,11 +1,13 @@
 """Tags before and after cleaning."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from engine.cleaning.recipe import Rule
 from engine.language import _
 from pages.shared.charts.style import (
+    MOST_DOTS,
     add_dots,
     add_line,
     add_ticks,
@@ -17,6 +19,7 @@ from pages.shared.charts.style import (
 from stoker import palette
 
 _MOST_BARS = 20
+_FEWEST_DOTS = 100
 # Every removed row has one colour, so the shape tells the rule.
 _SYMBOLS = {
     Rule.EXCLUDED: "square-open",
@@ -44,11 +47,15 @@ def trend_chart(values: pd.Series, label: str) -> go.Figure:
 def cleaning_chart(rows: pd.DataFrame, label: str) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
     add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)
-    add_dots(chart, rows["cleaned"][rows["rule"] == Rule.KEPT], _("Kept"), palette.MEASURED, 3)
-    for rule in map(Rule, sorted(rows["rule"].unique())):
-        removed = rows["raw"][rows["rule"] == rule]
-        if rule not in (Rule.KEPT, Rule.AVERAGED) and removed.notna().any():
-            add_dots(chart, removed, rule.label, palette.REMOVED, 7, _SYMBOLS.get(rule, "circle"))
+    for rule in map(Rule, np.flatnonzero(np.bincount(rows["rule"])).tolist()):
+        values = rows["cleaned" if rule == Rule.KEPT else "raw"][rows["rule"] == rule.value]
+        # Each rule gets its share of the dots, or a few removed rows would hide all the kept ones.
+        most = max(_FEWEST_DOTS, MOST_DOTS * len(values) // len(rows))
+        if rule == Rule.KEPT:
+            add_dots(chart, values, rule.label, palette.MEASURED, 3)
+        elif rule != Rule.AVERAGED and values.notna().any():
+            symbol = _SYMBOLS.get(rule, "circle")
+            add_dots(chart, values, rule.label, palette.REMOVED, 6, symbol, most)
     shade_parts(chart, rows["part"])
     return chart.update_layout(selectdirection="h")
 

@@ -7,10 +7,17 @@ import plotly.graph_objects as go
 from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
-from pages.shared.charts.style import add_dots, add_line, figure, shade_parts, time_figure
+from pages.shared.charts.style import (
+    MOST_DOTS,
+    add_dots,
+    add_line,
+    figure,
+    shade_parts,
+    time_figure,
+)
 from stoker import palette
 
-_MOST_DOTS = 1200
+_DOTS_PER_PART = MOST_DOTS // 2
 _RULE = {"color": palette.MEASURED, "width": 1, "dash": "dash"}
 
 
@@ -55,13 +62,16 @@ def residual_histogram(rows: pd.DataFrame, unit: str) -> go.Figure:
     for part in Part:
         counts = np.histogram(residual[rows["part"] == part], edges)[0]
         if counts.any():
-            chart.add_bar(
-                x=(edges[1:] + edges[:-1]) / 2,
-                y=100 * counts / counts.sum(),
+            shares = 100 * counts / counts.sum()
+            chart.add_scatter(
+                x=edges.repeat(2),
+                y=np.pad(shares.repeat(2), 1),
                 name=part.label,
-                marker={"color": palette.PARTS[part], "opacity": 0.55},
+                mode="lines",
+                line={"color": palette.PARTS[part], "width": 1.8},
+                fill="tozeroy" if part == Part.TRAINING else "none",
             )
-    return chart.update_layout(barmode="overlay", bargap=0.03)
+    return chart
 
 
 def _add_cloud(chart: go.Figure, rows: pd.DataFrame, x: str, y: str) -> None:
@@ -69,7 +79,7 @@ def _add_cloud(chart: go.Figure, rows: pd.DataFrame, x: str, y: str) -> None:
     for part in Part:
         points = rows[rows["part"] == part].dropna()
         worst = points["residual"].abs().reset_index(drop=True).nlargest(20).index
-        sample = np.arange(0, len(points), 1 + len(points) // _MOST_DOTS)
+        sample = np.arange(0, len(points), 1 + len(points) // _DOTS_PER_PART)
         points = points.iloc[np.union1d(sample, worst)]
         if len(points):
             marker = {"color": palette.PARTS[part], "size": 4, "opacity": 0.6}

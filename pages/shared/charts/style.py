@@ -16,7 +16,9 @@ from engine.thinning import MOST_POINTS, thin
 from stoker import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
-_MOST_TICKS = 600
+MOST_DOTS = 1000
+"""A browser draws each dot as a shape of its own, which is slow."""
+_MOST_TICKS = 300
 _MINUTE, _DAY = 60_000, 86_400_000
 _TIME_TICKS = [
     {"dtickrange": [None, _MINUTE - 1], "value": "%H:%M:%S\n%Y-%m-%d"},
@@ -88,11 +90,13 @@ def add_dots(
     colour: str,
     size: float = 4,
     symbol: str = "circle",
+    most: int = MOST_DOTS,
 ) -> None:
-    series = series.dropna()
+    points = series.dropna()
     # The extremes alone would draw a hollow band.
-    evenly = np.arange(0, len(series), 1 + 2 * len(series) // MOST_POINTS)
-    points = series.iloc[np.union1d(evenly, thin(series.to_numpy(np.float64), MOST_POINTS // 2))]
+    evenly = np.arange(0, len(points), 1 + 2 * len(points) // most)
+    if len(points) > most:
+        points = points.iloc[np.union1d(evenly, thin(points.to_numpy(np.float64), most // 2))]
     marker = {"color": colour, "size": size, "symbol": symbol}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
 
