@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _DESCRIPTION = "model.json"
+# JSON takes many times its size once it is parsed.
+_JSON_GROWTH = 10
 
 
 def pack(description: object, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -25,13 +27,20 @@ def pack(description: object, arrays: Mapping[str, NDArray[Any]]) -> bytes:
 
 def unpack(content: bytes, most_bytes: int | None = None) -> tuple[Any, dict[str, NDArray[Any]]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(entry.file_size for entry in archive.infolist())
+
+        def read(entry: zipfile.ZipInfo) -> bytes:
+            """Only a read with a size stops unpacking at the size that the entry declares."""
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("an unknown compression")
+            with archive.open(entry) as file:
+                return file.read(entry.file_size + 1)
+
+        entries = {entry.filename: entry for entry in archive.infolist()}
+        text = entries.pop(_DESCRIPTION)
+        size = _JSON_GROWTH * text.file_size + sum(entry.file_size for entry in entries.values())
         if most_bytes is not None and size > most_bytes:
             raise ValueError("too large")
-        description = json.loads(archive.read(_DESCRIPTION))
-        arrays = {
-            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
-            for name in archive.namelist()
-            if name != _DESCRIPTION
+        return json.loads(read(text)), {
+            name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(read(entry)))
+            for name, entry in entries.items()
         }
-    return description, arrays

@@ -114,9 +114,20 @@ class Model(Frozen):
         y = np.array([[one.centre + step for one in self.outlook.calibrations] for step in (0, 1)])
         if (x.shape[1] + y.shape[1], y.shape[1]) != (len(self.cleaner.columns), len(targets)):
             raise ValueError("the arrays do not fit the tags")
-        if self.outlook.patience.shape != x.shape[1:]:
+        teams = self.outlook.estimator.teams
+        by_input = [self.outlook.patience, known.centre, known.gain]
+        for scores in (team.features.scores for team in teams if team.features):
+            by_input += [scores.centre, scores.gain]
+        if {array.shape for array in by_input} != {(x[0].size,)}:
             raise ValueError("the arrays do not fit the inputs")
-        bands, _novelty = self.outlook.bands(Signals(Timeline.of_clock(np.arange(2.0)), x, y), y)
+        if {target for team in teams for target in team.targets} != set(range(len(targets))):
+            raise ValueError("the teams do not fit the targets")
+        timeline = Timeline.of_clock(np.arange(2.0))
+        for team in teams:
+            opinions = team.opinions(x, timeline, np.arange(2))
+            if {opinion.shape for opinion in opinions} != {(2, len(team.targets))}:
+                raise ValueError("a member does not fit its targets")
+        bands, _novelty = self.outlook.bands(Signals(timeline, x, y), y)
         if not np.isfinite([band.corrected + band.half_width for band in bands]).all():
             raise ValueError("a weight is not a finite number")
         for target, _coverage in zip(targets, self.provenance.coverage, strict=True):

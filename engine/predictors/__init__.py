@@ -1,8 +1,8 @@
 """What a fit leaves behind: checked arrays that turn rows of inputs into rows of targets."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.predictors.kernel import KernelPredictor
 from engine.predictors.layered import LinearPredictor, NetworkPredictor, StackPredictor
@@ -20,7 +20,13 @@ class RescaledPredictor(Frozen):
     centre: Array
     spread: Array
     target_centre: float
-    target_spread: float
+    target_spread: float = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.centre.ndim != 1 or self.spread.shape != self.centre.shape:
+            raise ValueError("centre and spread do not agree in shape")
+        return self
 
     def predict(self, x: Floats) -> Floats:
         scores = self.inner.predict((x - self.centre) / self.spread)

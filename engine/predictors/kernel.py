@@ -1,9 +1,9 @@
 """A straight line plus a bump at each remembered row."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.networks.sample import tile_slices
 from engine.predictors.layered import LinearPredictor
@@ -25,6 +25,12 @@ class KernelPredictor(Frozen):
     centres: Array
     heights: Array
     reach: float = Field(gt=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.centres.shape != (*self.heights.shape, self.line.inputs):
+            raise ValueError("centres and heights do not agree in shape")
+        return self
 
     def predict(self, x: Floats) -> Floats:
         y = self.line.predict(x)

@@ -1,6 +1,7 @@
 """Straight lines and networks."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -113,6 +114,16 @@ class StackPredictor(Frozen):
     layers: tuple[Array, Array, Array]
     biases: tuple[Array, Array, Array]
     direct: Array
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        copies, inputs, _outputs = self.direct.shape
+        widths = [inputs, *(bias.shape[2] for bias in self.biases[:-1]), 1]
+        layers = [(copies, *pair) for pair in pairwise(widths)]
+        expected = [*layers, *((copies, 1, width) for width in widths[1:]), (copies, inputs, 1)]
+        if [array.shape for array in (*self.layers, *self.biases, self.direct)] != expected:
+            raise ValueError("the layers do not agree in shape")
+        return self
 
     @classmethod
     def of(cls, stack: Stack) -> Self:

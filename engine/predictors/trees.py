@@ -25,13 +25,25 @@ class TreePredictor(Frozen):
     @model_validator(mode="after")
     def _check(self) -> Self:
         nodes = np.arange(len(self.columns))[:, None]
-        if self.links.shape != (len(nodes), 2) or self.thresholds.shape != (len(nodes),):
+        if (
+            self.links.shape != (len(nodes), 2)
+            or not self.thresholds.shape == self.columns.shape == (len(nodes),)
+            or (self.leaves.ndim, self.shares.ndim, self.roots.shape)
+            != (1, 2, self.shares.shape[:1])
+        ):
             raise ValueError("the nodes do not agree in shape")
+        if {self.roots.dtype.kind, self.links.dtype.kind, self.columns.dtype.kind} != {"i"}:
+            raise ValueError("a link is not a whole number")
         if ((self.links >= 0) & (self.links <= nodes)).any():
             raise ValueError("a tree loops")
+        reached = np.sort(np.append(self.roots, self.links))
+        if not np.array_equal(reached, np.arange(-len(self.leaves), len(nodes))):
+            raise ValueError("not every node and leaf is reached exactly once")
         return self
 
     def predict(self, x: Floats) -> Floats:
+        if ((self.columns < 0) | (self.columns >= x.shape[1])).any():
+            raise ValueError("a tree asks for an input that is not there")
         y = np.empty((len(x), self.shares.shape[1]))
         for tile in tile_slices(len(x), 4 * len(self.roots), fewest=16):
             y[tile] = self._leaves(x[tile]) @ self.shares

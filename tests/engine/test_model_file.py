@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plants import plant, train
 
+from benchmarks.limits import model_claiming, zipped
 from engine.errors import InputError
 from engine.model_file import FORMAT, dump_model, load_model
 from engine.table import Source
@@ -58,3 +59,16 @@ def test_a_flipped_byte_is_refused_or_harmless(content, where, flip):
     damaged[int(where * len(content))] ^= flip
     with contextlib.suppress(InputError):
         assert dump_model(load_model(Source("m.stoker", bytes(damaged)))) == content
+
+
+@pytest.mark.parametrize("shape", [(10**6, 10**6), (2**70,), (-1,)])
+def test_an_array_that_claims_a_huge_size_is_refused(shape):
+    with pytest.raises(InputError, match="damaged"):
+        load_model(Source("m.stoker", model_claiming(shape)))
+
+
+def test_a_huge_description_is_refused_unread(monkeypatch):
+    monkeypatch.delattr(json, "loads")
+    with pytest.raises(InputError, match="damaged") as refusal:
+        load_model(Source("m.stoker", zipped({"model.json": " " * 21_000_000})))
+    assert "too large" in str(refusal.value.__cause__)

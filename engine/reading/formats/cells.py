@@ -80,12 +80,13 @@ def _columns(numbered_rows: list[Row]) -> list[Strip]:
     ]
     check_size(columns=len(filled))
     for column, cells in filled:
-        if not set(map(type, cells)) <= _NUMBER_OR_BLANK:
+        if set(map(type, cells)) <= _NUMBER_OR_BLANK:
+            values = np.array(cells, float)
+        else:
             is_text = np.array([type(cell) not in _NUMBER_OR_BLANK for cell in cells])
             text = pa.array(map(_written, compress(cells, is_text.tolist())), pa.string())
             strips.append(text_strip(column, rows[is_text], text))
-            cells = np.where(is_text, np.nan, np.array(cells, object))
-        values = np.array(cells, float)
+            values = np.where(is_text, np.nan, np.array(cells, object)).astype(float)
         known = np.isfinite(values)
         strips.append(Strip(column, rows[known], pa.array(values[known])))
     return strips
