@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.auto.candidates import Candidate
-from engine.dynamics.discovery import Discovery
+from engine.dynamics.discovery import Discovery, excerpt
 from engine.dynamics.regression import in_runs
 from engine.estimator import Member, Team
 from engine.fitting import Report, portion
@@ -33,8 +33,11 @@ class Race:
         lesson, running = self.lesson, list(self.field)
         entries = {name: np.full(len(lesson.y), np.nan) for name in running}
         for number, (before, ahead) in enumerate(heats, start=1):
-            team, end = self.team(dict.fromkeys(running, 1), before), ahead[-1] + 1
-            opinions = team.opinions(lesson.x[:end], lesson.timeline[:end], ahead)
+            team, (part, rows) = (
+                self.team(dict.fromkeys(running, 1), before),
+                excerpt(lesson, ahead),
+            )
+            opinions = team.opinions(part.x, part.timeline, rows)
             for name, opinion in zip(running, opinions, strict=True):
                 entries[name][ahead] = opinion[:, 0]
             if number == 2:
@@ -43,13 +46,12 @@ class Race:
 
     def team(self, weights: dict[str, float], rows: Integers) -> Team:
         """These candidates and their features, all learned afresh from these rows."""
-        lesson, end = self.lesson, rows[-1] + 1
+        lesson, rows = excerpt(self.lesson, in_runs(rows, _MOST_ROWS))
         report = portion(self.report, self.teams_fitted, self.teams_to_fit)
         self.teams_fitted += 1
         depth = max({"products": 2, "refined": 3}.get(self.field[name].view, 1) for name in weights)
         features = Discovery(lesson, rows).staged_features(self.target, depth)
-        rows = in_runs(rows, _MOST_ROWS)
-        views = features.views(lesson.x[:end], lesson.timeline[:end], rows)
+        views = features.views(lesson.x, lesson.timeline, rows)
         members = []
         for number, (name, weight) in enumerate(weights.items(), start=1):
             report(number / (len(weights) + 1), None)

@@ -10,6 +10,21 @@ from engine.lesson import Lesson
 from engine.networks.sample import inverse_spread
 from engine.schema import Floats, Integers
 
+_HISTORY = 4000
+"""Steps. Even the slowest terms of three stages in a row have forgotten what lies further back."""
+_FORGOTTEN = 10
+"""Response times."""
+
+
+def excerpt(lesson: Lesson, rows: Integers) -> tuple[Lesson, Integers]:
+    """Only these rows and the history that bears on them, and the rows' places in that."""
+    given = (dead + _FORGOTTEN * slow for _column, (dead, slow) in lesson.delays)
+    clock, every = lesson.timeline.clock, np.arange(rows[-1] + 1)
+    until_next = clock[rows[rows.searchsorted(every)]] - clock[every]
+    kept = np.flatnonzero(until_next <= _HISTORY + max(given, default=0))
+    part = Lesson(lesson.x[kept], lesson.y[kept], lesson.timeline[kept], [], lesson.delays)
+    return part, kept.searchsorted(rows)
+
 
 class Discovery:
     """Everything here is learned from `rows`; other rows serve only as their history."""

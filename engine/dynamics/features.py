@@ -1,11 +1,13 @@
 """The inputs' history as columns that a static predictor can use."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
 from engine.cleaning.gaps import hold
 from engine.dynamics.filters import Term, apply_terms
+from engine.networks.sample import tile_slices
 from engine.schema import Array, Floats, Frozen, Integers
 from engine.timeline import Timeline
 
@@ -65,12 +67,25 @@ class Features(Frozen):
 
     def views(self, x: Floats, timeline: Timeline, rows: Integers) -> dict[View, Floats]:
         """At these rows only, though every row before them is their history."""
-        scores = signals = self.scores.of(x, timeline)
-        views: dict[View, Floats] = {"inputs": scores[rows]}
-        names: tuple[View, ...] = ("terms", "products", "refined")
-        for name, stage in zip(names, self.stages, strict=False):
-            terms = apply_terms(stage.terms, signals, timeline)
-            views[name] = terms[rows]
+        scores = self.scores.of(x, timeline)
+        stages, count = self._terms(scores, timeline), len(self.stages[0].terms)
+        both = np.empty((len(rows), count + scores.shape[1]))
+        views: dict[View, Floats] = {"terms": both[:, :count], "inputs": both[:, count:]}
+        _gather(next(stages), rows, views["terms"])
+        _gather(scores, rows, views["inputs"])
+        later: tuple[View, ...] = ("products", "refined")
+        views |= {name: terms[rows] for name, terms in zip(later, stages, strict=False)}
+        return views | {"both": both}
+
+    def _terms(self, scores: Floats, timeline: Timeline) -> Iterator[Floats]:
+        signals = scores
+        for stage in self.stages:
+            yield (terms := apply_terms(stage.terms, signals, timeline))
             if stage.products:
                 signals = stage.products.signals(scores, terms)
-        return views | {"both": np.column_stack([views["terms"], views["inputs"]])}
+
+
+def _gather(source: Floats, rows: Integers, into: Floats) -> None:
+    """into[:] = source[rows], without a second copy of a long table."""
+    for tile in tile_slices(len(rows), 1 + source.shape[1]):
+        into[tile] = source[rows[tile]]
