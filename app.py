@@ -1,13 +1,17 @@
 """Navigation and the server's lifespan. Start it with `stoker serve` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from engine.language import _
 from pages.shared.language import show_language_switch, speak
-from pages.shared.links import PAGES, path
-from pages.shared.text import errors_shown
-from stoker.api import ROUTES
-from stoker.server import lifespan
+from pages.shared.links import PAGES, may_open, path
+from pages.shared.text import errors_shown, show_news
+from pages.shared.visit import show_account, visitor
+from stoker.server import lifespan, workspace
+from stoker.storage import worry
+from stoker.web.gate import Gate
+from stoker.web.routes import ERROR_HANDLERS, ROUTES
 
 
 def main() -> None:
@@ -18,13 +22,31 @@ def main() -> None:
     sections: dict[str, list[st.Page]] = {}
     for name, page in PAGES.items():
         sections.setdefault(page.section and _(page.section), []).append(
-            st.Page(path(name), title=_(page.title), icon=page.icon, default=name == "home")
+            st.Page(
+                path(name),
+                title=_(page.title),
+                icon=page.icon,
+                default=name == "home",
+                visibility="visible" if may_open(name) else "hidden",
+            )
         )
     current = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{current.title} · Stoker")
     show_language_switch()
+    show_account(visitor())
+    if trouble := worry(workspace()):
+        st.sidebar.warning(trouble)
+    show_news()
     with errors_shown():
+        if current.url_path:  # Home sends each role to its own start.
+            visitor().require(PAGES[current.url_path].role)
         current.run()
 
 
-app = st.App(main, lifespan=lifespan, routes=ROUTES)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=ROUTES,
+    middleware=[Middleware(Gate)],
+    exception_handlers=ERROR_HANDLERS,
+)

@@ -8,15 +8,15 @@ from pydantic import Field
 
 from engine.dynamics.features import Features, View
 from engine.predictors import Predictor
-from engine.schema import Floats, Frozen, Integers
+from engine.schema import Array, Floats, Frozen, Integers
 from engine.timeline import Timeline
 
 
 class Estimate(NamedTuple):
     """Rows by targets."""
 
-    mean: Floats
-    disagreement: Floats
+    mean: Array
+    disagreement: Array
     """The variance among the members."""
 
     @classmethod

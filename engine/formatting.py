@@ -22,14 +22,20 @@ def titled(title: str, unit: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for limit, size, pattern in (
+    for limit, unit, pattern in (
         (60, 1, _("{} s")),
         (3600, 60, _("{} min")),
         (86400, 3600, _("{} h")),
     ):
         if seconds < limit:
-            return pattern.format(f"{float(f'{seconds / size:.2g}'):g}")
+            return pattern.format(f"{float(f'{seconds / unit:.2g}'):g}")
     return _("{} d").format(f"{round(seconds / 86400, 1):g}")
+
+
+def size(count: float) -> str:
+    """Of bytes, in the binary units that Windows shows."""
+    power = min(max(int(math.log(count or 1, 1024)), 1), 4)
+    return f"{round(count / 1024**power, 1):,g} {'KMGT'[power - 1]}B"
 
 
 def moment(when: datetime | float) -> str:

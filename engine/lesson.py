@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.dynamics.filters import Term
 from engine.estimator import Estimate, Estimator
 from engine.fitting import Trace
-from engine.schema import Floats, Integers
+from engine.schema import Array, Floats, Integers
 from engine.timeline import Timeline
 
 
@@ -29,5 +29,5 @@ class Learned:
     """For the validation rows at least, by members that did not train on them; NaN elsewhere."""
     trace: Trace
     refits_on_validation: bool = False
-    out_of_time: Floats | None = None
+    out_of_time: Array | None = None
     """Estimates to calibrate on, where those held out were made with later rows too."""

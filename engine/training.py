@@ -15,7 +15,7 @@ from engine.methods import Method
 from engine.methods.catalogue import configure, lookup
 from engine.model import Setting
 from engine.preparation import Prepared
-from engine.schema import Floats, Frozen
+from engine.schema import Array, Floats, Frozen
 from engine.split import Part
 
 MOST_REPEATS = 100
@@ -47,10 +47,10 @@ class Attempt:
 
     seed: int
     learned: Learned
-    predicted: Floats
+    predicted: Array
     """For every row in time order; for a validation row, by members that did not train on it."""
     scores: tuple[Score, ...]
-    losses: Floats
+    losses: Array
     """Squared validation errors over the targets' training variance, in blocks."""
     error: float
     """The root of their mean: what every choice between models goes by."""

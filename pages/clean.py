@@ -14,13 +14,15 @@ from pages.shared.exclusions import show_with_exclusions
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.model_tabs import show_findings
 from pages.shared.recipe_form import ask_study
+from pages.shared.revision import edition, save_study
 from pages.shared.text import errors_shown, plain, show_table
+from pages.shared.visit import visitor
 from stoker.history import cleaning_rows, correlations
 from stoker.review import overruled
 from stoker.server import workspace
+from stoker.studies import start_study_on
 from stoker.summaries import kept_sentence, removal_counts
 from stoker.workbooks.study import cleaning_workbook
-from store.studies import revise_study
 
 st.title(_("Clean"))
 record, library = current_study(), workspace().library
@@ -28,19 +30,12 @@ table = library.table(record.dataset_id)
 banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")
 
-# When the stored study has changed elsewhere, fresh widgets keep this tab from undoing that.
-seen, edition = st.session_state.get(f"seen-{record.id}", ([record.study], 0))
-edition += record.study not in seen
 with controls:
-    edited = ask_study(record, table, f"study-{record.id}-{edition}")
-# Both, since a quick second click can stop this run on either side of the save.
-st.session_state[f"seen-{record.id}"] = [record.study, edited], edition
+    edited = ask_study(record, table, edition(f"study-{record.id}", record.study))
 with results, errors_shown():
     if not record.frozen and edited != record.study:
-        library.prepared(record.dataset_id, edited)  # A recipe that cannot be applied is not saved.
-        revise_study(workspace().database, record.id, edited)
+        save_study(record, edited)
         record = replace(record, study=edited)
-    st.session_state[f"seen-{record.id}"] = [record.study], edition
     check_trainable(library.prepared(record.dataset_id, record.study))
 prepared = library.prepared(record.dataset_id, record.study)
 
@@ -77,7 +72,10 @@ with banner:
     if record.frozen:
         st.caption(_("This study has runs, so its cleaning is fixed."), width="stretch")
         if st.button(_("Make a copy to change"), icon=":material/content_copy:"):
-            go_to("clean", study=workspace().start_study_on(record.dataset_id, record.study))
+            go_to(
+                "clean",
+                study=start_study_on(workspace(), visitor(), record.dataset_id, record.study),
+            )
     else:
         st.caption(_("Check what is removed. Changes are saved as you make them."), width="stretch")
     offer(

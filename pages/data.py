@@ -2,7 +2,6 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formatting import moment
 from engine.language import _
 from engine.proposal import propose, suggest_split
 from pages.shared.downloads import offer, offer_history
@@ -12,7 +11,9 @@ from pages.shared.recipe_form import ask_independent
 from pages.shared.tag_views import ask_inputs, show_tags
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
+from pages.shared.visit import visitor
 from stoker.server import workspace
+from stoker.studies import start_study, start_study_on
 from store.datasets import list_datasets, load_original
 
 st.title(_("Data"))
@@ -24,7 +25,7 @@ label = _(
 )
 if upload := upload_table(label, "history", workspace().preview):
     table, key, choices = upload.table, upload.key, upload.files_key
-    start_study = partial(workspace().start_study, upload.sources, table)
+    start = partial(start_study, workspace(), visitor(), upload.sources, table)
 else:
     datasets = list_datasets(workspace().database)
     dataset = None
@@ -34,7 +35,7 @@ else:
             datasets,
             index=None,
             placeholder=_("Choose a file"),
-            format_func=lambda one: f"{', '.join(one.files)} · {moment(one.created)}",
+            format_func=lambda one: one.name,
         )
     if not dataset:
         st.caption(_("No file at hand? Download the simulated one, and upload it here."))
@@ -46,7 +47,7 @@ else:
         for position, name in enumerate(dataset.files):
             original = partial(load_original, workspace().database, dataset.id, position)
             offer(plain(name), original, name, key=f"original-{position}", type="tertiary")
-    start_study = partial(workspace().start_study_on, dataset.id)
+    start = partial(start_study_on, workspace(), visitor(), dataset.id)
 show_reading(table)
 
 st.subheader(_("2. Look at the tags"))
@@ -69,6 +70,6 @@ split = suggest_split(table).model_copy(update={"order": "shuffled" if independe
 proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
 inputs = ask_inputs(table, proposal, f"{choices}-inputs")
 if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
-    study_id = start_study(proposal.study.model_copy(update={"inputs": inputs}))
+    study_id = start(proposal.study.model_copy(update={"inputs": inputs}))
     workspace().library.keep_proposal(study_id, proposal)
     go_to("clean", study=study_id)

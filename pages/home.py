@@ -4,9 +4,13 @@ from engine.language import _
 from pages.shared.downloads import offer_history, offer_shift
 from pages.shared.links import go_to, next_step
 from pages.shared.text import plain
+from pages.shared.visit import is_engineer, visitor
 from stoker.sample import start_sample
 from stoker.server import workspace
 from store.studies import list_studies
+
+if not is_engineer():
+    go_to("overview")
 
 st.title(_("Soft sensors from your plant's Excel exports"))
 st.write(
@@ -24,7 +28,7 @@ with st.grid(3, min_column_width=240):
         )
         if st.button(_("Try the sample"), type="secondary" if studies else "primary"):
             with st.spinner(_("Simulating the unit")):
-                study_id = start_sample(workspace())
+                study_id = start_sample(workspace(), visitor())
             go_to("leaderboard", study=study_id)
     with st.card(_("Engineer"), icon=":material/engineering:"):
         st.write(_("Upload history, check the cleaning, train models and choose one to defend."))

@@ -10,19 +10,20 @@ from pages.shared.downloads import offer_shift
 from pages.shared.forms import remembered
 from pages.shared.links import dead_end, linked_choice, next_step
 from pages.shared.operating_point import show_operating_point
-from pages.shared.refusals import show_refusals
+from pages.shared.refusals import as_mapped, show_refusals
+from pages.shared.sensor_choice import sound_sensors
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
+from pages.shared.visit import visitor
 from stoker.leaderboard import models_on_offer
 from stoker.sample import fits_sample
 from stoker.server import workspace
 from stoker.service.sensors import model_of
 from stoker.service.shifts import read_for, run_all
-from store.sensors import list_sensors
 
 st.title(_("Predict a shift"))
 # A link to a run tries that model, and stores nothing. So does the page until there is a sensor.
-sensors = [] if "run" in st.query_params else list_sensors(workspace().database)
+sensors = [] if "run" in st.query_params else list(map(as_mapped, sound_sensors()))
 if sensors:
     models = {sensor.name: model_of(workspace(), sensor) for sensor in sensors}
     read, about = partial(read_for, workspace(), sensors), repr(sensors)
@@ -49,7 +50,7 @@ answers, refusals = remembered(
     "answers",
     (upload.key, about),
     lambda: (
-        run_all(workspace(), sensors, sources, table)
+        run_all(workspace(), visitor(), sensors, sources, table)
         if sensors
         else ([Answer(name, predict(model, table)) for name, model in models.items()], [])
     ),

@@ -7,13 +7,15 @@ from engine.language import _
 from engine.table import Source
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_promotion
+from pages.shared.revision import edition, expect
 from pages.shared.sensor_choice import choose_sensor
 from pages.shared.sensor_tabs import show_health, show_versions
 from pages.shared.setup_form import show_setup
 from pages.shared.text import show_tabs
+from pages.shared.visit import visitor
 from stoker.server import workspace
-from stoker.service.sensors import promote
-from store.preferences import save_shift_hours, shift_hours
+from stoker.service.sensors import promote, save_shift_hours
+from store.preferences import shift_hours
 from store.sensors import list_sensors
 
 st.title(_("Sensors"))
@@ -29,11 +31,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             )
     with st.popover(_("Shift hours"), icon=":material/schedule:"):
         before = shift_hours(database)
+        key = edition("hours", before)
         hours = st.multiselect(
-            _("Shifts start at"), range(24), before, "{:02}:00".format, select_all=False
+            _("Shifts start at"), range(24), before, "{:02}:00".format, key=key, select_all=False
         )
         if hours and sorted(hours) != before:
-            save_shift_hours(database, hours)
+            expect("hours", sorted(hours))
+            save_shift_hours(workspace(), visitor(), hours)
     if sensor:
         next_step(_("Predict a shift"), "predict")
 

@@ -6,11 +6,13 @@ from pages.shared.charts.shift import comparison_chart
 from pages.shared.charts.style import show
 from pages.shared.links import dead_end
 from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
-from pages.shared.text import show_table
+from pages.shared.text import confirmed, show_table
+from pages.shared.visit import is_engineer, visitor
 from stoker.server import workspace
 from stoker.service.shifts import stored_answer
 from stoker.shift_summaries import compare_shifts
-from store.shifts import delete_shift, list_shifts
+from stoker.storage import SHIFT, Item, delete
+from store.shifts import list_shifts
 
 st.title(_("Past shifts"))
 sensors = sensors_in_service(retired_too=True)
@@ -24,12 +26,11 @@ one, several = st.tabs([_("This shift"), _("Compare shifts")], on_change="rerun"
 if one.open:
     with one:
         show_answers([stored_answer(workspace(), sensor, shift)], shift.files)
-        with st.popover(_("Delete this shift"), icon=":material/delete:"):
-            st.write(_("It will no longer count towards the sensor's health or retraining."))
-            if st.button(_("Delete it")):
-                delete_shift(workspace().database, shift.id)
-                st.query_params.pop("shift")
-                st.rerun()
+        loss = _("It will no longer count towards the sensor's health or retraining.")
+        if is_engineer() and confirmed(_("Delete this shift"), loss, f"shift {shift.id}"):
+            delete(workspace(), visitor(), Item(SHIFT, shift.id, f"{sensor.name} · {shift.name}"))
+            st.query_params.pop("shift")
+            st.rerun()
 if several.open:
     with several:
         records = {record.id: record for record in list_shifts(workspace().database, sensor.id)}

@@ -6,6 +6,7 @@ from pages.shared.job_board import show_active_jobs
 from pages.shared.links import current_study, next_step
 from pages.shared.method_form import ask_details, ask_methods
 from pages.shared.text import errors_shown, plain
+from pages.shared.visit import visitor
 from stoker.server import workspace
 from store.jobs import State, jobs_of
 
@@ -27,7 +28,7 @@ with choices:
             compare = st.button(_("Compare the published methods"))
         if train or compare:
             plans = make_plans(methods if train else PUBLISHED)
-            if not workspace().jobs.submit(record.id, plans):
+            if not workspace().jobs.submit(visitor(), record.id, plans):
                 st.info(_("This study has those runs already. Change a setting or the first seed."))
 
 with progress:
@@ -38,6 +39,9 @@ with progress:
         if job.state == State.FAILED:
             message = _("{method} failed. {reason}")
             st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
+            if st.button(_("Try again"), key=f"retry-{job.id}", icon=":material/replay:"):
+                workspace().jobs.submit(visitor(), record.id, [job.plan])
+                st.rerun()
         else:
             st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
     if done := sum(job.state == State.DONE for job in jobs):

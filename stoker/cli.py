@@ -18,6 +18,8 @@ COMMANDS = {
     "train": N_("Train a model on history files and save it."),
     "predict": N_("Predict a shift with a saved model."),
     "methods": N_("List the methods, or the settings of one."),
+    "restore": N_("Put a backup in place, while the server is stopped."),
+    "reset-password": N_("Print a one-time code that sets an administrator's password."),
 }
 
 
@@ -35,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         name = _top_parser().parse_args(arguments[:1] or ["--help"]).command
-        command = importlib.import_module(f"stoker.commands.{name}")
+        command = importlib.import_module(f"stoker.commands.{name.replace('-', '_')}")
         parser = Parser(f"stoker {name}", description=_(COMMANDS[name]), allow_abbrev=False)
         command.add_arguments(parser)
         command.run(parser.parse_intermixed_args(arguments[1:]))

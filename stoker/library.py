@@ -24,6 +24,14 @@ from store.shifts import ShiftRecord, load_shift
 from store.studies import StudyRecord, list_studies
 
 
+class DamagedModelError(InputError):
+    def __str__(self) -> str:
+        return _(
+            "This sensor's stored model is damaged. An engineer can put another version in "
+            "service, or an administrator can restore a backup."
+        )
+
+
 class Library:
     """All that is cached here is unchanging, so it never goes stale. Callers must not alter it."""
 
@@ -64,7 +72,11 @@ class Library:
         return load_model(Source(f"#{run_id}", load_model_file(self._database, run_id)))
 
     def _version(self, version_id: int) -> Model:
-        return load_model(Source(f"#{version_id}", load_version_file(self._database, version_id)))
+        file = Source("", load_version_file(self._database, version_id))
+        try:
+            return load_model(file)
+        except InputError as error:
+            raise DamagedModelError from error
 
     def prediction(self, record: ShiftRecord) -> Prediction:
         return Prediction(self.version(record.version_id), *self._shift(record.id, record.created))

@@ -1,66 +1,52 @@
-"""Warm worker processes, each of which can be stopped or can crash without harming the others."""
+"""Tasks shared fairly among warm worker processes."""
 
-import importlib
-import multiprocessing
-import os
 import queue
 import threading
-import time
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from joblib.externals.loky import ProcessPoolExecutor
-from joblib.externals.loky.process_executor import TerminatedWorkerError
-
-from engine.fitting import Point
-from stoker import ONE_THREAD
+from stoker.worker import Listener, Worker
+from stoker.worker import WorkerCrashError as WorkerCrashError
 
 Result = TypeVar("Result")
-Listener = Callable[[float, list[Point]], None]
-"""Told the share of a task that is done, and the points of its curve since the last call."""
-
-_TICK_SECONDS = 0.1
-
-
-class WorkerCrashError(Exception):
-    """The worker's process died, most often for want of memory."""
+_Order = tuple[Future[Any], Callable[[Worker], Any]]
 
 
 class Pool:
-    """Tasks start in the order given. Each worker is an executor of its own, because killing one
-    process of a shared loky executor fails every task in it.
-    """
+    """A free worker goes to the lane that has the fewest. Within a lane, tasks keep their order."""
 
-    def __init__(self, size: int, preload: str) -> None:
+    def __init__(self, size: int, preload: str, background: bool = False) -> None:
         self._closing = threading.Event()
         self._threads = ThreadPoolExecutor(size, "pool")
-        self._workers = [_Worker(preload) for _slot in range(size)]
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._workers = [Worker(preload, background) for _slot in range(size)]
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._workers:
             self._idle.put(worker)
+        self._choosing = threading.Lock()
+        self._waiting: dict[str, deque[_Order]] = {}
+        self._busy: Counter[str] = Counter()
 
     def submit(
         self,
         task: Callable[[], Result],
         listen: Listener | None = None,
         cancelled: threading.Event | None = None,
+        lane: str = "",
     ) -> Future[Result]:
-        """Run a picklable task. What it passes to `report` reaches `listen`."""
+        """Run a picklable task. What it passes to `tell` reaches `listen`."""
 
         def check() -> None:
             if self._closing.is_set() or (cancelled and cancelled.is_set()):
                 raise CancelledError
 
-        def run() -> Result:
-            check()
-            worker = self._idle.get()
-            try:
-                return worker.run(task, listen, check)
-            finally:
-                self._idle.put(worker)
-
-        return self._threads.submit(run)
+        future: Future[Result] = Future()
+        with self._choosing:
+            orders = self._waiting.setdefault(lane, deque())
+            orders.append((future, lambda worker: worker.run(task, listen, check)))
+        self._threads.submit(self._run_next)
+        return future
 
     def close(self) -> None:
         self._closing.set()
@@ -68,92 +54,24 @@ class Pool:
         for worker in self._workers:
             worker.stop()
 
-
-class _Worker:
-    def __init__(self, preload: str) -> None:
-        self._preload = preload
-        self._start()
-
-    def _start(self) -> None:
-        self._pipe, far_end = multiprocessing.Pipe()
-        self._executor = ProcessPoolExecutor(
-            1, env=ONE_THREAD, initializer=_Outbox.open, initargs=(far_end,)
-        )
-        self._executor.submit(_preload, self._preload)
-
-    def stop(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-        self._pipe.close()
-
-    def run(
-        self, task: Callable[[], Result], listen: Listener | None, check: Callable[[], None]
-    ) -> Result:
+    def _run_next(self) -> None:
+        with self._choosing:
+            lanes = (lane for lane, orders in self._waiting.items() if orders)
+            lane = min(lanes, key=self._busy.__getitem__)
+            future, run = self._waiting[lane].popleft()
+            self._busy[lane] += 1
+        worker = self._idle.get()
         try:
-            future = self._submit(task)
-            done = threading.Event()
-            future.add_done_callback(lambda _future: done.set())
-            while True:
-                finished = done.wait(_TICK_SECONDS)
-                while self._pipe.poll():
-                    news = self._pipe.recv()
-                    if listen:
-                        listen(*news)
-                if finished:
-                    return future.result()
-                check()
-        except CancelledError:
-            self._restart()
-            raise
-        except (TerminatedWorkerError, EOFError, ConnectionError) as error:
-            self._restart()
-            raise WorkerCrashError from error
-
-    def _submit(self, task: Callable[[], Result]) -> Future[Result]:
-        try:
-            return self._executor.submit(_perform, task)
-        except TerminatedWorkerError:  # It died while idle, through no fault of this task.
-            self._restart()
-            return self._executor.submit(_perform, task)
-
-    def _restart(self) -> None:
-        self.stop()
-        self._start()
-
-
-class _Outbox:
-    """The worker's end of its pipe."""
-
-    pipe: Any = None
-    points: list[Point]
-    sent_at: float
-
-    @classmethod
-    def open(cls, pipe: Any) -> None:
-        cls.pipe = pipe
-        threading.Thread(target=cls._die_with_parent, daemon=True).start()
-
-    @classmethod
-    def _die_with_parent(cls) -> None:
-        """Nothing is ever sent this way, so the read ends only when the parent has gone."""
-        try:
-            cls.pipe.recv()
+            future.set_result(run(worker))
+        except BaseException as error:
+            future.set_exception(error)
         finally:
-            os._exit(1)
+            self._idle.put(worker)
+            self._step_back(lane)
 
-
-def report(share: float, point: Point | None) -> None:
-    """For tasks in a worker: pass progress on, a few times a second."""
-    if point:
-        _Outbox.points.append(point)
-    if time.monotonic() - _Outbox.sent_at > _TICK_SECONDS:
-        _Outbox.pipe.send((share, _Outbox.points))
-        _Outbox.points, _Outbox.sent_at = [], time.monotonic()
-
-
-def _preload(module: str) -> None:
-    importlib.import_module(module)
-
-
-def _perform(task: Callable[[], Result]) -> Result:
-    _Outbox.points, _Outbox.sent_at = [], 0.0
-    return task()
+    def _step_back(self, lane: str) -> None:
+        """To the end of the line, which is what settles a tie."""
+        with self._choosing:
+            self._busy[lane] -= 1
+            if orders := self._waiting.pop(lane, None):
+                self._waiting[lane] = orders

@@ -9,7 +9,9 @@ from engine.language import _, language
 from engine.model import Model
 from engine.proposal import propose, suggest_split
 from engine.table import ReadOptions, Source
+from stoker.access.people import Person
 from stoker.plans import AUTO, make_plan
+from stoker.studies import start_study
 from stoker.workbooks.sheets import Book
 from stoker.workspace import Workspace
 
@@ -31,14 +33,14 @@ def fits_sample(model: Model) -> bool:
     return HISTORY_NAME in model.provenance.files and _(simulator.TARGETS[0]) in names
 
 
-def start_sample(workspace: Workspace) -> int:
+def start_sample(workspace: Workspace, person: Person) -> int:
     """The study of a comparison that has just been queued."""
     sources = [Source(HISTORY_NAME, history_workbook())]
     table = workspace.preview(sources, ReadOptions())
     study = propose(table, (_(simulator.TARGETS[0]),), suggest_split(table)).study
-    study_id = workspace.start_study(sources, table, study)
+    study_id = start_study(workspace, person, sources, table, study)
     plans = [make_plan(AUTO, {"effort": "quick"}), make_plan("degwo-bp", repeats=3)]
-    workspace.jobs.submit(study_id, plans)
+    workspace.jobs.submit(person, study_id, plans)
     return study_id
 
 

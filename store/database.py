@@ -1,8 +1,10 @@
-"""The one connection to the database, and its migrations."""
+"""The one connection to the database."""
 
+import logging
+import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,75 +13,149 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import _
+from store.backups import Occasion, new_backup_path
+from store.files import MIGRATIONS, NAME, claimed, connect, copy_database, log_of, version_of
+from store.files import Cursor as Cursor
 
-MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
-"""The format version is the number of these that a database has been through."""
+logger = logging.getLogger(__name__)
+_DISK_TROUBLE = (duckdb.FatalException, duckdb.IOException, duckdb.TransactionException)
 
-Cursor = duckdb.DuckDBPyConnection
+
+class StorageError(InputError):
+    """The disk would not take or give what was asked. What was stored before is unharmed."""
+
+
+class GoneError(InputError):
+    def __str__(self) -> str:
+        return _("That has just been deleted. Reload the page.")
+
+
+class ChangedError(InputError):
+    def __str__(self) -> str:
+        return _("Someone else has just changed this. Look at it as it is now, and try again.")
 
 
 class Database:
-    """Only the server process opens it. Any thread may call: each call has a cursor of its own,
-    and writes take turns, since DuckDB fails one of two transactions that touch the same row.
+    """Only one process opens it. Any thread may call: each call has a cursor of its own, and
+    writes take turns, since DuckDB fails one of two transactions that touch the same row.
     """
 
-    def __init__(self, folder: Path) -> None:
-        path = folder / "stoker.duckdb"
-        offline: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-        }
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._connection = duckdb.connect(path, config=offline)
-        except (OSError, duckdb.Error) as error:
-            raise InputError(
-                _(
-                    "The database “{path}” cannot be opened. If another Stoker is using it, stop "
-                    "that one or choose another data folder. ({error})"
-                ).format(path=path, error=error)
-            ) from error
-        self._writing = threading.Lock()
-        try:
-            self._migrate(path)
-        except BaseException:
-            self.close()
-            raise
+    def __init__(self, folder: Path, backups: Path | None = None) -> None:
+        self.folder, self.backups = folder, backups or folder / "backups"
+        self._path = folder / NAME
+        self._writing, self._copying = threading.Lock(), threading.Lock()
+        self._in_use, self._cursors = threading.Condition(), 0
+        with ExitStack() as held:
+            held.enter_context(claimed(folder))
+            try:
+                self._connection = connect(self._path)
+            except duckdb.Error as error:
+                raise InputError(
+                    _(
+                        "The database “{path}” cannot be opened. If it is damaged, put a backup "
+                        "in its place with “stoker restore”. ({error})"
+                    ).format(path=self._path, error=error)
+                ) from error
+            held.callback(lambda: self._connection.close())
+            self._spoiled = False
+            self._migrate()
+            self._held = held.pop_all()
 
     def close(self) -> None:
-        self._connection.close()
+        self._held.close()
 
     def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
-        with self._connection.cursor() as cursor:
+        with self._cursor() as cursor:
             return cursor.execute(query, parameters).fetchall()
 
-    def value(self, query: str, *parameters: object) -> Any:
+    def row(self, query: str, *parameters: object) -> tuple[Any, ...]:
         if found := self.rows(query, *parameters):
-            return found[0][0]
-        raise InputError(_("That has just been deleted. Reload the page."))
+            return found[0]
+        raise GoneError
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return self.row(query, *parameters)[0]
 
     def frame(self, query: str, *parameters: object) -> pd.DataFrame:
-        with self._connection.cursor() as cursor:
+        with self._cursor() as cursor:
             return cursor.execute(query, parameters).df()
 
     @contextmanager
     def transaction(self) -> Iterator[Cursor]:
         """All or nothing: a cursor that closes before its commit rolls back."""
-        with self._writing, self._connection.cursor() as cursor:
+        with self._writing, self._cursor() as cursor:
             cursor.begin()
             yield cursor
             cursor.commit()
 
-    def _migrate(self, path: Path) -> None:
-        with self.transaction() as cursor:
-            cursor.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
-            [(version,)] = cursor.execute("SELECT coalesce(max(version), 0) FROM format").fetchall()
-            if version > len(MIGRATIONS):
-                raise InputError(
-                    _("“{path}” comes from a newer Stoker. Upgrade Stoker to open it.").format(
-                        path=path
-                    )
+    @property
+    def bytes(self) -> int:
+        return sum(
+            part.stat().st_size for part in (self._path, log_of(self._path)) if part.exists()
+        )
+
+    def back_up(self, occasion: Occasion) -> Path:
+        failure = _("No backup could be made in “{folder}”: {reason}.")
+        try:
+            with self._copying, self._cursor() as cursor:
+                path = new_backup_path(self.backups, occasion)
+                # With as much again to spare, so that backups are never what fills the disk.
+                if shutil.disk_usage(self.backups).free < 2 * self.bytes:
+                    reason = _("its disk is too full")
+                    raise StorageError(failure.format(folder=self.backups, reason=reason))
+                copy_database(cursor, path)
+        except OSError as error:
+            raise StorageError(
+                failure.format(folder=self.backups, reason=error.strerror)
+            ) from error
+        return path
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Cursor]:
+        """A checkpoint that finds the disk full leaves DuckDB useless until it is opened again."""
+        try:
+            with self._connected() as connection, connection.cursor() as cursor:
+                yield cursor
+        except _DISK_TROUBLE as error:
+            logger.error("The database failed: %s", error)
+            self._spoiled |= isinstance(error, duckdb.FatalException)
+            raise StorageError(
+                _(
+                    "The server could not use its database, most likely because the disk is "
+                    "full. Free some space, for instance by deleting old backups, and try again."
                 )
-            for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
+            ) from error
+
+    @contextmanager
+    def _connected(self) -> Iterator[Cursor]:
+        with self._in_use:
+            # Not for ever: this thread may itself hold one of the cursors.
+            idle = self._in_use.wait_for(lambda: not (self._spoiled and self._cursors), 5)
+            if idle and self._spoiled:
+                self._connection.close()
+                self._connection, self._spoiled = connect(self._path), False
+            self._cursors += 1
+        try:
+            yield self._connection
+        finally:
+            with self._in_use:
+                self._cursors -= 1
+                self._in_use.notify_all()
+
+    def _migrate(self) -> None:
+        with self._cursor() as cursor:
+            version = version_of(cursor, self._path)
+        for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
+            if version:
+                self.back_up(Occasion.UPGRADE)
+            with self.transaction() as cursor:
+                cursor.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
                 cursor.execute(migration.read_text(encoding="utf-8"))
                 cursor.execute("INSERT INTO format VALUES (?)", [number])
+
+
+def one_row(cursor: Cursor, query: str, *parameters: object) -> tuple[Any, ...]:
+    """Inside a transaction, for something that another person may have deleted meanwhile."""
+    if found := cursor.execute(query, parameters).fetchall():
+        return found[0]
+    raise GoneError

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from engine.formatting import moment
 from engine.table import ReadOptions, Source, Table
 from store.database import Cursor, Database
 from store.packing import pack_table, unpack_table
@@ -16,6 +17,10 @@ class DatasetRecord:
     files: list[str]
     rows: int
     created: datetime
+
+    @property
+    def name(self) -> str:
+        return f"{', '.join(self.files)} · {moment(self.created)}"
 
 
 def fingerprint(sources: Sequence[Source], options: ReadOptions) -> str:
@@ -32,10 +37,12 @@ def add_dataset(cursor: Cursor, sources: Sequence[Source], table: Table) -> int:
     query = "SELECT id FROM datasets WHERE fingerprint = ? AND files = ?"
     if known := cursor.execute(query, [mark, names]).fetchone():
         return int(known[0])
+    tags = pack_table(table)
+    size = len(tags) + sum(len(source.content) for source in sources)
     [(dataset_id,)] = cursor.execute(
-        "INSERT INTO datasets (fingerprint, files, row_count, tags, created) "
-        "VALUES (?, ?, ?, ?, ?) RETURNING id",
-        [mark, names, len(table), pack_table(table), datetime.now()],
+        "INSERT INTO datasets (fingerprint, files, row_count, tags, created, bytes) "
+        "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+        [mark, names, len(table), tags, datetime.now(), size],
     ).fetchall()
     cursor.executemany(
         "INSERT INTO originals VALUES (?, ?, ?)",

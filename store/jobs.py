@@ -4,8 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from engine.language import N_
 from engine.training import Plan
 from store.database import Cursor, Database
+
+_INTERRUPTED_TWICE = N_(
+    "The server stopped twice while this job ran, so it was not started a third time."
+)
 
 
 class State(StrEnum):
@@ -27,20 +32,26 @@ class JobRecord:
     plan: Plan
     state: State
     message: str
+    owner: str
 
 
-def add_job(cursor: Cursor, study_id: int, plan: Plan) -> JobRecord | None:
-    """None if the study has this plan already, done or under way: it would give the same run."""
-    added = cursor.execute(
-        """
-        INSERT INTO jobs (study_id, plan, state, created) SELECT $1, $2, 'queued', $3
-        WHERE NOT EXISTS (
-            FROM jobs WHERE study_id = $1 AND plan = $2 AND state NOT IN ('failed', 'cancelled')
-        ) RETURNING id
-        """,
-        [study_id, plan.model_dump_json(), datetime.now()],
-    ).fetchone()
-    return JobRecord(added[0], study_id, plan, State.QUEUED, "") if added else None
+def add_job(cursor: Cursor, study_id: int, plan: Plan, owner: str = "") -> JobRecord | None:
+    """None if the study has this plan already, done or under way: it would give the same run.
+
+    It replaces an earlier try that came to nothing, and takes over the seeds which that finished.
+    """
+    same, key = "FROM jobs WHERE study_id = ? AND plan = ?", [study_id, plan.model_dump_json()]
+    if cursor.execute(f"{same} AND state NOT IN ('failed', 'cancelled')", key).fetchall():
+        return None
+    tries = [job_id for (job_id,) in cursor.execute(f"DELETE {same} RETURNING id", key).fetchall()]
+    [(job_id,)] = cursor.execute(
+        "INSERT INTO jobs (study_id, plan, state, created, owner) VALUES (?, ?, 'queued', ?, ?) "
+        "RETURNING id",
+        [*key, datetime.now(), owner],
+    ).fetchall()
+    for earlier in tries:
+        cursor.execute("UPDATE seeds SET job_id = ? WHERE job_id = ?", [job_id, earlier])
+    return JobRecord(job_id, study_id, plan, State.QUEUED, "", owner)
 
 
 def move_job(cursor: Cursor, job_id: int, state: State, message: str = "") -> bool:
@@ -48,8 +59,19 @@ def move_job(cursor: Cursor, job_id: int, state: State, message: str = "") -> bo
     moved = cursor.execute(
         "UPDATE jobs SET state = ?, message = ? WHERE id = ? AND state IN ('queued', 'running')",
         [state.value, message, job_id],
-    ).fetchone()
-    return moved == (1,)
+    ).fetchone() == (1,)
+    if moved and state in (State.DONE, State.CANCELLED):
+        cursor.execute("DELETE FROM seeds WHERE job_id = ?", [job_id])
+    return moved
+
+
+def recover_jobs(cursor: Cursor) -> None:
+    """After a crash. A job restarts only once, in case it is what brings the server down."""
+    cursor.execute(
+        "UPDATE jobs SET state = 'failed', message = ? WHERE state = 'running' AND interrupted",
+        [_INTERRUPTED_TWICE],
+    )
+    cursor.execute("UPDATE jobs SET state = 'queued', interrupted = true WHERE state = 'running'")
 
 
 def jobs_of(database: Database, study_id: int) -> list[JobRecord]:
@@ -61,8 +83,10 @@ def unfinished_jobs(database: Database) -> list[JobRecord]:
 
 
 def _jobs(database: Database, condition: str, *parameters: object) -> list[JobRecord]:
-    query = f"SELECT id, study_id, plan, state, message FROM jobs WHERE {condition} ORDER BY id"
+    query = (
+        f"SELECT id, study_id, plan, state, message, owner FROM jobs WHERE {condition} ORDER BY id"
+    )
     return [
-        JobRecord(job_id, study_id, Plan.model_validate_json(plan), State(state), message)
-        for job_id, study_id, plan, state, message in database.rows(query, *parameters)
+        JobRecord(job_id, study_id, Plan.model_validate_json(plan), State(state), message, owner)
+        for job_id, study_id, plan, state, message, owner in database.rows(query, *parameters)
     ]

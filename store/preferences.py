@@ -1,18 +1,23 @@
 """Settings of the whole plant."""
 
 import json
+from typing import Any
 
 from engine.service.report import USUAL_HOURS
-from store.database import Database
+from store.database import Cursor, Database
+
+SHIFT_HOURS, BACKUP_SCHEDULE = "shift hours", "backup schedule"
+
+
+def preference(database: Database, name: str, default: object) -> Any:
+    stored = database.value("SELECT max(value) FROM preferences WHERE name = ?", name)
+    return json.loads(stored) if stored else default
+
+
+def save_preference(cursor: Cursor, name: str, value: object) -> None:
+    cursor.execute("INSERT OR REPLACE INTO preferences VALUES (?, ?)", [name, json.dumps(value)])
 
 
 def shift_hours(database: Database) -> list[int]:
     """The hours at which working shifts start."""
-    stored = database.value("SELECT max(value) FROM preferences WHERE name = 'shift hours'")
-    return json.loads(stored) if stored else list(USUAL_HOURS)
-
-
-def save_shift_hours(database: Database, hours: list[int]) -> None:
-    with database.transaction() as cursor:
-        query = "INSERT OR REPLACE INTO preferences VALUES ('shift hours', ?)"
-        cursor.execute(query, [json.dumps(sorted(hours))])
+    return preference(database, SHIFT_HOURS, list(USUAL_HOURS))

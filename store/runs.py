@@ -14,7 +14,6 @@ from engine.training import Plan
 from store.database import Database
 from store.jobs import State, move_job
 from store.packing import pack_array, unpack_array
-from store.sensors import refuse_if_in_service
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
         pack_array(run.best.predicted),
         dump_model(run.model),
     ]
+    size = sum(len(cell) for cell in row if isinstance(cell, bytes))
     scores = [
         (job_id, score.seed, score.target, score.part.key, m.rmse, m.mae, m.mape, m.r2)
         for attempt in run.attempts
@@ -53,7 +53,7 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
     ]
     with database.transaction() as cursor:
         if move_job(cursor, job_id, State.DONE):
-            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, size])
             cursor.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
 
 
@@ -95,14 +95,6 @@ def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:
 def study_of(database: Database, run_id: int) -> tuple[int, Plan] | None:
     found = database.rows("SELECT study_id, plan FROM jobs WHERE id = ?", run_id)
     return (found[0][0], Plan.model_validate_json(found[0][1])) if found else None
-
-
-def delete_run(database: Database, run_id: int) -> None:
-    with database.transaction() as cursor:
-        refuse_if_in_service(cursor, run_id)
-        cursor.execute("DELETE FROM scores WHERE run_id = ?", [run_id])
-        cursor.execute("DELETE FROM runs WHERE id = ?", [run_id])
-        cursor.execute("DELETE FROM jobs WHERE id = ?", [run_id])
 
 
 def load_model_file(database: Database, run_id: int) -> bytes:

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.errors import InputError
-from engine.language import _
 from engine.service.setup import Setup
-from store.database import Cursor, Database
+from store.database import ChangedError, Cursor, Database, one_row
 
 
 @dataclass(frozen=True)
@@ -56,28 +54,31 @@ def add_version(
     who: str,
     why: str,
     model: bytes,
-) -> None:
-    """Nothing is added if this model is in service already, as after a double click."""
-    cursor.execute(
+) -> bool:
+    """False if this model is the newest version already, as after a double click."""
+    return cursor.execute(
         """
-        INSERT INTO versions (sensor_id, run_id, method, who, why, created, digest, model)
-        SELECT $1, $2, $3, $4, $5, $6, sha256($7), $7 WHERE sha256($7) IS DISTINCT FROM (
+        INSERT INTO versions (sensor_id, run_id, method, who, why, created, digest, model, bytes)
+        SELECT $1, $2, $3, $4, $5, $6, sha256($7), $7, octet_length($7)
+        WHERE sha256($7) IS DISTINCT FROM (
             SELECT digest FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
         )
         """,
         [sensor_id, run_id, method, who, why, datetime.now(), model],
+    ).fetchone() == (1,)
+
+
+def update_setup(cursor: Cursor, sensor: SensorRecord, setup: Setup) -> None:
+    (stored,) = one_row(cursor, "SELECT setup FROM sensors WHERE id = ?", sensor.id)
+    if Setup.model_validate_json(stored) != sensor.setup:
+        raise ChangedError
+    cursor.execute(
+        "UPDATE sensors SET setup = ? WHERE id = ?", [setup.model_dump_json(), sensor.id]
     )
 
 
-def save_setup(database: Database, sensor_id: int, setup: Setup) -> None:
-    with database.transaction() as cursor:
-        query = "UPDATE sensors SET setup = ? WHERE id = ?"
-        cursor.execute(query, [setup.checked().model_dump_json(), sensor_id])
-
-
-def set_retired(database: Database, sensor_id: int, retired: bool) -> None:
-    with database.transaction() as cursor:
-        cursor.execute("UPDATE sensors SET retired = ? WHERE id = ?", [retired, sensor_id])
+def mark_retired(cursor: Cursor, sensor_id: int) -> None:
+    one_row(cursor, "UPDATE sensors SET retired = true WHERE id = ? RETURNING id", sensor_id)
 
 
 def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRecord]:
@@ -104,22 +105,6 @@ def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRe
 
 def load_version_file(database: Database, version_id: int) -> bytes:
     return database.value("SELECT model FROM versions WHERE id = ?", version_id)
-
-
-def refuse_if_in_service(cursor: Cursor, run_id: int) -> None:
-    serving = cursor.execute(
-        """
-        SELECT name FROM sensors JOIN versions ON sensor_id = sensors.id WHERE NOT retired
-        GROUP BY name HAVING arg_max_null(run_id, versions.id) = ?
-        """,
-        [run_id],
-    ).fetchone()
-    if serving:
-        raise InputError(
-            _("This model is in service as “{sensor}”, so it cannot be deleted.").format(
-                sensor=serving[0]
-            )
-        )
 
 
 def add_challenge(cursor: Cursor, study_id: int, version_id: int) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.formatting import period
 from engine.table import Table
-from store.database import Database
+from store.database import Cursor, Database, one_row
 from store.packing import pack_table, unpack_frame, unpack_table
 from store.sensors import SensorRecord
 
@@ -34,7 +34,7 @@ class ShiftRecord:
 
 
 def add_shift(
-    database: Database,
+    cursor: Cursor,
     sensor: SensorRecord,
     upload: str,
     files: Sequence[str],
@@ -42,33 +42,18 @@ def add_shift(
     results: pd.DataFrame,
 ) -> None:
     """The same upload to the same version replaces its earlier result."""
+    one_row(cursor, "SELECT id FROM sensors WHERE id = ?", sensor.id)
     times = pd.Series() if tags.time is None else tags.time.dropna()
     ends = [times.min(), times.max()] if len(times) else [None, None]
-    key = [sensor.id, sensor.version.id, upload]
-    row = [
-        *key,
-        list(files),
-        *ends,
-        len(tags),
-        datetime.now(),
-        pack_table(tags),
-        results.to_parquet(),
-    ]
-    with database.transaction() as cursor:
-        query = (
-            "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? RETURNING id"
-        )
-        [(earlier,)] = cursor.execute(query, key).fetchall() or [(None,)]
-        cursor.execute(
-            f"INSERT INTO shifts ({_COLUMNS}, tags, results) "
-            "VALUES (coalesce(?, nextval('shift_ids')), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [earlier, *row],
-        )
-
-
-def delete_shift(database: Database, shift_id: int) -> None:
-    with database.transaction() as cursor:
-        cursor.execute("DELETE FROM shifts WHERE id = ?", [shift_id])
+    key, blobs = [sensor.id, sensor.version.id, upload], [pack_table(tags), results.to_parquet()]
+    query = "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? RETURNING id"
+    [(earlier,)] = cursor.execute(query, key).fetchall() or [(None,)]
+    size = sum(map(len, blobs))
+    cursor.execute(
+        f"INSERT INTO shifts ({_COLUMNS}, tags, results, bytes) "
+        "VALUES (coalesce(?, nextval('shift_ids')), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [earlier, *key, list(files), *ends, len(tags), datetime.now(), *blobs, size],
+    )
 
 
 def list_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
@@ -89,5 +74,5 @@ def shifts_between(
 
 
 def load_shift(database: Database, shift_id: int) -> tuple[Table, pd.DataFrame]:
-    [(tags, results)] = database.rows("SELECT tags, results FROM shifts WHERE id = ?", shift_id)
+    tags, results = database.row("SELECT tags, results FROM shifts WHERE id = ?", shift_id)
     return unpack_table(tags), unpack_frame(results)

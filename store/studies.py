@@ -6,7 +6,7 @@ from datetime import datetime
 from engine.errors import InputError
 from engine.language import _
 from engine.study import Study
-from store.database import Cursor, Database
+from store.database import ChangedError, Cursor, Database, one_row
 
 _FROZEN = "studies.id IN (SELECT study_id FROM jobs WHERE state NOT IN ('failed', 'cancelled'))"
 
@@ -27,21 +27,30 @@ class StudyRecord:
 
 
 def add_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
-    [(study_id,)] = cursor.execute(
-        "INSERT INTO studies (dataset_id, definition, created) VALUES (?, ?, ?) RETURNING id",
-        [dataset_id, study.model_dump_json(), datetime.now()],
-    ).fetchall()
-    return int(study_id)
+    query = (
+        "INSERT INTO studies (dataset_id, definition, created) "
+        "SELECT id, ?, ? FROM datasets WHERE id = ? RETURNING id"
+    )
+    return one_row(cursor, query, study.model_dump_json(), datetime.now(), dataset_id)[0]
 
 
-def revise_study(database: Database, study_id: int, study: Study) -> None:
-    with database.transaction() as cursor:
-        revised = cursor.execute(
-            f"UPDATE studies SET definition = ? WHERE id = ? AND NOT {_FROZEN}",
-            [study.model_dump_json(), study_id],
-        ).fetchone()
+def check_unchanged(cursor: Cursor, record: StudyRecord) -> None:
+    (stored,) = one_row(cursor, "SELECT definition FROM studies WHERE id = ?", record.id)
+    if Study.model_validate_json(stored) != record.study:
+        raise ChangedError
+
+
+def update_study(cursor: Cursor, record: StudyRecord, study: Study) -> None:
+    check_unchanged(cursor, record)
+    revised = cursor.execute(
+        f"UPDATE studies SET definition = ? WHERE id = ? AND NOT {_FROZEN}",
+        [study.model_dump_json(), record.id],
+    ).fetchone()
     if revised != (1,):
         raise InputError(_("This study has runs, so it can no longer change. Make a copy of it."))
+    # What a failed job had finished was for the study as it stood.
+    query = "DELETE FROM seeds WHERE job_id IN (SELECT id FROM jobs WHERE study_id = ?)"
+    cursor.execute(query, [record.id])
 
 
 def list_studies(database: Database, study_id: int | None = None) -> list[StudyRecord]:

@@ -1,39 +1,6 @@
-"""A real server, and a user's moves in a real browser."""
-
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
+"""A user's moves in a real browser."""
 
 from playwright.sync_api import expect
-
-
-@contextmanager
-def serving(folder, python=sys.executable):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [python, "-m", "stoker", "serve", "--port", str(port), "--data-dir", "data"]
-    address, log = f"http://127.0.0.1:{port}", folder / "server.log"
-    with log.open("wb") as output:
-        server = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-    try:
-        while not _answers(address):
-            assert server.poll() is None, log.read_text(encoding="utf-8")
-            time.sleep(0.2)
-        yield address
-    finally:
-        server.terminate()
-        server.wait(30)
-    assert "Traceback" not in log.read_text(encoding="utf-8")
-
-
-def _answers(address):
-    with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
-        return True
-    return False
 
 
 class Dashboard:
@@ -49,6 +16,11 @@ class Dashboard:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
+
+    def sign_in(self, name, password):
+        self.page.get_by_label("Name").fill(name)
+        self.page.get_by_label("Password").fill(password)
+        self.page.get_by_role("button", name="Sign in").click()
 
     def settle(self):
         self.page.wait_for_timeout(300)

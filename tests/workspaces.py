@@ -1,21 +1,35 @@
 """Short ways to train and serve in a workspace."""
 
 import time
+from contextlib import closing
 
 from plants import as_csv, plant, study
 
 from engine.table import ReadOptions
+from stoker.access.accounts import create_account
+from stoker.access.people import AT_THE_SERVER, Person, Role
 from stoker.plans import make_plan
 from stoker.service.sensors import find_sensor, promote_run
 from stoker.service.shifts import read_for, run_all
+from stoker.settings import Settings
+from stoker.studies import start_study
+from stoker.workspace import Workspace
 from store.jobs import jobs_of
 from store.sensors import list_sensors
+
+OPERATOR, ENGINEER = Person("Day operator", Role.OPERATOR), Person("Day engineer", Role.ENGINEER)
+PASSWORD = "a long enough secret"
+ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200})
+
+
+def opened(folder, workers=2, **settings):
+    return closing(Workspace(Settings(data_dir=folder, workers=workers, **settings)))
 
 
 def start(workspace, table=None, definition=None):
     sources = [as_csv(plant() if table is None else table)]
     read = workspace.preview(sources, ReadOptions())
-    return workspace.start_study(sources, read, definition or study())
+    return start_study(workspace, ENGINEER, sources, read, definition or study())
 
 
 def wait_until(condition):
@@ -32,13 +46,21 @@ def finish(workspace, study_id):
 
 def put_in_service(workspace, name, table, definition=None, **settings):
     study_id = start(workspace, table, definition)
-    workspace.jobs.submit(study_id, [make_plan("linear", settings)])
-    promote_run(workspace, finish(workspace, study_id)[-1].id, name, "Day engineer", "First model")
+    workspace.jobs.submit(ENGINEER, study_id, [make_plan("linear", settings)])
+    promote_run(workspace, finish(workspace, study_id)[-1].id, ENGINEER, name, "First model")
     return find_sensor(workspace, name)
 
 
 def upload(workspace, table, name="shift.csv"):
     sensors, sources = list_sensors(workspace.database), [as_csv(table, name)]
     return run_all(
-        workspace, sensors, sources, read_for(workspace, sensors, sources, ReadOptions())
+        workspace, OPERATOR, sensors, sources, read_for(workspace, sensors, sources, ReadOptions())
     )
+
+
+def staff(workspace):
+    """An account for each role, named after it."""
+    for role in reversed(Role):
+        create_account(workspace, AT_THE_SERVER, role.value, role, PASSWORD)
+    accounts = workspace.directory.accounts.values()
+    return {one.name: Person(one.name, one.role, one.id) for one in accounts}

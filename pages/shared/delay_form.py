@@ -4,10 +4,11 @@ import streamlit as st
 
 from engine.language import _
 from engine.study import Delay
+from pages.shared.revision import revise
 from pages.shared.text import plain
 from stoker.delays import delay_sentence, span
 from stoker.server import workspace
-from store.studies import StudyRecord, revise_study
+from store.studies import StudyRecord
 
 
 def show_delays(record: StudyRecord, target: int) -> None:
@@ -35,8 +36,7 @@ def show_delays(record: StudyRecord, target: int) -> None:
 
     def save(delays: dict[str, Delay]) -> None:
         revised = study.model_copy(update={"delays": tuple(delays.values())})
-        revise_study(workspace().database, record.id, revised)
-        st.rerun()
+        revise(record, revised)
 
     table = library.table(record.dataset_id)
     tags = [tag for tag in study.inputs if table.is_number(tag)]

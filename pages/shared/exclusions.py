@@ -9,9 +9,9 @@ from engine.cleaning.recipe import Period
 from engine.formatting import moment
 from engine.language import _
 from pages.shared.charts.style import show
+from pages.shared.revision import revise
 from stoker.review import along
-from stoker.server import workspace
-from store.studies import StudyRecord, revise_study
+from store.studies import StudyRecord
 
 
 def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> None:
@@ -23,8 +23,7 @@ def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> 
     def save(periods: tuple[Period, ...]) -> None:
         recipe = record.study.recipe.model_copy(update={"excluded": periods})
         study = record.study.model_copy(update={"recipe": recipe})
-        revise_study(workspace().database, record.id, study)
-        st.rerun()
+        revise(record, study)
 
     def spell(period: Period) -> dict[str, str]:
         ends = along(np.array([period.start, period.end]), timed)

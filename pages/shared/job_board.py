@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from engine.errors import InputError
 from engine.fitting import Point
 from engine.formatting import duration
 from engine.language import _, ngettext
@@ -9,6 +10,7 @@ from pages.shared.charts.runs import convergence_chart
 from pages.shared.charts.style import show
 from pages.shared.language import speak
 from pages.shared.text import plain
+from pages.shared.visit import visitor
 from stoker.server import workspace
 from store.jobs import JobRecord, jobs_of
 
@@ -21,6 +23,14 @@ def show_active_jobs(study_id: int) -> bool:
     if active := _active(study_id):
         _follow(study_id, [job.id for job in active])
     return bool(active)
+
+
+def _cancel(job_id: int) -> None:
+    speak()
+    try:
+        workspace().jobs.cancel(visitor(), job_id)
+    except InputError as error:
+        st.toast(plain(error))
 
 
 def _active(study_id: int) -> list[JobRecord]:
@@ -51,12 +61,14 @@ def _follow(study_id: int, known: list[int]) -> None:
                     )
                     if curve
                 }
+            if progress and progress.trouble:
+                state = _(progress.trouble)
             with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
                 st.progress(share, f"**{plain(job.plan.title)}** · {state}")
                 st.button(
                     _("Cancel"),
                     key=f"cancel-{job.id}",
-                    on_click=queue.cancel,
+                    on_click=_cancel,
                     args=[job.id],
                     size="small",
                 )

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple, NoReturn
 import streamlit as st
 
 from engine.language import N_, _
-from pages.shared.text import plain
+from pages.shared.text import plain, rerun_saying
+from pages.shared.visit import visitor
+from stoker.access.people import Role
 from stoker.server import workspace
 from store.runs import RunRecord, ranked_runs
 from store.studies import StudyRecord, list_studies
@@ -17,20 +19,25 @@ class PageEntry(NamedTuple):
     section: str
     title: str
     icon: str
+    role: Role = Role.ENGINEER
 
 
 PAGES = {
     "home": PageEntry("", N_("Home"), ":material/home:"),
-    "overview": PageEntry(N_("Operate"), N_("Overview"), ":material/dashboard:"),
-    "predict": PageEntry(N_("Operate"), N_("Predict"), ":material/bolt:"),
-    "shifts": PageEntry(N_("Operate"), N_("Past shifts"), ":material/history:"),
-    "what_if": PageEntry(N_("Operate"), N_("What if"), ":material/tune:"),
+    "overview": PageEntry(N_("Operate"), N_("Overview"), ":material/dashboard:", Role.OPERATOR),
+    "predict": PageEntry(N_("Operate"), N_("Predict"), ":material/bolt:", Role.OPERATOR),
+    "shifts": PageEntry(N_("Operate"), N_("Past shifts"), ":material/history:", Role.OPERATOR),
+    "what_if": PageEntry(N_("Operate"), N_("What if"), ":material/tune:", Role.OPERATOR),
     "data": PageEntry(N_("Build"), N_("Data"), ":material/upload_file:"),
     "clean": PageEntry(N_("Build"), N_("Clean"), ":material/filter_alt:"),
     "train": PageEntry(N_("Build"), N_("Train"), ":material/model_training:"),
     "leaderboard": PageEntry(N_("Build"), N_("Leaderboard"), ":material/leaderboard:"),
     "model": PageEntry(N_("Build"), N_("Model"), ":material/monitoring:"),
     "sensors": PageEntry(N_("Build"), N_("Sensors"), ":material/sensors:"),
+    "storage": PageEntry(N_("Manage"), N_("Storage"), ":material/database:"),
+    "administration": PageEntry(
+        N_("Manage"), N_("Administration"), ":material/shield_person:", Role.ADMINISTRATOR
+    ),
 }
 
 _WITHIN = {"study": "run", "sensor": "shift"}
@@ -40,6 +47,10 @@ def path(page: str, ending: str = ".py") -> Path:
     return Path(__file__).resolve().parents[1] / f"{page}{ending}"
 
 
+def may_open(page: str) -> bool:
+    return visitor().may(PAGES[page].role)
+
+
 def go_to(page: str, **about: int) -> NoReturn:
     st.switch_page(path(page), query_params={name: str(value) for name, value in about.items()})
 
@@ -47,7 +58,9 @@ def go_to(page: str, **about: int) -> NoReturn:
 def next_step(
     label: str, page: str, kind: Literal["primary", "secondary"] = "primary", **about: int
 ) -> None:
-    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
+    """Not offered to someone whose role keeps them from that page."""
+    arrow = ":material/arrow_forward:"
+    if may_open(page) and st.button(label, type=kind, icon=arrow, icon_position="right"):
         go_to(page, **about)
 
 
@@ -63,7 +76,11 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], default: ob
     asked, key = st.query_params.get(name), f"{name}-choice"
     by_text = {str(number): number for number in options}
     if asked and asked not in by_text:
-        st.warning(_("The link points to something that is not here. This is shown instead."))
+        # Afresh, so that a click meant for what has been deleted does not land on its stand-in.
+        del st.query_params[name]
+        rerun_saying(
+            _("What you asked for is not here, or has been deleted. This is shown instead.")
+        )
     chosen = by_text.get(asked or str(default), next(iter(options)))
 
     def follow() -> None:

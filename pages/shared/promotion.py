@@ -1,25 +1,31 @@
 """Asking who puts a model in service, under what name and why."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
 from engine.language import _
 from pages.shared.links import go_to
 from pages.shared.text import errors_shown
+from pages.shared.visit import visitor
+from stoker.access.people import Person
 
 
-def ask_who(key: str) -> str:
+def ask_who(key: str) -> Person:
+    """Only where there are no accounts to tell."""
+    if (person := visitor()).account_id is not None:
+        return person
     who = st.text_input(_("Your name, for the record"), st.session_state.get("who", ""), key=key)
     st.session_state["who"] = who
-    return who
+    return replace(person, name=who.strip())
 
 
-def ask_promotion(key: str, name: str, promote: Callable[[str, str, str], int]) -> None:
+def ask_promotion(key: str, name: str, promote: Callable[[Person, str, str], int]) -> None:
     with st.form(key, border=False):
         hint = _("The name that operators will see. An existing name gets a new version.")
         name = st.text_input(_("Sensor name"), name, help=hint)
-        who, why = ask_who(f"{key}-who"), st.text_input(_("Why"))
+        person, why = ask_who(f"{key}-who"), st.text_input(_("Why"))
         if st.form_submit_button(_("Confirm"), type="primary"):
             with errors_shown():
-                go_to("sensors", sensor=promote(name, who, why))
+                go_to("sensors", sensor=promote(person, name, why))

@@ -6,8 +6,11 @@ import streamlit as st
 
 from engine.language import _
 from pages.shared.text import plain
+from pages.shared.visit import is_engineer, visitor
 from stoker.server import workspace
-from stoker.service.shifts import Refusal, remember_names
+from stoker.service.sensors import save_setup
+from stoker.service.shifts import Refusal, with_aliases
+from store.sensors import SensorRecord
 
 _MOST_RENAMED = 5
 
@@ -30,6 +33,19 @@ def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
                     label, refusal.spare, None, key=f"alias-{sensor.id}-{tag}", placeholder=hint
                 )
             chosen = {tag: alias for tag, alias in aliases.items() if alias}
-            if st.button(_("Remember and predict"), key=f"map-{sensor.id}", disabled=not chosen):
-                remember_names(workspace(), sensor, chosen)
+            label = _("Remember and predict") if is_engineer() else _("Predict with these")
+            if st.button(label, key=f"map-{sensor.id}", disabled=not chosen):
+                _rename(sensor, chosen)
                 st.rerun()
+
+
+def as_mapped(sensor: SensorRecord) -> SensorRecord:
+    return with_aliases(sensor, st.session_state.get(f"aliases-{sensor.id}", {}))
+
+
+def _rename(sensor: SensorRecord, aliases: dict[str, str]) -> None:
+    """An engineer changes the sensor. An operator's choice holds only in their own window."""
+    if is_engineer():
+        save_setup(workspace(), visitor(), sensor, with_aliases(sensor, aliases).setup)
+    else:
+        st.session_state.setdefault(f"aliases-{sensor.id}", {}).update(aliases)

@@ -10,9 +10,11 @@ from engine.training import Plan
 from pages.shared.downloads import offer
 from pages.shared.links import go_to
 from pages.shared.text import errors_shown
+from pages.shared.visit import visitor
 from stoker.plans import BASELINES
 from stoker.server import workspace
-from store.runs import delete_run, load_model_file
+from stoker.storage import RUN, Item, delete
+from store.runs import load_model_file
 from store.studies import StudyRecord
 
 
@@ -22,12 +24,12 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
     refit = plans[run_id].model_copy(update={"refit": True})
     why = _("Train it once more with the test rows too, so that it knows the newest period.")
     if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
-        workspace().jobs.submit(record.id, [refit])
+        workspace().jobs.submit(visitor(), record.id, [refit])
         go_to("leaderboard", study=record.id)
     if plans[run_id] in BASELINES:
         return
     sure = st.checkbox(_("I want to delete this run"), key=f"delete-{run_id}")
-    if sure and st.button(_("Delete it"), icon=":material/delete:"):
+    if sure and st.button(_("Delete it"), key=f"deleted-{run_id}", icon=":material/delete:"):
         with errors_shown():
-            delete_run(database, run_id)
+            delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
             go_to("leaderboard", study=record.id)

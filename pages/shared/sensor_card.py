@@ -8,7 +8,7 @@ from engine.service.health import Health, State
 from engine.service.report import Answer
 from pages.shared.charts.shift import glance_chart
 from pages.shared.charts.style import show
-from pages.shared.links import go_to
+from pages.shared.links import go_to, may_open
 from pages.shared.sensor_choice import show_health_badge
 from pages.shared.text import plain
 from stoker.server import workspace
@@ -38,7 +38,8 @@ def show_sensor_card(sensor: SensorRecord) -> None:
         with st.container(horizontal=True):
             if st.button(_("Shifts"), key=f"shifts-{sensor.id}", size="small"):
                 go_to("shifts", sensor=sensor.id)
-            if st.button(_("Evidence and retraining"), key=f"health-{sensor.id}", size="small"):
+            label = _("Evidence and retraining")
+            if may_open("sensors") and st.button(label, key=f"health-{sensor.id}", size="small"):
                 go_to("sensors", sensor=sensor.id)
 
 

@@ -7,7 +7,10 @@ import streamlit as st
 from engine.language import _
 from engine.service.health import Health, State
 from pages.shared.links import dead_end, linked_choice
+from pages.shared.text import plain
+from stoker.library import DamagedModelError
 from stoker.server import workspace
+from stoker.service.sensors import sort_out
 from store.sensors import SensorRecord, list_sensors
 from store.shifts import ShiftRecord, list_shifts
 
@@ -18,8 +21,15 @@ _COLOURS: dict[State, Literal["green", "orange", "red"]] = {
 }
 
 
+def sound_sensors(retired_too: bool = False) -> list[SensorRecord]:
+    sound, damaged = sort_out(workspace(), list_sensors(workspace().database, retired_too))
+    for sensor in damaged:
+        st.error(plain(f"{sensor.name}: {DamagedModelError()}"))
+    return sound
+
+
 def sensors_in_service(retired_too: bool = False) -> list[SensorRecord]:
-    if not (sensors := list_sensors(workspace().database, retired_too)):
+    if not (sensors := sound_sensors(retired_too)):
         message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
         dead_end(message, _("Go to Model"), "model")
     return sensors

@@ -14,12 +14,13 @@ from pages.shared.links import next_step
 from pages.shared.promotion import ask_who
 from pages.shared.sensor_choice import show_health_badge
 from pages.shared.text import errors_shown, plain, show_table
+from pages.shared.visit import visitor
 from stoker.server import workspace
 from stoker.service.health import health_of, what_to_do
 from stoker.service.retraining import Contest, contest, retrain
-from stoker.service.sensors import model_of, promote_run, roll_back
+from stoker.service.sensors import model_of, promote_run, retire, roll_back
 from stoker.summaries import metrics_table
-from store.sensors import SensorRecord, latest_challenge, load_version_file, set_retired
+from store.sensors import SensorRecord, latest_challenge, load_version_file
 
 
 def show_health(sensor: SensorRecord) -> None:
@@ -49,7 +50,7 @@ def show_health(sensor: SensorRecord) -> None:
     )
     if st.button(_("Retrain with the stored shifts")):
         with errors_shown():
-            retrain(workspace(), sensor)
+            retrain(workspace(), visitor(), sensor)
             st.rerun()
 
 
@@ -64,7 +65,7 @@ def _show_contest(sensor: SensorRecord, study_id: int, result: Contest) -> None:
         if st.button(
             _("Put the challenger in service"), type="primary" if result.won else "secondary"
         ):
-            promote_run(workspace(), result.run.id, sensor.name, who, result.sentence)
+            promote_run(workspace(), result.run.id, who, sensor.name, result.sentence)
             st.rerun()
         next_step(_("Look at it first"), "model", "secondary", study=study_id, run=result.run.id)
 
@@ -88,7 +89,7 @@ def show_versions(sensor: SensorRecord) -> None:
                 key=f"back-{version.id}",
                 size="small",
             ):
-                roll_back(workspace(), sensor, version, who)
+                roll_back(workspace(), who, sensor, version)
                 st.rerun()
             file = partial(load_version_file, workspace().database, version.id)
             offer(
@@ -100,5 +101,5 @@ def show_versions(sensor: SensorRecord) -> None:
             )
     hint = _("Its versions and shifts are kept, and it can be put in service again.")
     if not sensor.retired and st.button(_("Take out of service"), help=hint):
-        set_retired(workspace().database, sensor.id, True)
+        retire(workspace(), who, sensor)
         st.rerun()

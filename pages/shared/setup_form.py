@@ -6,17 +6,17 @@ from engine.cleaning.recipe import Range
 from engine.language import _
 from engine.options import build
 from engine.service.setup import Control, Setup, usual_control
+from pages.shared.revision import edition, expect
 from pages.shared.text import errors_shown, plain
+from pages.shared.visit import visitor
 from stoker.server import workspace
-from store.sensors import SensorRecord, save_setup
+from stoker.service.sensors import save_setup
+from store.sensors import SensorRecord
 
 
 def show_setup(sensor: SensorRecord) -> None:
-    model, setup, key = (
-        workspace().library.version(sensor.version.id),
-        sensor.setup,
-        f"setup-{sensor.id}",
-    )
+    model, setup = workspace().library.version(sensor.version.id), sensor.setup
+    key = edition(slot := f"setup-{sensor.id}", setup)
 
     def number(label: str, value: float | None, name: str) -> float | None:
         return st.number_input(
@@ -74,12 +74,10 @@ def show_setup(sensor: SensorRecord) -> None:
         if st.checkbox(plain(label), True, key=f"{key}-alias-{name}"):
             aliases[name] = alias
 
-    if st.button(_("Save"), type="primary"):
+    if st.button(_("Save"), key=f"{key}-save", type="primary"):
         with errors_shown():
             checked = tuple(build(Control, control) for control in controls)
-            save_setup(
-                workspace().database,
-                sensor.id,
-                Setup(alarms=tuple(alarms), units=units, controls=checked, aliases=aliases),
-            )
+            edited = Setup(alarms=tuple(alarms), units=units, controls=checked, aliases=aliases)
+            expect(slot, edited)
+            save_setup(workspace(), visitor(), sensor, edited)
             st.success(_("Saved."))

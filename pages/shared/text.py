@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from engine.errors import InputError
 from engine.formatting import decimals
+from engine.language import _
 
 Subject = TypeVar("Subject")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -29,6 +30,26 @@ def errors_shown() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
+
+
+def rerun_saying(message: str, kind: Literal["warning", "success"] = "warning") -> NoReturn:
+    st.session_state["news"] = kind, message
+    st.rerun()
+
+
+def show_news() -> None:
+    """The place is always there, so that news does not move the page's other elements."""
+    place = st.empty()
+    if news := st.session_state.pop("news", None):
+        (place.warning if news[0] == "warning" else place.success)(plain(news[1]))
+
+
+def confirmed(label: str, consequence: str, key: str, **options: Any) -> bool:
+    """A button that asks first. The key names its object, so a late click can hit no other."""
+    final = _("This cannot be undone.")
+    with st.popover(label, icon=":material/delete:", key=f"ask {key}", **options):
+        st.write(plain(f"{consequence} {final}"))
+        return st.button(_("Delete it"), key=f"delete {key}", type="primary")
 
 
 def show_tabs(views: Mapping[str, Callable[[Subject], None]], subject: Subject) -> None:

@@ -1,42 +1,61 @@
-import os
+import ssl
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from streamlit.web import cli
 
+from engine.errors import InputError
 from engine.language import _
 from stoker import ROOT
-from stoker.server import DATA_VARIABLE, data_folder
-from store.database import Database
+from stoker.commands.folders import add_folders, settings_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help=_("Default: this machine only."))
-    parser.add_argument("--port", type=int, default=8501, help=_("Default: 8501."))
-    parser.add_argument(
-        "--data-dir", type=Path, metavar="DIR", help=_("Default: your user's data directory.")
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help=_("Default: this machine only. 0.0.0.0: everyone."))
+    add("--port", type=int, default=8501, help=_("Default: 8501."))
+    add_folders(parser)
+    add(
+        "--name",
+        action="append",
+        dest="names",
+        metavar="NAME",
+        help=_("Another name that browsers use for this server, such as a proxy's. Repeatable."),
     )
-    parser.add_argument("--open", action="store_true", help=_("Open the dashboard in a browser."))
+    add("--certificate", type=Path, metavar="PEM", help=_("Serve HTTPS with this certificate."))
+    add("--key", type=Path, metavar="PEM", help=_("The certificate's private key."))
+    add("--workers", type=int, help=_("Training processes. Default: one per core, up to 8."))
+    add("--scheduler", metavar="ADDRESS", help=_("Train on the Dask cluster with this scheduler."))
+    add("--open", action="store_true", help=_("Open the dashboard in a browser."))
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.data_dir:
-        os.environ[DATA_VARIABLE] = str(arguments.data_dir.resolve())
-    # Opened once here, so that a folder in use is one plain message and not a server's traceback.
-    Database(data_folder()).close()
-    address = f"http://{arguments.host}:{arguments.port}"
-    print(
-        _("Stoker is at {url}, with its data in {folder}").format(
-            url=address, folder=data_folder()
-        ),
-        flush=True,
-    )
-    cli.main(
-        [
-            "run",
-            str(ROOT / "app.py"),
-            f"--server.address={arguments.host}",
-            f"--server.port={arguments.port}",
-            f"--server.headless={not arguments.open}",
-        ]
-    )
+    if not 0 < arguments.port < 2**16:
+        raise InputError(_("--port must be from 1 to 65535."))
+    arguments.names = arguments.names and " ".join(arguments.names)
+    settings_from(arguments)
+    options = {"address": arguments.host, "port": arguments.port, "headless": not arguments.open}
+    if arguments.certificate or arguments.key:
+        options |= _encryption(arguments.certificate, arguments.key or arguments.certificate)
+    flags = [f"--server.{name}={value}" for name, value in options.items()]
+    try:
+        cli.main(["run", str(ROOT / "app.py"), *flags])
+    except OSError as error:
+        raise InputError(
+            _("Stoker cannot listen on “{host}”: {reason}.").format(
+                host=arguments.host, reason=error.strerror
+            )
+        ) from error
+
+
+def _encryption(certificate: Path | None, key: Path) -> dict[str, object]:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate or "", key, "")
+    except OSError as error:
+        raise InputError(
+            _(
+                "--certificate and --key must be a matching pair of PEM files, with no "
+                "passphrase. ({error})"
+            ).format(error=error)
+        ) from error
+    return {"sslCertFile": certificate, "sslKeyFile": key}

@@ -17,6 +17,7 @@ from engine.split import Part
 from engine.study import Study
 from engine.table import Source, Table
 from engine.training import Plan
+from stoker.access.people import Person, Role
 from stoker.plans import AUTO
 from stoker.review import Review
 from stoker.workspace import Workspace
@@ -31,8 +32,9 @@ _FEWEST_MEASURED = 20
 _NEGLIGIBLE = 0.02
 
 
-def retrain(workspace: Workspace, sensor: SensorRecord) -> int:
+def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     """Queue the challenger in a new study, whose test rows are the newest of the stored ones."""
+    person.require(Role.ENGINEER)
     model = workspace.library.version(sensor.version.id)
     history, study, plan = _origin(workspace, sensor, model)
     fresh = _fresh_rows(workspace, sensor, history, study)
@@ -57,7 +59,7 @@ def retrain(workspace: Workspace, sensor: SensorRecord) -> int:
     with workspace.database.transaction() as cursor:
         study_id = add_study(cursor, add_dataset(cursor, [source], table), study)
         add_challenge(cursor, study_id, sensor.version.id)
-    workspace.jobs.submit(study_id, [plan.model_copy(update={"refit": True})])
+    workspace.jobs.submit(person, study_id, [plan.model_copy(update={"refit": True})])
     return study_id
 
 

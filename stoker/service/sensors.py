@@ -1,11 +1,20 @@
-"""Putting models in service, and taking them out."""
+"""Putting models in service, setting them up, and taking them out."""
+
+from collections.abc import Sequence
+from contextlib import suppress
 
 from engine.errors import InputError
-from engine.language import _
+from engine.language import N_, _
 from engine.model import Model
 from engine.model_file import load_model
+from engine.service.setup import Setup
 from engine.table import Source
+from stoker.access.people import Person, Role
+from stoker.library import DamagedModelError
+from stoker.names import checked_name
 from stoker.workspace import Workspace
+from store.audit import record
+from store.preferences import SHIFT_HOURS, save_preference
 from store.runs import load_model_file
 from store.sensors import (
     SensorRecord,
@@ -13,10 +22,10 @@ from store.sensors import (
     add_version,
     list_sensors,
     load_version_file,
+    mark_retired,
     sensor_named,
+    update_setup,
 )
-
-_LONGEST_NAME = 80
 
 
 def find_sensor(workspace: Workspace, name: str, retired_too: bool = False) -> SensorRecord | None:
@@ -29,33 +38,72 @@ def model_of(workspace: Workspace, sensor: SensorRecord) -> Model:
     return workspace.library.version(sensor.version.id).with_units(sensor.setup.units)
 
 
-def promote_run(workspace: Workspace, run_id: int, name: str, who: str, why: str) -> int:
+def sort_out(
+    workspace: Workspace, sensors: Sequence[SensorRecord]
+) -> tuple[list[SensorRecord], list[SensorRecord]]:
+    """The sound and the damaged, so that one bad model does not stop all the others."""
+    sound, damaged = [], []
+    for sensor in sensors:
+        try:
+            workspace.library.version(sensor.version.id)
+            sound.append(sensor)
+        except DamagedModelError:
+            damaged.append(sensor)
+    return sound, damaged
+
+
+def promote_run(workspace: Workspace, run_id: int, person: Person, name: str, why: str) -> int:
     file = Source(f"#{run_id}", load_model_file(workspace.database, run_id))
-    return promote(workspace, file, run_id, name, who, why)
+    return promote(workspace, file, run_id, person, name, why)
 
 
-def roll_back(workspace: Workspace, sensor: SensorRecord, version: VersionRecord, who: str) -> None:
+def roll_back(
+    workspace: Workspace, person: Person, sensor: SensorRecord, version: VersionRecord
+) -> None:
     file = Source(sensor.name, load_version_file(workspace.database, version.id))
     why = _("Rolled back to version {number}.").format(number=sensor.versions.index(version) + 1)
-    promote(workspace, file, version.run_id, sensor.name, who, why)
+    promote(workspace, file, version.run_id, person, sensor.name, why)
 
 
 def promote(
-    workspace: Workspace, file: Source, run_id: int | None, name: str, who: str, why: str
+    workspace: Workspace, file: Source, run_id: int | None, person: Person, name: str, why: str
 ) -> int:
     """The file becomes the newest version of the sensor of that name, whose id is returned."""
-    model, name = load_model(file), " ".join(name.split())
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise InputError(
-            _("Give the sensor a name of up to {most} characters.").format(most=_LONGEST_NAME)
-        )
-    if sensor := find_sensor(workspace, name, retired_too=True):
-        _check_same_quantity(sensor.name, workspace.library.version(sensor.version.id), model)
+    person.require(Role.ENGINEER)
+    model, name, why = load_model(file), checked_name(name), why.strip()
     with workspace.database.transaction() as cursor:
-        sensor_id = sensor_named(cursor, name)
-        method = model.provenance.method
-        add_version(cursor, sensor_id, run_id, method, who.strip(), why.strip(), file.content)
+        if sensor := find_sensor(workspace, name, retired_too=True):
+            with suppress(DamagedModelError):
+                _check_same_quantity(
+                    sensor.name, workspace.library.version(sensor.version.id), model
+                )
+        sensor_id, method = sensor_named(cursor, name), model.provenance.method
+        added = add_version(cursor, sensor_id, run_id, method, person.name, why, file.content)
+        if added or (sensor and sensor.retired):
+            subject = " · ".join(filter(None, (name, method, why or file.name)))
+            record(cursor, person.name, N_("Put a model in service"), subject)
     return sensor_id
+
+
+def retire(workspace: Workspace, person: Person, sensor: SensorRecord) -> None:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as cursor:
+        mark_retired(cursor, sensor.id)
+        record(cursor, person.name, N_("Took a sensor out of service"), sensor.name)
+
+
+def save_setup(workspace: Workspace, person: Person, seen: SensorRecord, setup: Setup) -> None:
+    """Refused if the sensor's set-up is no longer as this person saw it."""
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as cursor:
+        update_setup(cursor, seen, setup.checked())
+        record(cursor, person.name, N_("Changed a sensor's set-up"), seen.name)
+
+
+def save_shift_hours(workspace: Workspace, person: Person, hours: list[int]) -> None:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as cursor:
+        save_preference(cursor, SHIFT_HOURS, sorted(hours))
 
 
 def _check_same_quantity(name: str, old: Model, new: Model) -> None:

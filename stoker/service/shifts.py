@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from engine.errors import InputError
+from engine.language import N_, _
 from engine.model import Model
 from engine.prediction import absent_tags, by_model_names, find_tags, predict_matched
 from engine.reading import Remembered
@@ -15,11 +16,14 @@ from engine.service.report import Answer
 from engine.service.rows import merge
 from engine.table import ReadOptions, Source, Table
 from engine.timeline import sampling_step
+from stoker.access.people import Person
 from stoker.service.health import warning_of
 from stoker.service.sensors import model_of
 from stoker.workspace import Workspace
+from store.audit import record
+from store.database import StorageError
 from store.datasets import fingerprint
-from store.sensors import SensorRecord, save_setup
+from store.sensors import SensorRecord
 from store.shifts import ShiftRecord, add_shift, shifts_between
 
 CARRIED_ROWS = 2000
@@ -68,16 +72,26 @@ def answer(workspace: Workspace, sensor: SensorRecord, table: Table) -> Answer:
 
 
 def keep(
-    workspace: Workspace, sensor: SensorRecord, sources: Sequence[Source], prediction: Prediction
+    workspace: Workspace,
+    person: Person,
+    sensor: SensorRecord,
+    sources: Sequence[Source],
+    prediction: Prediction,
 ) -> None:
     shift, files = prediction.shift, [source.name for source in sources]
     # Only the sheet tells uploads apart, so that a corrected reading replaces the misreading.
     upload = fingerprint(sources, ReadOptions(sheets=shift.decided.sheets))
-    add_shift(workspace.database, sensor, upload, files, shift, prediction.results)
+    with workspace.database.transaction() as cursor:
+        add_shift(cursor, sensor, upload, files, shift, prediction.results)
+        record(cursor, person.name, N_("Uploaded a shift"), f"{sensor.name} · {', '.join(files)}")
 
 
 def run_all(
-    workspace: Workspace, sensors: Sequence[SensorRecord], sources: Sequence[Source], table: Table
+    workspace: Workspace,
+    person: Person,
+    sensors: Sequence[SensorRecord],
+    sources: Sequence[Source],
+    table: Table,
 ) -> tuple[list[Answer], list[Refusal]]:
     answers, refusals = [], []
     for sensor in sensors:
@@ -90,19 +104,25 @@ def run_all(
             absent = [] if found is None else absent_tags(model, found)
             spare = [tag for tag in table.tags if tag not in (found or {}).values()]
             refusals.append(Refusal(sensor, str(error), absent, spare))
-        else:
-            keep(workspace, sensor, sources, answers[-1].prediction)
-            answers[-1] = replace(answers[-1], warning=warning_of(workspace, sensor))
+            continue
+        unstored = ""
+        try:
+            keep(workspace, person, sensor, sources, answers[-1].prediction)
+        except StorageError:
+            unstored = _("This shift was not stored, because the server's disk is full.")
+        warning = f"{unstored} {warning_of(workspace, sensor)}".strip()
+        answers[-1] = replace(answers[-1], warning=warning)
     return answers, refusals
 
 
-def remember_names(workspace: Workspace, sensor: SensorRecord, aliases: dict[str, str]) -> None:
-    setup = sensor.setup.model_copy(update={"aliases": sensor.setup.aliases | aliases})
-    save_setup(workspace.database, sensor.id, setup)
+def with_aliases(sensor: SensorRecord, aliases: dict[str, str]) -> SensorRecord:
+    return replace(
+        sensor, setup=sensor.setup.model_copy(update={"aliases": sensor.setup.aliases | aliases})
+    )
 
 
-def stored_answer(workspace: Workspace, sensor: SensorRecord, record: ShiftRecord) -> Answer:
-    prediction = workspace.library.prediction(record)
+def stored_answer(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord) -> Answer:
+    prediction = workspace.library.prediction(shift)
     model = prediction.model.with_units(sensor.setup.units)
     return Answer(sensor.name, replace(prediction, model=model), sensor.setup)
 
@@ -117,7 +137,7 @@ def _earlier_rows(
     since = start - pd.Timedelta(seconds=min(CARRIED_ROWS * step, 1e9))
     tables = [
         table.take(table.time.between(since, start, inclusive="left").to_numpy())
-        for record in shifts_between(workspace.database, sensor.id, since, start)
-        if (table := workspace.library.prediction(record).shift).time is not None
+        for stored in shifts_between(workspace.database, sensor.id, since, start)
+        if (table := workspace.library.prediction(stored).shift).time is not None
     ]
     return merge(tables, shift.tags) if tables[1:] else next(iter(tables), None)

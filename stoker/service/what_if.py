@@ -13,7 +13,7 @@ from engine.service.health import Health, State
 from engine.service.setup import Control
 from engine.trust import Status
 from stoker.service.health import health_of, worst
-from stoker.service.sensors import model_of
+from stoker.service.sensors import model_of, sort_out
 from stoker.workspace import Workspace
 from store.sensors import SensorRecord, list_sensors
 from store.shifts import ShiftRecord, list_shifts
@@ -45,7 +45,7 @@ class Scene:
         inputs = {tag.name for tag in model_of(workspace, sensor).cleaner.inputs}
         controls = [control for control in sensor.setup.controls if control.tag in inputs]
         witnesses = [_witness(workspace, sensor, [shift], row, {c.tag: c.tag for c in controls})]
-        for other in list_sensors(workspace.database):
+        for other in sort_out(workspace, list_sensors(workspace.database))[0]:
             if other.id != sensor.id and (names := _own_names(workspace, sensor, controls, other)):
                 shifts = list_shifts(workspace.database, other.id)
                 copies = [

@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
-from dashboard import Dashboard, serving
+from dashboard import Dashboard
 from playwright.sync_api import expect, sync_playwright
+from servers import Server
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 expect.set_options(timeout=60_000)
@@ -20,8 +21,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("server")) as address:
-        yield address
+    with Server(tmp_path_factory.mktemp("server")) as server:
+        yield server.address
 
 
 @pytest.fixture

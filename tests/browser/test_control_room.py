@@ -2,19 +2,18 @@ import json
 import urllib.error
 import urllib.parse
 import urllib.request
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from dashboard import Dashboard, serving
+from dashboard import Dashboard
 from plants import as_csv, changed, plant, slow_plant, some_rows
-from workspaces import put_in_service, upload
+from servers import Server
+from workspaces import opened, put_in_service, upload
 
 from stoker.cli import main
-from stoker.workspace import Workspace
 
 TABLE = slow_plant(6400)
 NOX, STATIC = "Unit 1 NOx", "二号机组 A/B"
@@ -29,13 +28,13 @@ def rows(start, stop, offset=0.0):
 def server(tmp_path_factory):
     """Two sensors; the first has read low for its last twelve shifts."""
     folder = tmp_path_factory.mktemp("control room")
-    with closing(Workspace(folder / "data", workers=1)) as workspace:
+    with opened(folder / "data", workers=1) as workspace:
         put_in_service(workspace, NOX, rows(0, 800), dynamics=True)
         for start in range(800, 5600, 400):
             upload(workspace, rows(start, start + 400, offset=2.5))
         put_in_service(workspace, STATIC, plant())
-    with serving(folder) as address:
-        yield address
+    with Server(folder) as server:
+        yield server.address
 
 
 def call(server, path, body=None, kind="application/json"):

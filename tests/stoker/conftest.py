@@ -1,11 +1,8 @@
-from contextlib import closing
-
 import pytest
-
-from stoker.workspace import Workspace
+from workspaces import opened
 
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    with closing(Workspace(tmp_path_factory.mktemp("data"), workers=2)) as workspace:
+    with opened(tmp_path_factory.mktemp("data")) as workspace:
         yield workspace

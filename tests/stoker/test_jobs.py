@@ -1,10 +1,9 @@
 import io
-from contextlib import closing
 
 import openpyxl
 import pytest
 from plants import plant, quick
-from workspaces import finish, start, wait_until
+from workspaces import ENDLESS, ENGINEER, finish, opened, start, wait_until
 
 from engine.errors import InputError
 from engine.table import ReadOptions, Source
@@ -12,18 +11,15 @@ from engine.training import Plan
 from stoker.leaderboard import headline, verdicts
 from stoker.plans import make_plan
 from stoker.workbooks.study import leaderboard_workbook
-from stoker.workspace import Workspace
 from store.datasets import list_datasets
 from store.jobs import State
 from store.runs import load_model_file, ranked_runs
-
-ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200})
 
 
 def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
     study_id = start(workspace)
     hopeless = make_plan("gdm-wnn", {"epochs": 0})
-    workspace.jobs.submit(study_id, [make_plan("degwo-bp", repeats=2), hopeless])
+    workspace.jobs.submit(ENGINEER, study_id, [make_plan("degwo-bp", repeats=2), hopeless])
     assert {job.state for job in finish(workspace, study_id)} == {State.DONE}
     runs = ranked_runs(workspace.database, study_id)
     verdict = verdicts(workspace.database, runs)
@@ -34,7 +30,8 @@ def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
         "gdm-wnn": "Beats neither baseline",
     }
     assert headline(workspace.database, runs).startswith("DEGWO-BP")
-    assert workspace.jobs.submit(study_id, [make_plan("DEGWO-BP", {"population": 40}, 2)]) == []
+    same = make_plan("DEGWO-BP", {"population": 40}, 2)
+    assert workspace.jobs.submit(ENGINEER, study_id, [same]) == []
 
     record = workspace.library.study(study_id)
     content = leaderboard_workbook(workspace.database, record, plant())
@@ -44,16 +41,18 @@ def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
 
 def test_a_running_job_shows_progress_and_cancels_without_harming_others(workspace):
     study_id = start(workspace)
-    *_, endless, _ = workspace.jobs.submit(study_id, [ENDLESS, make_plan("bp", repeats=3)])
+    *_, endless, _ = workspace.jobs.submit(
+        ENGINEER, study_id, [ENDLESS, make_plan("bp", repeats=3)]
+    )
     wait_until(lambda: workspace.jobs.progress(endless.id).share > 0)
-    workspace.jobs.cancel(endless.id)
+    workspace.jobs.cancel(ENGINEER, endless.id)
     states = [job.state for job in finish(workspace, study_id)]
     assert states == [State.DONE, State.DONE, State.CANCELLED, State.DONE]
 
 
 def test_a_failed_job_says_why(workspace):
     study_id = start(workspace)
-    workspace.jobs.submit(study_id, [Plan(method="bp", settings={"colour": 1})])
+    workspace.jobs.submit(ENGINEER, study_id, [Plan(method="bp", settings={"colour": 1})])
     failed = finish(workspace, study_id)[-1]
     assert failed.state == State.FAILED
     assert "no setting “colour”" in failed.message
@@ -68,13 +67,13 @@ def test_a_bad_upload_stores_nothing(workspace):
 
 def test_jobs_survive_a_restart_and_the_number_of_workers_changes_no_model(workspace, tmp_path):
     plan = make_plan("degwo-bp", quick("degwo-bp"), repeats=3)
-    with closing(Workspace(tmp_path, workers=1)) as first:
-        *_, endless, waiting = first.jobs.submit(start(first), [ENDLESS, plan])
+    with opened(tmp_path, workers=1) as first:
+        *_, endless, waiting = first.jobs.submit(ENGINEER, start(first), [ENDLESS, plan])
         wait_until(lambda: first.jobs.progress(endless.id).started)
-    with closing(Workspace(tmp_path, workers=1)) as second:
-        second.jobs.cancel(endless.id)
+    with opened(tmp_path, workers=1) as second:
+        second.jobs.cancel(ENGINEER, endless.id)
         assert finish(second, 1)[-1].state == State.DONE
         alone = load_model_file(second.database, waiting.id)
-    job = workspace.jobs.submit(start(workspace), [plan])[-1]
+    job = workspace.jobs.submit(ENGINEER, start(workspace), [plan])[-1]
     finish(workspace, job.study_id)
     assert load_model_file(workspace.database, job.id) == alone

@@ -6,11 +6,14 @@ import time
 from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from stoker import ROOT
-from stoker.pool import Pool, WorkerCrashError, report
+from stoker.pool import Pool, WorkerCrashError
+from stoker.worker import tell
 
 
 @pytest.fixture(scope="module")
@@ -35,11 +38,12 @@ def test_a_crash_fails_only_its_own_task(pool):
 def test_a_task_reports_and_can_be_stopped(pool):
     def endless():
         while True:
-            report(0.5, None)
+            tell(0.5)
+            time.sleep(0.01)
 
     cancelled, shares = threading.Event(), []
 
-    def listen(share, points):
+    def listen(share):
         shares.append(share)
         cancelled.set()
 
@@ -47,6 +51,26 @@ def test_a_task_reports_and_can_be_stopped(pool):
         pool.submit(endless, listen, cancelled).result()
     assert set(shares) == {0.5}
     assert pool.submit(partial(abs, -1)).result() == 1
+
+
+def test_a_long_lane_does_not_starve_a_short_one(pool):
+    def nap():
+        time.sleep(0.1)
+        return time.time()
+
+    long = [pool.submit(nap, lane="first") for _ in range(16)]
+    short = [pool.submit(nap, lane="second") for _ in range(2)]
+    assert short[-1].result() < long[8].result()
+    long[-1].result()
+
+
+def test_a_worker_dies_before_the_machine_runs_out_of_memory(pool):
+    def find_little_left():
+        psutil.virtual_memory = lambda: SimpleNamespace(available=1000)
+        time.sleep(60)
+
+    with pytest.raises(WorkerCrashError):
+        pool.submit(find_little_left).result()
 
 
 def test_workers_end_when_their_parent_is_killed():

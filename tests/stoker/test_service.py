@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from plants import changed, plant, slow_plant, some_rows, study
-from workspaces import finish, put_in_service, upload
+from workspaces import ENGINEER, finish, put_in_service, upload
 
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
@@ -17,11 +17,19 @@ from engine.study import Study
 from engine.table import ReadOptions, Source
 from stoker.service.health import health_of
 from stoker.service.retraining import contest, retrain
-from stoker.service.sensors import find_sensor, model_of, promote, promote_run, roll_back
-from stoker.service.shifts import read_for, remember_names, run_all, stored_answer
+from stoker.service.sensors import (
+    find_sensor,
+    model_of,
+    promote,
+    promote_run,
+    retire,
+    roll_back,
+    save_setup,
+)
+from stoker.service.shifts import read_for, run_all, stored_answer, with_aliases
 from stoker.service.what_if import Scene
-from store.runs import delete_run
-from store.sensors import list_sensors, load_version_file, save_setup, set_retired
+from stoker.storage import RUN, Item, delete
+from store.sensors import list_sensors, load_version_file
 from store.shifts import list_shifts
 
 TABLE = slow_plant(6000)
@@ -31,7 +39,7 @@ HISTORY = some_rows(TABLE, slice(0, 2000))
 @pytest.fixture
 def sensor(workspace, request):
     for other in list_sensors(workspace.database):
-        set_retired(workspace.database, other.id, True)
+        retire(workspace, ENGINEER, other)
     return put_in_service(workspace, request.node.name[-60:], HISTORY, dynamics=True)
 
 
@@ -71,52 +79,52 @@ def test_every_sensor_that_fits_runs_and_a_renamed_tag_is_remembered(workspace, 
     answers, [refusal] = upload(workspace, renamed)
     assert [answer.name for answer in answers] == ["Without air"]
     assert (refusal.absent, refusal.spare) == (["air"], ["FT-201"])
-    remember_names(workspace, sensor, {"air": "FT-201"})
+    save_setup(workspace, ENGINEER, sensor, with_aliases(sensor, {"air": "FT-201"}).setup)
     for table in (renamed, shift(1)):
         assert len(upload(workspace, table)[0]) == 2
 
 
 def test_drift_retrain_promote_and_roll_back(workspace, sensor):
     with pytest.raises(InputError, match="stored shifts hold 0"):
-        retrain(workspace, sensor)
+        retrain(workspace, ENGINEER, sensor)
     states = []
     for number in range(10):
         upload(workspace, shift(number, offset=0 if number < 2 else 2.5))
         states.append(health_of(workspace, sensor)[0].state)
     assert states[:3] == [State.HEALTHY] * 3 and states[5:] == [State.BIASED] * 5
 
-    study_id = retrain(workspace, sensor)
+    study_id = retrain(workspace, ENGINEER, sensor)
     finish(workspace, study_id)
     result = contest(workspace, sensor, study_id)
     [(before, _after)] = result.scores
     assert (result.won, before.rows) == (True, 1200)
     assert before.rmse == pytest.approx(np.hypot(2.5, 1), rel=0.1)
 
-    promote_run(workspace, result.run.id, sensor.name.upper(), "Day engineer", result.sentence)
+    promote_run(workspace, result.run.id, ENGINEER, sensor.name.upper(), result.sentence)
     promoted = find_sensor(workspace, sensor.name)
     assert health_of(workspace, promoted) == []
     with pytest.raises(InputError, match="in service"):
-        delete_run(workspace.database, result.run.id)
+        delete(workspace, ENGINEER, Item(RUN, result.run.id, ""))
     for _click in range(2):
-        roll_back(workspace, promoted, sensor.version, "Night engineer")
+        roll_back(workspace, replace(ENGINEER, name="Night engineer"), promoted, sensor.version)
     versions = find_sensor(workspace, sensor.name).versions
     assert [version.who for version in versions] == ["Day engineer"] * 2 + ["Night engineer"]
     first, last = (load_version_file(workspace.database, versions[n].id) for n in (0, -1))
     assert first == last
     assert health_of(workspace, find_sensor(workspace, sensor.name))[0].state == State.BIASED
-    delete_run(workspace.database, result.run.id)
+    delete(workspace, ENGINEER, Item(RUN, result.run.id, ""))
 
 
 def test_an_exported_model_imports_and_can_be_retrained_from_shifts_alone(workspace, sensor):
     content = load_version_file(workspace.database, sensor.version.id)
     with pytest.raises(InputError, match="damaged"):
-        promote(workspace, Source("m.stoker", content[:-30]), None, "Imported", "", "")
+        promote(workspace, Source("m.stoker", content[:-30]), None, ENGINEER, "Imported", "")
     assert find_sensor(workspace, "Imported") is None
-    promote(workspace, Source("m.stoker", content), None, "Imported", "", "")
+    promote(workspace, Source("m.stoker", content), None, ENGINEER, "Imported", "")
     first, second = upload(workspace, shift(0))[0]
     pd.testing.assert_frame_equal(first.prediction.frame(), second.prediction.frame())
     imported = find_sensor(workspace, "Imported")
-    study_id = retrain(workspace, imported)
+    study_id = retrain(workspace, ENGINEER, imported)
     finish(workspace, study_id)
     assert contest(workspace, imported, study_id).scores[0][1].rows == 120
 
@@ -131,7 +139,7 @@ def test_a_corrected_reading_replaces_the_misread_shift(workspace, sensor):
     sources = [Source("shift.csv", b"Time,load,air,spray\n" + rows)]
     for day_first in (False, True):
         table = read_for(workspace, [sensor], sources, ReadOptions(day_first=day_first))
-        run_all(workspace, [sensor], sources, table)
+        run_all(workspace, ENGINEER, [sensor], sources, table)
     assert [one.start.month for one in list_shifts(workspace.database, sensor.id)] == [3]
 
 
@@ -142,9 +150,9 @@ def test_advice_keeps_another_sensors_limit_or_says_that_it_cannot(workspace, se
     dust = put_in_service(
         workspace, "Dust", history, Study(targets=("dust",), inputs=("AIR", "fan"))
     )
-    save_setup(workspace.database, dust.id, Setup(alarms=(Range(tag="dust", high=65),)))
+    save_setup(workspace, ENGINEER, dust, Setup(alarms=(Range(tag="dust", high=65),)))
     controls = (Control(tag="air", low=2, high=6, step=4),)
-    save_setup(workspace.database, sensor.id, Setup(controls=controls))
+    save_setup(workspace, ENGINEER, sensor, Setup(controls=controls))
     rows = changed(shift(0, rows=3), slice(None), air=[5.0, 3.0, 5.0], nox=np.nan)
     upload(workspace, replace(rows, values=rows.values.assign(fan=[0.1, 0.2, np.nan])))
 

@@ -15,7 +15,7 @@ from store.database import Database
 from store.datasets import add_dataset, list_datasets, load_original, load_table
 from store.jobs import State, add_job, jobs_of, move_job
 from store.runs import add_run, load_model_file, mean_scores, ranked_runs
-from store.studies import add_study, list_studies, revise_study
+from store.studies import add_study, list_studies, update_study
 
 
 @pytest.fixture
@@ -33,6 +33,19 @@ def store_study(database, table=None):
 def store_job(database, **plan):
     with database.transaction() as cursor:
         return add_job(cursor, 1, Plan(**plan))
+
+
+def revise_study(database, study_id, study, seen=None):
+    with database.transaction() as cursor:
+        update_study(cursor, seen or list_studies(database, study_id)[0], study)
+
+
+def test_of_two_edits_from_the_same_start_the_second_is_refused(database):
+    [seen] = list_studies(database, store_study(database))
+    revise_study(database, 1, study(sigma=True), seen)
+    with pytest.raises(InputError, match="Someone else"):
+        revise_study(database, 1, study(spikes=False), seen)
+    assert list_studies(database)[0].study == study(sigma=True)
 
 
 def test_a_table_comes_back_whole_whatever_its_names(database):

@@ -1,7 +1,6 @@
 """The HTTP routes, for a historian job that puts predictions on a control-room screen."""
 
 import json
-from collections.abc import AsyncGenerator
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -12,49 +11,52 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from engine.errors import InputError
 from engine.language import _
 from engine.reading import read_records
 from engine.reading.limits import MAX_BYTES
 from engine.table import ReadOptions, Source
+from stoker.access.people import Person
 from stoker.server import workspace
 from stoker.service.health import health_of, worst
-from stoker.service.sensors import find_sensor, model_of
+from stoker.service.sensors import find_sensor, model_of, sort_out
 from stoker.service.shifts import answer, keep, memory_of, read_for
+from stoker.web.bodies import body_of, limited
 from store.sensors import SensorRecord, list_sensors
 
+HEALTH = "/api/health"
 _JSON = "application/json"
 _MOST_JSON_BYTES = 5 * 2**20
 
 
-def health(_request: Request) -> Response:
+async def health(_request: Request) -> Response:
     return JSONResponse({"status": "ok"})
 
 
 def sensors(_request: Request) -> Response:
-    return JSONResponse({"sensors": [_describe(one) for one in list_sensors(workspace().database)]})
+    sound, damaged = sort_out(workspace(), list_sensors(workspace().database))
+    names = [sensor.name for sensor in damaged]
+    return JSONResponse({"sensors": [_describe(sensor) for sensor in sound], "damaged": names})
 
 
 async def predict(request: Request) -> Response:
-    try:
-        name = request.path_params["name"]
-        if not (sensor := await run_in_threadpool(find_sensor, workspace(), name)):
-            message = _("There is no sensor “{name}”. See /api/sensors.").format(name=name)
-            raise HTTPException(404, message)
-        store = request.query_params.get("store", "false").lower()
-        if store not in ("true", "false"):
-            raise HTTPException(400, _("“store” must be true or false."))
-        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-        sources = await _sources(request, kind)
-        return await run_in_threadpool(_predict, sensor, sources, kind == _JSON, store == "true")
-    except HTTPException as error:
-        return JSONResponse({"error": error.detail}, error.status_code)
-    except InputError as error:
-        return JSONResponse({"error": str(error)}, 422)
+    name = request.path_params["name"]
+    if not (sensor := await run_in_threadpool(find_sensor, workspace(), name)):
+        raise HTTPException(
+            404, _("There is no sensor “{name}”. See /api/sensors.").format(name=name)
+        )
+    store = request.query_params.get("store", "false").lower()
+    if store not in ("true", "false"):
+        raise HTTPException(400, _("“store” must be true or false."))
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    sources, keeper = (
+        await _sources(request, kind),
+        request.state.person if store == "true" else None,
+    )
+    return await run_in_threadpool(_predict, sensor, sources, kind == _JSON, keeper)
 
 
 ROUTES = [
-    Route("/api/health", health),
+    Route(HEALTH, health),
     Route("/api/sensors", sensors),
     Route("/api/sensors/{name:path}/predict", predict, methods=["POST"]),
 ]
@@ -76,14 +78,16 @@ def _describe(sensor: SensorRecord) -> dict[str, object]:
     }
 
 
-def _predict(sensor: SensorRecord, sources: list[Source], is_json: bool, store: bool) -> Response:
+def _predict(
+    sensor: SensorRecord, sources: list[Source], is_json: bool, keeper: Person | None
+) -> Response:
     if is_json:
         table = read_records(_records(sources[0].content), memory_of(workspace(), [sensor]))
     else:
         table = read_for(workspace(), [sensor], sources, ReadOptions())
     prediction = answer(workspace(), sensor, table).prediction
-    if store:
-        keep(workspace(), sensor, sources, prediction)
+    if keeper:
+        keep(workspace(), keeper, sensor, sources, prediction)
     rows = prediction.frame().to_json(orient="records", date_format="iso", double_precision=15)
     head = json.dumps({"sensor": sensor.name, "version": len(sensor.versions)})
     return Response(f'{head[:-1]}, "rows": {rows}}}', media_type=_JSON)
@@ -92,7 +96,7 @@ def _predict(sensor: SensorRecord, sources: list[Source], is_json: bool, store: 
 async def _sources(request: Request, kind: str) -> list[Source]:
     if kind == "multipart/form-data":
         try:
-            form = await MultiPartParser(request.headers, _limited(request, MAX_BYTES)).parse()
+            form = await MultiPartParser(request.headers, limited(request, MAX_BYTES)).parse()
         except MultiPartException as error:
             raise HTTPException(400, error.message) from error
         files = [file for _name, file in form.multi_items() if isinstance(file, UploadFile)]
@@ -102,18 +106,7 @@ async def _sources(request: Request, kind: str) -> list[Source]:
             raise HTTPException(400, _("The form holds no file."))
         return sources
     most = _MOST_JSON_BYTES if kind == _JSON else MAX_BYTES
-    body = b"".join([chunk async for chunk in _limited(request, most)])
-    return [Source("request", body)]
-
-
-async def _limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
-    size = int(request.headers.get("content-length", 0))
-    received = 0
-    async for chunk in request.stream():
-        received += len(chunk)
-        if max(size, received) > most:
-            raise HTTPException(413, _("The request is larger than {} MB.").format(most >> 20))
-        yield chunk
+    return [Source("request", await body_of(request, most))]
 
 
 def _records(body: bytes) -> list[dict[str, Any]]:

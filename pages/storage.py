@@ -1,0 +1,29 @@
+import streamlit as st
+
+from engine.formatting import size
+from engine.language import _
+from pages.shared.holdings import show_holdings
+from pages.shared.text import show_tabs
+from stoker import storage
+from stoker.server import workspace
+
+st.title(_("Storage"))
+figures = {
+    _("Database"): workspace().database.bytes,
+    _("Backups"): sum(backup.bytes for backup in workspace().backups.listed()),
+    _("Free on the disk"): storage.free_bytes(workspace()),
+}
+with st.grid(len(figures), min_column_width=150):
+    for name, count in figures.items():
+        st.metric(name, size(count), border=True)
+st.caption(
+    _("Sizes below include what depends on each. The database reuses the room that deleting makes.")
+)
+show_tabs(
+    {
+        _("Datasets"): lambda space: show_holdings(storage.datasets(space)),
+        _("Studies"): lambda space: show_holdings(storage.studies(space)),
+        _("Sensors"): lambda space: show_holdings(storage.sensors(space)),
+    },
+    workspace(),
+)

@@ -1,0 +1,61 @@
+"""A run's fits on a Dask cluster. A local worker coordinates, so that killing it cancels them."""
+
+from functools import partial
+from importlib.util import find_spec
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from engine.errors import InputError
+from engine.language import _
+from engine.run import Task
+from engine.training import Attempt, Plan, attempt
+from stoker.pool import Pool
+from stoker.seeds import Progress
+from stoker.worker import tell
+
+_PATIENCE_SECONDS = 10
+
+
+def check_installed() -> None:
+    if not find_spec("distributed"):
+        raise InputError(_("A scheduler needs Dask. Install Stoker with its “cluster” extra."))
+
+
+def attempt_on(
+    scheduler: str, pool: Pool, plan: Plan, progress: Progress, tasks: list[Task], lane: str = ""
+) -> list[Attempt]:
+    def listen(number: int, result: Attempt | None) -> None:
+        if result:
+            progress.finish(number, result)
+        else:
+            progress.note(number, 0, [])
+
+    coordinate = partial(_coordinate, scheduler, plan, progress.expect(tasks))
+    pool.submit(coordinate, listen, progress.cancelled, lane).result()
+    return progress.attempts
+
+
+def _coordinate(scheduler: str, plan: Plan, tasks: dict[int, Task]) -> None:
+    from distributed import Client
+
+    # The rows travel inside each task. As arguments they would be scattered, and be lost with
+    # the worker that held them.
+    calls = [delayed(partial(_attempt, plan, *task))() for task in tasks.items()]
+    try:
+        with Client(scheduler, timeout=_PATIENCE_SECONDS), parallel_config(backend="dask"):
+            tell(next(iter(tasks)), None)
+            for result in Parallel(-1, batch_size=1, return_as="generator_unordered")(calls):
+                tell(*result)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            _(
+                "The Dask cluster at {address} could not do the job. Check that its scheduler "
+                "and workers are running. ({error})"
+            ).format(address=scheduler, error=error)
+        ) from error
+
+
+def _attempt(plan: Plan, number: int, task: Task) -> tuple[int, Attempt]:
+    with threadpool_limits(1):  # As in a local worker, so that the model is the same.
+        return number, attempt(task[0], plan, task[1], lambda *_news: None)

@@ -1,0 +1,36 @@
+"""Starting a study, and changing it."""
+
+from collections.abc import Sequence
+
+from engine.language import N_
+from engine.study import Study
+from engine.table import Source, Table
+from stoker.access.people import Person, Role
+from stoker.workspace import Workspace
+from store.audit import record
+from store.datasets import add_dataset
+from store.studies import StudyRecord, add_study, update_study
+
+
+def start_study(
+    workspace: Workspace, person: Person, sources: Sequence[Source], table: Table, study: Study
+) -> int:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as cursor:
+        files = ", ".join(source.name for source in sources)
+        record(cursor, person.name, N_("Uploaded history"), files)
+        return add_study(cursor, add_dataset(cursor, sources, table), study)
+
+
+def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study: Study) -> int:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as cursor:
+        return add_study(cursor, dataset_id, study)
+
+
+def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
+    """Refused if the study is no longer as this person saw it."""
+    person.require(Role.ENGINEER)
+    workspace.library.prepared(seen.dataset_id, study)  # What cannot be applied is not saved.
+    with workspace.database.transaction() as cursor:
+        update_study(cursor, seen, study)

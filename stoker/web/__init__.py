@@ -1,0 +1,1 @@
+"""What the server answers besides the pages: the gate, the sign-in forms and the API."""

@@ -1,0 +1,28 @@
+"""A request's body, refused as soon as it is known to be too large."""
+
+from collections.abc import AsyncGenerator
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+
+from engine.formatting import size
+from engine.language import _
+
+
+async def body_of(request: Request, most: int) -> bytes:
+    return b"".join([chunk async for chunk in limited(request, most)])
+
+
+async def limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
+    too_large = HTTPException(413, _("The request is larger than {}.").format(size(most)))
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+    received = 0
+    try:
+        async for chunk in request.stream():
+            received += len(chunk)
+            if received > most:
+                raise too_large
+            yield chunk
+    except ClientDisconnect as error:
+        raise HTTPException(400) from error

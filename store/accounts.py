@@ -1,0 +1,111 @@
+"""Accounts, API tokens and ended sessions. No password or token is stored, only its hash."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from engine.errors import InputError
+from engine.language import _
+from store.database import Cursor, Database, one_row
+
+
+class Role(StrEnum):
+    """Each may do all that the ones before it may."""
+
+    OPERATOR = "operator"
+    ENGINEER = "engineer"
+    ADMINISTRATOR = "administrator"
+
+    @property
+    def label(self) -> str:
+        labels = (_("Operator"), _("Engineer"), _("Administrator"))
+        return labels[list(Role).index(self)]
+
+
+@dataclass(frozen=True)
+class Account:
+    id: int
+    name: str
+    role: Role
+    password_hash: str
+    created: datetime
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    name: str
+    account_id: int
+    digest: str
+    created: datetime
+
+
+def list_accounts(database: Database) -> list[Account]:
+    query = "SELECT id, name, role, password_hash, created FROM accounts ORDER BY lower(name)"
+    return [
+        Account(number, name, Role(role), *rest)
+        for number, name, role, *rest in database.rows(query)
+    ]
+
+
+def add_account(cursor: Cursor, name: str, role: Role, password_hash: str) -> int:
+    query = (
+        "INSERT INTO accounts (name, role, password_hash, created) VALUES (?, ?, ?, ?) RETURNING id"
+    )
+    (account_id,) = one_row(cursor, query, name, role.value, password_hash, datetime.now())
+    _keep_an_administrator(cursor)
+    return account_id
+
+
+def set_role(cursor: Cursor, account_id: int, role: Role) -> None:
+    one_row(
+        cursor, "UPDATE accounts SET role = ? WHERE id = ? RETURNING id", role.value, account_id
+    )
+    _keep_an_administrator(cursor)
+
+
+def set_password_hash(cursor: Cursor, account_id: int, password_hash: str) -> None:
+    query = "UPDATE accounts SET password_hash = ? WHERE id = ? RETURNING id"
+    one_row(cursor, query, password_hash, account_id)
+
+
+def delete_account(cursor: Cursor, account_id: int) -> None:
+    """Its tokens go too: whoever made a token may have kept it."""
+    one_row(cursor, "DELETE FROM accounts WHERE id = ? RETURNING id", account_id)
+    cursor.execute("DELETE FROM tokens WHERE account_id = ?", [account_id])
+    _keep_an_administrator(cursor)
+
+
+def _keep_an_administrator(cursor: Cursor) -> None:
+    if not cursor.execute("FROM accounts WHERE role = 'administrator'").fetchall():
+        raise InputError(_("There must be an administrator. Give another account that role first."))
+
+
+def list_tokens(database: Database) -> list[Token]:
+    query = "SELECT id, name, account_id, digest, created FROM tokens ORDER BY id"
+    return [Token(*row) for row in database.rows(query)]
+
+
+def add_token(cursor: Cursor, name: str, account_id: int, digest: str) -> None:
+    one_row(
+        cursor,
+        "INSERT INTO tokens (name, account_id, digest, created) "
+        "SELECT ?, id, ?, ? FROM accounts WHERE id = ? RETURNING id",
+        name,
+        digest,
+        datetime.now(),
+        account_id,
+    )
+
+
+def delete_token(cursor: Cursor, token_id: int) -> None:
+    one_row(cursor, "DELETE FROM tokens WHERE id = ? RETURNING id", token_id)
+
+
+def ended_sessions(database: Database) -> set[str]:
+    return {session for (session,) in database.rows("SELECT session FROM sign_outs")}
+
+
+def end_session(cursor: Cursor, session: str, forget_before: datetime) -> None:
+    cursor.execute("DELETE FROM sign_outs WHERE created < ?", [forget_before])
+    cursor.execute("INSERT INTO sign_outs VALUES (?, ?)", [session, datetime.now()])

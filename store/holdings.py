@@ -1,0 +1,123 @@
+"""What takes up the disk, what depends on it, and deleting it with all its dependants."""
+
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from engine.language import _
+from store.database import Cursor, Database, one_row
+
+_SERVING = """
+    SELECT name, arg_max_null(run_id, versions.id) AS run_id
+    FROM sensors JOIN versions ON sensor_id = sensors.id WHERE NOT retired GROUP BY name
+"""
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A study with its runs, a dataset with its studies, or a sensor with its history."""
+
+    bytes: int = 0
+    studies: int = 0
+    runs: int = 0
+    unfinished: int = 0
+    versions: int = 0
+    shifts: int = 0
+    serving: tuple[str, ...] = ()
+    """The sensors in service that rest on it."""
+
+
+def study_holdings(database: Database) -> dict[int, Holding]:
+    return _training(database, "studies.id", "0", "0")
+
+
+def dataset_holdings(database: Database) -> dict[int, Holding]:
+    return _training(database, "datasets.id", "max(datasets.bytes)", "count(DISTINCT studies.id)")
+
+
+def _training(database: Database, key: str, own_bytes: str, count: str) -> dict[int, Holding]:
+    rows = database.rows(
+        f"""
+        SELECT {key}, {own_bytes} + coalesce(sum(runs.bytes), 0), {count}, count(runs.id),
+            count(*) FILTER (state IN ('queued', 'running')), list(name) FILTER (name IS NOT NULL)
+        FROM datasets LEFT JOIN studies ON dataset_id = datasets.id
+            LEFT JOIN jobs ON study_id = studies.id LEFT JOIN runs ON runs.id = jobs.id
+            LEFT JOIN (
+                SELECT run_id, string_agg(name, ', ') AS name FROM ({_SERVING}) GROUP BY run_id
+            ) ON run_id = runs.id
+        GROUP BY {key}
+        """
+    )
+    return {
+        number: Holding(size, studies, runs, unfinished, serving=tuple(names or ()))
+        for number, size, studies, runs, unfinished, names in rows
+    }
+
+
+def sensor_holdings(database: Database) -> dict[int, Holding]:
+    rows = database.rows(
+        """
+        SELECT id, name, retired, sum(bytes),
+            count(*) FILTER (version), count(*) FILTER (NOT version)
+        FROM sensors JOIN (
+            SELECT sensor_id, bytes, true AS version FROM versions
+            UNION ALL SELECT sensor_id, bytes, false FROM shifts
+        ) ON sensor_id = id GROUP BY ALL
+        """
+    )
+    return {
+        number: Holding(size, versions=versions, shifts=shifts, serving=() if retired else (name,))
+        for number, name, retired, size, versions, shifts in rows
+    }
+
+
+def delete_run(cursor: Cursor, run_id: int) -> list[int]:
+    """Like the next two, it gives the jobs that went, so that any under way can be stopped."""
+    one_row(cursor, "SELECT id FROM runs WHERE id = ?", run_id)
+    return _delete_jobs(cursor, "id = ?", run_id)
+
+
+def delete_study(cursor: Cursor, study_id: int) -> list[int]:
+    one_row(cursor, "DELETE FROM studies WHERE id = ? RETURNING id", study_id)
+    cursor.execute("DELETE FROM challenges WHERE study_id = ?", [study_id])
+    return _delete_jobs(cursor, "study_id = ?", study_id)
+
+
+def delete_dataset(cursor: Cursor, dataset_id: int) -> list[int]:
+    one_row(cursor, "DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id)
+    cursor.execute("DELETE FROM originals WHERE dataset_id = ?", [dataset_id])
+    studies = cursor.execute("SELECT id FROM studies WHERE dataset_id = ?", [dataset_id]).fetchall()
+    return [job for (study_id,) in studies for job in delete_study(cursor, study_id)]
+
+
+def delete_sensor(cursor: Cursor, sensor_id: int) -> None:
+    query = "DELETE FROM sensors WHERE id = ? RETURNING name, retired"
+    name, retired = one_row(cursor, query, sensor_id)
+    if not retired:
+        raise in_service(name)
+    query = (
+        "DELETE FROM challenges WHERE version_id IN (SELECT id FROM versions WHERE sensor_id = ?)"
+    )
+    cursor.execute(query, [sensor_id])
+    for table in ("versions", "shifts"):
+        cursor.execute(f"DELETE FROM {table} WHERE sensor_id = ?", [sensor_id])
+
+
+def delete_shift(cursor: Cursor, shift_id: int) -> None:
+    one_row(cursor, "DELETE FROM shifts WHERE id = ? RETURNING id", shift_id)
+
+
+def in_service(sensor: str) -> InputError:
+    return InputError(
+        _("This cannot be deleted while “{sensor}” is in service with it.").format(sensor=sensor)
+    )
+
+
+def _delete_jobs(cursor: Cursor, condition: str, number: int) -> list[int]:
+    chosen = f"SELECT id FROM jobs WHERE {condition}"
+    query = f"SELECT name FROM ({_SERVING}) WHERE run_id IN ({chosen})"
+    if serving := cursor.execute(query, [number]).fetchall():
+        raise in_service(serving[0][0])
+    for table, column in (("scores", "run_id"), ("runs", "id"), ("seeds", "job_id")):
+        cursor.execute(f"DELETE FROM {table} WHERE {column} IN ({chosen})", [number])
+    gone = cursor.execute(f"DELETE FROM jobs WHERE {condition} RETURNING id", [number]).fetchall()
+    return [job_id for (job_id,) in gone]

@@ -1,0 +1,33 @@
+"""The seeds that an unfinished job has finished, for when it starts again."""
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from engine.archive import pack, unpack
+from engine.training import Attempt
+from store.database import Database
+
+
+def add_seed(database: Database, job_id: int, task: int, attempt: Attempt) -> None:
+    arrays: dict[str, Any] = {}
+    content = pack(_adapter().dump_python(attempt, mode="json", context=arrays), arrays)
+    with database.transaction() as cursor:
+        query = "INSERT INTO seeds SELECT id, ?, ? FROM jobs WHERE id = ? AND state = 'running'"
+        cursor.execute(query, [task, content, job_id])
+
+
+def seeds_of(database: Database, job_id: int) -> dict[int, Attempt]:
+    attempts = {}
+    for task, content in database.rows("SELECT task, attempt FROM seeds WHERE job_id = ?", job_id):
+        description, arrays = unpack(content)
+        with suppress(ValidationError):  # Another release wrote it, so it is trained again.
+            attempts[task] = _adapter().validate_python(description, context=arrays)
+    return attempts
+
+
+@cache
+def _adapter() -> TypeAdapter[Attempt]:
+    return TypeAdapter(Attempt)

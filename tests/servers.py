@@ -1,0 +1,90 @@
+"""A real server process, to be used, watched and killed."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+
+class Server:
+    """Its data is in `data` under its folder. An actor is a function of `actors.py`."""
+
+    def __init__(self, folder, *options, python=sys.executable, actor=None, **client):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.folder, self.data = folder, folder / "data"
+        self.address = f"http{'s' * ('verify' in client)}://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.address, timeout=60, trust_env=False, **client)
+        self._log = folder / f"server-{self.port}.log"
+        with self._log.open("wb") as output:
+            self.process = subprocess.Popen(
+                self._command(python, actor, options),
+                cwd=folder,
+                stdout=output,
+                stderr=output,
+                env=os.environ | {"STOKER_DATA_DIR": str(self.data), "PYTHONUTF8": "1"},
+            )
+
+    def _command(self, python, actor, options):
+        start = [Path(__file__).with_name("actors.py"), actor] if actor else ["-m", "stoker"]
+        return [python, *start, "serve", "--port", str(self.port), *options]
+
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8")
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 120
+        while not (found := condition()):
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log
+            time.sleep(0.05)
+        return found
+
+    def says(self, pattern):
+        return self.wait_until(lambda: re.search(pattern, self.log))
+
+    def answers(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/api/health").is_success
+        return False
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def kill(self):
+        """As a power cut would, but sparing the workers, which must end by themselves."""
+        children = self.children()
+        self.process.kill()
+        self.process.wait()
+        deadline = time.monotonic() + 30
+        while any(map(_lives, children)):
+            assert time.monotonic() < deadline, "a worker was orphaned"
+            time.sleep(0.05)
+
+    def __enter__(self):
+        try:
+            self.wait_until(self.answers)
+        except BaseException:
+            self.process.kill()
+            raise
+        return self
+
+    def __exit__(self, error, *_details):
+        self.http.close()
+        self.process.terminate()
+        self.process.wait(30)
+        assert error or "Traceback" not in self.log, self.log
+
+
+def _lives(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,130 @@
+import io
+import os
+from functools import partial
+
+import openpyxl
+import pytest
+from plants import as_csv, plant, study
+from workspaces import PASSWORD, put_in_service, staff, upload
+
+from engine.errors import InputError
+from engine.service.setup import Setup
+from stoker import storage, studies
+from stoker.access import accounts
+from stoker.access.audit import audit_trail, audit_workbook
+from stoker.access.codes import is_code, issue_code
+from stoker.access.people import NotAllowedError, Role
+from stoker.backups import Schedule
+from stoker.plans import make_plan
+from stoker.sample import start_sample
+from stoker.service import sensors
+from stoker.service.retraining import retrain
+
+
+@pytest.fixture(scope="module")
+def people(workspace):
+    return staff(workspace)
+
+
+def cookies_of(workspace, name):
+    directory = workspace.directory
+    return {directory.cookie_name: directory.cookie_for(directory.sign_in(name, PASSWORD, "here"))}
+
+
+def test_each_use_case_checks_the_role_itself(workspace, people):
+    sensor, record = put_in_service(workspace, "NOx", plant()), workspace.library.study(1)
+    account = workspace.directory.named("administrator")
+    accounts.create_token(workspace, people["administrator"], "Screen")
+    [token], backup = (
+        workspace.directory.tokens.values(),
+        workspace.backups.make(people["administrator"]),
+    )
+
+    def of(use_case, *arguments):
+        return lambda person: use_case(workspace, person, *arguments)
+
+    for_engineers = [
+        of(start_sample),
+        of(studies.start_study, [as_csv(plant())], plant(), study()),
+        of(studies.start_study_on, 1, study()),
+        of(studies.revise_study, record, study(sigma=True)),
+        of(storage.delete, storage.studies(workspace)[0]),
+        of(sensors.roll_back, sensor, sensor.version),
+        of(sensors.retire, sensor),
+        of(sensors.save_setup, sensor, Setup()),
+        of(sensors.save_shift_hours, [1]),
+        of(retrain, sensor),
+        partial(sensors.promote_run, workspace, 1, name="Other", why=""),
+        partial(workspace.jobs.submit, study_id=1, plans=[make_plan("bp")]),
+        partial(workspace.jobs.cancel, job_id=1),
+    ]
+    for_administrators = [
+        of(accounts.create_account, "Another", Role.ADMINISTRATOR, PASSWORD),
+        of(accounts.change_role, account, Role.OPERATOR),
+        of(accounts.set_password, account, PASSWORD),
+        of(accounts.remove_account, account),
+        of(accounts.create_token, "Another"),
+        of(accounts.revoke_token, token),
+        of(audit_trail, 10, ""),
+        workspace.backups.make,
+        partial(workspace.backups.reschedule, schedule=Schedule()),
+        partial(workspace.backups.hand_out, name=backup.name),
+        partial(workspace.backups.delete, name=backup.name),
+    ]
+    for name, denied in (
+        ("operator", for_engineers + for_administrators),
+        ("engineer", for_administrators),
+    ):
+        for use_case in denied:
+            with pytest.raises(NotAllowedError):
+                use_case(people[name])
+
+
+def test_a_change_to_an_account_holds_at_once(workspace, people):
+    directory, chief = workspace.directory, people["administrator"]
+    accounts.create_account(workspace, chief, "Deputy", Role.ADMINISTRATOR, PASSWORD)
+    cookies = cookies_of(workspace, "deputy")
+    token = accounts.create_token(workspace, directory.visitor(cookies), "Deputy's script")
+    accounts.change_role(workspace, chief, directory.named("Deputy"), Role.OPERATOR)
+    assert directory.visitor(cookies).role == directory.program(token).role == Role.OPERATOR
+    accounts.remove_account(workspace, chief, directory.named("Deputy"))
+    accounts.create_account(workspace, chief, "Deputy", Role.OPERATOR, PASSWORD)
+    assert (directory.visitor(cookies), directory.program(token)) == (None, None)
+
+
+def test_the_last_administrator_stays_and_accounts_are_checked(workspace, people):
+    chief, account = people["administrator"], workspace.directory.named("administrator")
+    for use_case, arguments, words in [
+        (accounts.remove_account, [account], "must be an administrator"),
+        (accounts.change_role, [account, Role.ENGINEER], "must be an administrator"),
+        (accounts.create_account, ["ENGINEER ", Role.OPERATOR, PASSWORD], "already"),
+        (accounts.create_account, [" ", Role.OPERATOR, PASSWORD], "Give a name"),
+        (accounts.create_account, ["Brief", Role.OPERATOR, "short"], "at least 8"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            use_case(workspace, chief, *arguments)
+    assert workspace.directory.visitor(cookies_of(workspace, "administrator")) == chief
+
+
+def test_a_code_lasts_a_day(tmp_path):
+    code = issue_code(tmp_path)
+    assert is_code(tmp_path, f" {code.replace('-', ' ').lower()}") and not is_code(tmp_path, "")
+    os.utime(tmp_path / "one-time-code", (0, 0))
+    assert not is_code(tmp_path, code)
+
+
+def test_the_audit_trail_says_who_did_what_and_keeps_names_as_text(workspace, people):
+    sensor = put_in_service(workspace, "=1+1", plant(seed=3))
+    upload(workspace, plant(seed=4))
+    sensors.retire(workspace, people["engineer"], sensor)
+    [item] = [one for one in storage.sensors(workspace) if one.id == sensor.id]
+    storage.delete(workspace, people["administrator"], item)
+    content = audit_workbook(workspace, people["administrator"], "=1+1")
+    _header, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.rows
+    assert [(row[1].value, row[2].value) for row in rows] == [
+        ("administrator", "Deleted a sensor"),
+        ("engineer", "Took a sensor out of service"),
+        ("Day operator", "Uploaded a shift"),
+        ("Day engineer", "Put a model in service"),
+    ]
+    assert {row[3].data_type for row in rows} == {"s"}
