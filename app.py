@@ -34,9 +34,7 @@ def main() -> None:
     st.set_page_config(page_title=f"{current.title} · Stoker")
     show_language_switch()
     show_account(visitor())
-    if trouble := worry(workspace()):
-        st.sidebar.warning(trouble)
-    show_news()
+    show_news(worry(workspace()))
     with errors_shown():
         if current.url_path:  # Home sends each role to its own start.
             visitor().require(PAGES[current.url_path].role)

@@ -20,7 +20,7 @@ class DatasetRecord:
 
     @property
     def name(self) -> str:
-        return f"{', '.join(self.files)} · {moment(self.created)}"
+        return f"{self.id} · {', '.join(self.files)} · {moment(self.created)}"
 
 
 def fingerprint(sources: Sequence[Source], options: ReadOptions) -> str:

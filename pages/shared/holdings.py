@@ -17,20 +17,6 @@ def show_holdings(items: Sequence[Item]) -> None:
     if not items:
         st.caption(_("There is none yet."))
         return
-    by_id, kind = {item.id: item for item in items}, items[0].kind.action
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox(
-            _("To delete"),
-            by_id,
-            None,
-            lambda number: f"{by_id[number].name} #{number}",
-            key=kind,
-            placeholder=_("Choose one"),
-        )
-        if chosen is not None and not by_id[chosen].holding.serving:
-            _offer_deletion(by_id[chosen])
-    if chosen is not None and (serving := by_id[chosen].holding.serving):
-        st.info(plain(in_service(", ".join(serving))))
     rows = [
         {
             _("Name"): item.name,
@@ -41,6 +27,20 @@ def show_holdings(items: Sequence[Item]) -> None:
         for item in items
     ]
     show_table(pd.DataFrame(rows))
+    by_id, kind = {item.id: item for item in items}, items[0].kind.action
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            _("To delete"),
+            by_id,
+            None,
+            lambda number: by_id[number].name,
+            key=kind,
+            placeholder=_("Choose one"),
+        )
+        if chosen is not None and not by_id[chosen].holding.serving:
+            _offer_deletion(by_id[chosen])
+    if chosen is not None and (serving := by_id[chosen].holding.serving):
+        st.info(plain(in_service(", ".join(serving))))
 
 
 def _offer_deletion(item: Item) -> None:

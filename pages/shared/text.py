@@ -37,9 +37,11 @@ def rerun_saying(message: str, kind: Literal["warning", "success"] = "warning") 
     st.rerun()
 
 
-def show_news() -> None:
+def show_news(worry: str) -> None:
     """The place is always there, so that news does not move the page's other elements."""
     place = st.empty()
+    if worry:
+        place.warning(worry)
     if news := st.session_state.pop("news", None):
         (place.warning if news[0] == "warning" else place.success)(plain(news[1]))
 

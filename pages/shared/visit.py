@@ -1,9 +1,10 @@
 """Who is looking at the page."""
 
+from html import escape
+
 import streamlit as st
 
 from engine.language import _
-from pages.shared.text import plain
 from stoker.access.people import Person, Role
 from stoker.server import workspace
 from stoker.web.forms import ACCOUNT
@@ -30,10 +31,8 @@ def is_engineer() -> bool:
 
 
 def show_account(person: Person) -> None:
-    with st.sidebar:
-        if person.account_id is not None:
-            link = f'<a href="{ACCOUNT}" style="color: inherit">{_("Account and sign-out")}</a>'
-            st.caption(plain(f"{person.name} · {person.role.label}"))
-            st.html(link + _RELOAD_WHEN_REFUSED, unsafe_allow_javascript=True)
-        else:
-            st.html(_RELOAD_WHEN_REFUSED, unsafe_allow_javascript=True)
+    link = ""
+    if person.account_id is not None:
+        text = escape(_("{name}: account, sign out").format(name=person.name))
+        link = f'<a href="{ACCOUNT}" style="color: inherit; font-size: 0.9rem">{text}</a>'
+    st.sidebar.html(link + _RELOAD_WHEN_REFUSED, unsafe_allow_javascript=True)
