@@ -1,6 +1,7 @@
 """What a model does with each tag, found by asking it. This is no proof of cause."""
 
 from functools import cached_property
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from engine.schema import Floats, Integers
 from engine.tags import owners
 from engine.timeline import Timeline
 
+MOST_DRIVERS = 15
+_MOST_TRIED_SINGLY = 100
 _ROWS_TO_TRY = 40_000
 _BACKGROUND_ROWS = 40
 _CURVE_POINTS = 25
@@ -33,16 +36,24 @@ class Explanation:
     def importance(self) -> pd.Series:
         """How far the estimate moves (RMS) when a tag, with all its history, comes from another
         period. Largest first.
+
+        Of very many tags, groups are tried first, and then only the members of the strongest.
         """
         names = np.array([tag.name for tag in owners(self._model.cleaner.inputs)])
         usual = self._estimate(self._x, self._timeline)
         elsewhere = np.roll(self._x, len(self._x) * 3 // 7, axis=0)
-        moved = {
-            name: self._estimate(np.where(names == name, elsewhere, self._x), self._timeline)
-            - usual
-            for name in dict.fromkeys(names.tolist())
-        }
-        return pd.DataFrame(moved).pow(2).mean().pow(0.5).sort_values(ascending=False)
+
+        def effect(tags: list[str]) -> float:
+            x = np.where(np.isin(names, tags), elsewhere, self._x)
+            return float(np.sqrt(np.mean((self._estimate(x, self._timeline) - usual) ** 2)))
+
+        tags = list(dict.fromkeys(names.tolist()))
+        if len(tags) > _MOST_TRIED_SINGLY:
+            # Dealt out in turn, since neighbours in a file are often twins that offset each other.
+            count = round(np.sqrt(len(tags) * MOST_DRIVERS))
+            groups = nlargest(MOST_DRIVERS, (tags[n::count] for n in range(count)), key=effect)
+            tags = [tag for group in groups for tag in group]
+        return pd.Series({tag: effect([tag]) for tag in tags}).sort_values(ascending=False)
 
     def response_curve(self, tag: str) -> pd.Series:
         """The settled estimate over a tag's range, as the mean over many states of the others."""

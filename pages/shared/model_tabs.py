@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.evaluation.findings import Finding
+from engine.explanation import MOST_DRIVERS
 from engine.formatting import quantity
 from engine.language import _
 from pages.shared.charts import errors
@@ -17,8 +18,6 @@ from pages.shared.text import plain, show_table
 from stoker import palette
 from stoker.review import Review
 from stoker.summaries import entrants_table, provenance_facts, score_table
-
-_MOST_BARS = 15
 
 
 def show_fit(review: Review) -> None:
@@ -63,7 +62,7 @@ def show_drivers(review: Review) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader(_("Which tags drive it"))
-        shown = importance.head(_MOST_BARS)
+        shown = importance.head(MOST_DRIVERS)
         title = _("Effect on {target}").format(target=target.label)
         show(bar_chart(shown, title, palette.PREDICTED))
         st.caption(
@@ -74,7 +73,9 @@ def show_drivers(review: Review) -> None:
             )
         )
     with right:
-        numbers = [name for name in importance.index if not inputs[name].states]
+        numbers = [
+            name for name in dict.fromkeys([*importance.index, *inputs]) if not inputs[name].states
+        ]
         if name := st.selectbox(_("Response to"), numbers):
             show(curve_chart(explanation.response_curve(name), inputs[name].label, target.label))
         if name and review.model.outlook.estimator.remembers:
