@@ -21,7 +21,8 @@ from benchmarks.waiting.files import SHIFT_ROWS, Size, write_files
 from benchmarks.waiting.journey import journey, upload
 from benchmarks.waiting.programs import Step, commands
 from benchmarks.waiting.stopwatch import Stopwatch
-from tests.dashboard import Dashboard, serving
+from tests.dashboard import Dashboard
+from tests.servers import Server
 
 SIZES = {
     "shift": Size(SHIFT_ROWS, 30),
@@ -44,10 +45,10 @@ def timed(steps: Iterator[Step]) -> Seconds:
 
 
 def in_browser(folder: Path, steps: Callable[[Stopwatch, Path], Iterator[Step]]) -> Seconds:
-    with serving(folder) as address, sync_playwright() as playwright:
+    with Server(folder) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        return timed(steps(Stopwatch(Dashboard(page, address, folder)), folder))
+        return timed(steps(Stopwatch(Dashboard(page, server.address, folder)), folder))
 
 
 def every_feature(size: Size, folder: Path) -> Seconds:
