@@ -1,16 +1,30 @@
 """Results go to stdout, and progress to stderr. No text is read as markup."""
 
 import json
+import re
+from typing import Any
 
 import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from engine.formatting import quantity
 
-results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-remarks = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+class _Plain(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text), **options)
+
+
+results = _Plain(markup=False, highlight=False, emoji=False, soft_wrap=True)
+remarks = _Plain(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def printable(text: str) -> str:
+    """A terminal would obey the control characters in a name."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 def print_json(document: object) -> None:

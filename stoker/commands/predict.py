@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.errors import InputError
 from engine.language import _
 from engine.model_file import load_model
 from engine.prediction import predict
 from engine.reading import read_shift
+from engine.reading.context import blaming, quoted
 from engine.service.report import Answer
 from stoker.commands.arguments import add_files, read_options
 from stoker.commands.files import check_destination, load, load_all, save
@@ -28,10 +28,8 @@ def run(arguments: Namespace) -> None:
     model = load_model(load(arguments.model))
     sources = load_all(arguments.files)
     shift = read_shift(sources, model.reading, read_options(arguments))
-    try:
+    with blaming(quoted(source.name for source in sources)):
         prediction = predict(model, shift)
-    except InputError as error:
-        raise InputError(f"{', '.join(source.name for source in sources)}: {error}") from error
     remarks.print(*shift.notes, sep="\n")
     if out.suffix.lower() == ".csv":
         save(out, result_csv(prediction))

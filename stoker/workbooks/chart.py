@@ -14,13 +14,13 @@ from engine.language import _
 from engine.result import Prediction, TargetResult
 from engine.thinning import thin
 from stoker import palette
+from stoker.workbooks.rows import DAY_ZERO, legal
 from stoker.workbooks.sheets import Book, fitted_formats
 
 _POINT = 12_700
 """Of line width, in the file's own units."""
 _TICK_MINUTES = (1, 5, 15, 30, 60, 120, 240, 480, 1440)
 _MOST_TICKS = 6
-_DAY_ZERO = pd.Timestamp("1899-12-30")
 
 
 def course_chart(
@@ -64,7 +64,7 @@ def course_chart(
 
     chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 7.5, "gap", False
     chart.legend.position = "b"  # type: ignore[union-attr]
-    chart.y_axis.title, chart.y_axis.number_format = result.tag.unit or None, "General"
+    chart.y_axis.title, chart.y_axis.number_format = legal(result.tag.unit) or None, "General"
     faint = GraphicalProperties(ln=LineProperties(solidFill="E3E7EB"))
     chart.y_axis.majorGridlines, chart.x_axis.majorGridlines = ChartLines(faint), None
     if (extent := course.max().max() - course.min().min()) > 0:  # Or the axis may start at zero.
@@ -83,6 +83,6 @@ def _fit_time_axis(axis: Any, start: pd.Timestamp, end: pd.Timestamp) -> None:
     minutes = next((tick for tick in _TICK_MINUTES if tick >= least), 1440 * np.ceil(least / 1440))
     tick = f"{min(minutes, 1440):.0f}min"
     ends = start.floor(tick), (end + pd.Timedelta(seconds=1)).ceil(tick)
-    axis.scaling.min, axis.scaling.max = ((end - _DAY_ZERO) / pd.Timedelta(days=1) for end in ends)
+    axis.scaling.min, axis.scaling.max = ((end - DAY_ZERO) / pd.Timedelta(days=1) for end in ends)
     axis.majorUnit = minutes / 1440
     axis.number_format = "mm-dd hh:mm" if minutes < 1440 else "yyyy-mm-dd"

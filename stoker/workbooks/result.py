@@ -1,13 +1,18 @@
 """A shift's result, as a workbook to hand to a manager or as CSV for a program."""
 
+import codecs
+import io
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from openpyxl.chart import ScatterChart
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
+from pyarrow import csv
 
 from engine.formatting import period
 from engine.language import N_, _
@@ -18,7 +23,7 @@ from engine.trust import Status
 from stoker import shift_summaries as words
 from stoker.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart
-from stoker.workbooks.sheets import Book, Sheet, fitted_formats, number_format
+from stoker.workbooks.sheets import Book, Sheet, check_rows, fitted_formats, number_format
 
 _WIDTHS = (28, 12, 16, 16, 14, 14)
 _CHART_ROWS = 16
@@ -29,22 +34,31 @@ _STATUS_FILLS = {Status.CAUTION: "FFE9B3", Status.NO_PREDICTION: "F6CBC4"}
 
 
 def result_csv(prediction: Prediction) -> bytes:
-    def as_text(cell: object) -> object:
-        """A spreadsheet would run text that starts like a formula."""
-        risky = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{cell}" if risky else cell
-
     frame = prediction.frame()
-    for name in frame.select_dtypes(exclude=["number", "datetime"]):
-        frame[name] = frame[name].map(as_text)
+    columns = [_csv_column(column) for _name, column in frame.items()]
     # The byte-order mark tells Excel that this is UTF-8.
-    return frame.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
+    (content := io.BytesIO()).write(codecs.BOM_UTF8)
+    csv.write_csv(pa.table(columns, _inert(frame.columns.to_series()).tolist()), content)
+    return content.getvalue()
+
+
+def _csv_column(column: pd.Series) -> Any:
+    if column.dtype.kind == "M":
+        is_whole = not column.dt.microsecond.any()
+        return pa.array(column.dt.as_unit("s" if is_whole else "ms"))
+    return pa.array(column if column.dtype.kind in "fiu" else _inert(column).replace("", None))
+
+
+def _inert(texts: pd.Series) -> pd.Series:
+    """A spreadsheet would run text that starts like a formula."""
+    return texts.astype("str").str.replace(r"^(\s*[-=+@]|[\t\r])", r"'\1", regex=True)
 
 
 def result_workbook(
     answers: Sequence[Answer], files: Sequence[str], hours: Sequence[int] = USUAL_HOURS
 ) -> bytes:
     """The summary has one printed page for each target of each sensor."""
+    check_rows(max(len(answer.prediction.shift) for answer in answers))
     book = Book()
     summary = book.page(_("Summary"), _WIDTHS)
     for number, answer in enumerate(answers, start=1):

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.cell.cell import Cell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.pagebreak import Break
@@ -16,6 +16,7 @@ from openpyxl.worksheet.pagebreak import Break
 from engine.errors import InputError
 from engine.formatting import decimals
 from engine.language import _
+from stoker.workbooks.rows import Body, legal, with_bodies
 
 EXCEL_ROWS = 1_048_576
 TIME_FORMAT = "yyyy-mm-dd hh:mm:ss"
@@ -31,10 +32,17 @@ _LINE_POINTS = 15
 _A4 = 9
 
 
+def check_rows(rows: int) -> None:
+    if rows >= EXCEL_ROWS:
+        message = _("{rows:,} rows do not fit on an Excel sheet. Ask for CSV instead.")
+        raise InputError(message.format(rows=rows))
+
+
 class Book:
     def __init__(self) -> None:
         self._workbook = Workbook(write_only=True)
         self._workbook.properties.creator = "Stoker"
+        self._bodies: list[tuple[Any, Body]] = []
 
     def page(self, title: str, widths: tuple[int, ...]) -> "Sheet":
         """A sheet to read from top to bottom."""
@@ -46,25 +54,23 @@ class Book:
         self, title: str, frame: pd.DataFrame, formats: Mapping[str, str] | None = None
     ) -> "Sheet":
         """A sheet that is one table, with its header frozen and filters on."""
-        if len(frame) >= EXCEL_ROWS:
-            raise InputError(
-                _("{rows:,} rows do not fit on an Excel sheet. Ask for CSV instead.").format(
-                    rows=len(frame)
-                )
-            )
+        check_rows(len(frame))
         widths = tuple(_width(str(name), column) for name, column in frame.items())
         sheet = Sheet(self._workbook.create_sheet(title), widths)
         sheet.worksheet.freeze_panes = "B2"
         sheet.worksheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{len(frame) + 1}"
         sheet.worksheet.page_setup.orientation = "landscape"
         sheet.worksheet.print_title_rows = "1:1"
-        sheet.table(frame, formats)
+        styles = [cell.style_id for cell in sheet.header(frame, formats)]
+        self._bodies.append((sheet.worksheet, Body(frame, styles)))
+        sheet.rows += len(frame)
         return sheet
 
     def save(self) -> bytes:
         content = io.BytesIO()
         self._workbook.save(content)
-        return content.getvalue()
+        # A sheet learns its path as it is saved.
+        return with_bodies(content.getvalue(), {sheet.path: body for sheet, body in self._bodies})
 
 
 class Sheet:
@@ -101,24 +107,31 @@ class Sheet:
         for _row in range(rows):
             self._append([])
 
-    def table(self, frame: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
-        """Columns without a format keep their digits as they are."""
+    def header(self, frame: pd.DataFrame, formats: Mapping[str, str] | None) -> list[Cell]:
+        """Give a cell in the style of each column. Those without a format keep their digits."""
         self._append([self._text(str(name), **_HEADER) for name in frame.columns])
-        # A row is written out as it is appended, so one styled cell can serve a whole column.
-        styled: list[Cell | None] = []
+        styled = []
         for name, column in frame.items():
-            style = TIME_FORMAT if column.dtype.kind == "M" else (formats or {}).get(str(name))
-            styled.append(self._cell(number_format=style) if style else None)
+            shown = TIME_FORMAT if column.dtype.kind == "M" else (formats or {}).get(str(name))
+            style = (
+                {"number_format": shown or "General"}
+                if column.dtype.kind in "Mfiu"
+                else {"alignment": _INDENTED}
+            )
+            styled.append(self._cell(**style))
+        return styled
+
+    def table(self, frame: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
+        # A row is written out as it is appended, so one styled cell can serve a whole column.
+        styled = self.header(frame, formats)
         for values in frame.itertuples(index=False, name=None):
             self._append([self._fill(*pair) for pair in zip(styled, values, strict=True)])
 
-    def _fill(self, cell: Cell | None, value: Any) -> object:
+    def _fill(self, cell: Cell, value: Any) -> Cell | None:
         if isinstance(value, str):
             return self._text(value, alignment=_INDENTED) if value else None
         if pd.isna(value):
             return None
-        if cell is None:
-            return value
         cell.value = value
         return cell
 
@@ -130,7 +143,7 @@ class Sheet:
 
     def _text(self, text: str, **style: object) -> Cell:
         cell = self._cell(**style)
-        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", text)
+        cell.value = legal(text)
         cell.data_type = "s"  # Or openpyxl would make a formula of "=1+1".
         return cell
 

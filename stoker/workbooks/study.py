@@ -10,7 +10,7 @@ from engine.split import Part
 from engine.table import Table
 from stoker.leaderboard import column_titles, standings
 from stoker.summaries import removal_counts
-from stoker.workbooks.sheets import Book, fitted_formats
+from stoker.workbooks.sheets import EXCEL_ROWS, Book, fitted_formats
 from store.database import Database
 from store.runs import ranked_runs
 from store.studies import StudyRecord
@@ -48,8 +48,10 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
         if not tag.states:
             cleaned[tag.name] = prepared.cleaned(cleaner.column_of(tag.name))
     labels = {tag.name: tag.label for tag in tags}
-    book.table(
-        _("Cleaned"), pd.concat([place, cleaned.rename(columns=labels)], axis=1)[prepared.kept]
+    _table(
+        book,
+        _("Cleaned"),
+        pd.concat([place, cleaned.rename(columns=labels)], axis=1)[prepared.kept],
     )
 
     removed = ~prepared.kept & (prepared.verdict != Rule.AVERAGED)
@@ -59,5 +61,12 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
             _("Tag at fault"): prepared.culprits(removed),
         }
     )
-    book.table(_("Removed"), pd.concat([why, raw[removed].rename(columns=labels)], axis=1))
+    _table(book, _("Removed"), pd.concat([why, raw[removed].rename(columns=labels)], axis=1))
     return book.save()
+
+
+def _table(book: Book, title: str, frame: pd.DataFrame) -> None:
+    """There is no CSV to ask for instead, so rows that do not fit go on to a further sheet."""
+    most = EXCEL_ROWS - 1
+    for number, start in enumerate(range(0, max(len(frame), 1), most), start=1):
+        book.table(f"{title} {number}" if start else title, frame.iloc[start : start + most])

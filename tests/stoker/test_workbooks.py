@@ -9,6 +9,7 @@ import pytest
 from plants import changed, plant, some_rows, study, train
 
 from engine.cleaning.recipe import Range
+from engine.errors import InputError
 from engine.prediction import predict
 from engine.preparation import prepare
 from engine.service.report import Answer
@@ -53,17 +54,38 @@ def test_a_shift_with_nothing_to_predict_still_gives_a_workbook():
     assert [row[-2] for row in book["Predictions"].values] == ["status", *["no prediction"] * 3]
 
 
-def test_users_text_is_never_a_formula():
+def test_an_input_called_status_gives_way():
     table = plant()
-    values = table.values.rename(columns={"air": "=1+1"}).assign(status=["=A1", "@b\x07"] * 200)
-    table = replace(table, values=values)
-    prediction = predict(train(table, study(inputs=("load", "=1+1", "status"))).model, table)
-    book = opened(result_workbook([Answer("Unit 1", prediction)], ["=cmd|x.csv"]))
-    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert {"=1+1", "=A1", "=cmd|x.csv"} <= {cell.value for cell in cells}
-    assert "f" not in {cell.data_type for cell in cells}
+    table = replace(table, values=table.values.assign(status=["on", "off"] * 200))
+    prediction = predict(train(table, study(inputs=("load", "status"))).model, table)
     text = pd.read_csv(io.BytesIO(result_csv(prediction)))
-    assert ("'=1+1" in text, text["status_input"][0], text["status"][0]) == (True, "'=A1", "ok")
+    assert (text["status_input"][0], text["status"][0]) == ("on", "ok")
+
+
+@pytest.mark.parametrize("step", ["1min", "1500ms"])
+def test_every_row_comes_back_from_both_forms(step, monkeypatch):
+    monkeypatch.setattr("stoker.workbooks.rows._BATCH_CELLS", 100)
+    shift = changed(plant(60, seed=2), slice(10, 19), air=np.nan)
+    time = pd.Series(pd.date_range("2024-03-01", periods=60, freq=step, unit="ms"), name="Time")
+    prediction = predict(train(plant()).model, replace(shift, time=time.mask(time.index == 5)))
+    expected = prediction.frame().replace("", np.nan)
+    workbook = result_workbook([Answer("Unit 1", prediction)], ["shift.csv"])
+    for found in (
+        pd.read_csv(io.BytesIO(result_csv(prediction)), parse_dates=["Time"]),
+        pd.read_excel(io.BytesIO(workbook), "Predictions"),
+    ):
+        found["Time"] = found["Time"].dt.as_unit("ms")
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12)
+
+
+def test_more_rows_than_excel_holds(monkeypatch):
+    for module in ("sheets", "study"):
+        monkeypatch.setattr(f"stoker.workbooks.{module}.EXCEL_ROWS", 301)
+    table = plant()
+    with pytest.raises(InputError, match="400 rows do not fit on an Excel sheet"):
+        result_workbook([Answer("Unit 1", predict(train(table).model, table))], ["shift.csv"])
+    book = opened(cleaning_workbook(table, prepare(table, study())))
+    assert (book["Cleaned"].max_row, book["Cleaned 2"].max_row) == (301, 101)
 
 
 def test_the_cleaning_workbook_accounts_for_every_row():

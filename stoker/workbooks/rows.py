@@ -1,0 +1,91 @@
+"""A table's rows as a sheet's XML, made a column at a time.
+
+openpyxl takes some eight microseconds for each cell, which is minutes for a year of data. So it
+writes all but these rows, and they are put in afterwards.
+"""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from openpyxl.utils import get_column_letter
+
+DAY_ZERO = pd.Timestamp("1899-12-30")
+_BATCH_CELLS = 200_000
+# Past this, a sheet may outgrow the 2 GB of a plain zip.
+_ZIP64_CELLS = 25_000_000
+_LONGEST_TEXT = 32_767
+_ILLEGAL = dict.fromkeys(
+    [*range(9), 11, 12, *range(14, 32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], " "
+)
+
+
+def legal(text: str) -> str:
+    """Excel opens no workbook with a character that XML forbids."""
+    return text[:_LONGEST_TEXT].translate(_ILLEGAL)
+
+
+class Body(NamedTuple):
+    """What stands below a header of one row."""
+
+    frame: pd.DataFrame
+    styles: Sequence[int]
+    """For each column, its place among the workbook's styles."""
+
+
+def with_bodies(workbook: bytes, bodies: Mapping[str, Body]) -> bytes:
+    """`bodies` are named by their sheet's path in the workbook."""
+    with (
+        ZipFile(io.BytesIO(workbook)) as old,
+        ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for name in old.namelist():
+            if (body := bodies.get(f"/{name}")) is None:
+                new.writestr(name, old.read(name))
+                continue
+            head, end, tail = old.read(name).partition(b"</sheetData>")
+            with new.open(name, "w", force_zip64=body.frame.size > _ZIP64_CELLS) as sheet:
+                sheet.write(head)
+                sheet.writelines(_rows(body))
+                sheet.write(end + tail)
+    return content.getvalue()
+
+
+def _rows(body: Body) -> Iterator[bytes]:
+    step = _BATCH_CELLS // len(body.styles) + 1
+    for start in range(0, len(body.frame), step):
+        batch = body.frame.iloc[start : start + step]
+        numbers = pa.array(np.arange(len(batch)) + start + 2).cast(pa.string())
+        cells = [
+            _joined(
+                f'<c r="{get_column_letter(at + 1)}', numbers, f'" s="{style}"', *_content(column)
+            )
+            for at, ((_name, column), style) in enumerate(
+                zip(batch.items(), body.styles, strict=True)
+            )
+        ]
+        rows = _joined('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
+        yield "".join(rows.to_pylist()).encode()
+
+
+def _content(column: pd.Series) -> tuple[str, Any, str]:
+    """The rest of each cell; null where it is blank."""
+    if column.dtype.kind == "M":
+        column = (column - DAY_ZERO) / pd.Timedelta(days=1)
+    if column.dtype.kind in "fiu":
+        values = column.to_numpy(float, na_value=np.nan)
+        return "><v>", pa.array(values, mask=~np.isfinite(values)).cast(pa.string()), "</v></c>"
+    codes, distinct = pd.factorize(column)
+    texts = pa.array([escape(legal(str(text))) or None for text in distinct], pa.string())
+    shown = texts.take(pa.array(codes, mask=codes < 0))
+    return ' t="inlineStr"><is><t xml:space="preserve">', shown, "</t></is></c>"
+
+
+def _joined(*parts: Any) -> Any:
+    return pc.binary_join_element_wise(*parts, "")
