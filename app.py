@@ -6,6 +6,7 @@ from starlette.middleware import Middleware
 from engine.language import _
 from pages.shared.language import show_language_switch, speak
 from pages.shared.links import PAGES, may_open, path
+from pages.shared.streamlit_parts import adjust_streamlit
 from pages.shared.text import errors_shown, show_news
 from pages.shared.visit import show_account, visitor
 from stoker.server import lifespan, workspace
@@ -19,6 +20,7 @@ def main() -> None:
     st.set_page_config(page_icon="🔥", layout="wide", initial_sidebar_state=240)
     st.logo(str(path("shared/logo", ".svg")), size="large")
     speak()
+    adjust_streamlit()
     sections: dict[str, list[st.Page]] = {}
     for name, page in PAGES.items():
         sections.setdefault(page.section and _(page.section), []).append(

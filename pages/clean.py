@@ -24,8 +24,7 @@ from stoker.studies import start_study_on
 from stoker.summaries import kept_sentence, removal_counts
 from stoker.workbooks.study import cleaning_workbook
 
-st.title(_("Clean"))
-record, library = current_study(), workspace().library
+record, library = current_study(_("Clean")), workspace().library
 table = library.table(record.dataset_id)
 banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")

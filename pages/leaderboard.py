@@ -28,8 +28,7 @@ _MAIN_COLUMNS = (
     "seconds",
 )
 
-st.title(_("Leaderboard"))
-record, database = current_study(), workspace().database
+record, database = current_study(_("Leaderboard")), workspace().database
 if show_active_jobs(record.id) and not record.has_runs:
     st.stop()
 runs = runs_of(record)

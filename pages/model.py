@@ -21,8 +21,7 @@ from stoker.review import Review
 from stoker.server import workspace
 from stoker.service.sensors import promote_run
 
-st.title(_("Model"))
-record = current_study()
+record = current_study(_("Model"))
 runs = runs_of(record)
 verdict = verdicts(workspace().database, shortlist(runs, linked=st.query_params.get("run")))
 plans = {run.id: run.plan for run in runs}

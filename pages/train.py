@@ -10,8 +10,7 @@ from pages.shared.visit import visitor
 from stoker.server import workspace
 from store.jobs import State, jobs_of
 
-st.title(_("Train"))
-record = current_study()
+record = current_study(_("Train"))
 choices, progress = st.columns([1.15, 1], gap="large")
 
 with choices:

@@ -14,10 +14,13 @@ sensors = sensors_in_service()
 with st.container(horizontal=True):
     sensor = choose_sensor(sensors)
     shift = choose_shift(sensor)
-if shift is None or (rows := usable_rows(workspace(), sensor, shift)).empty:
+if shift is None:
     dead_end(
         _("A what-if starts from a predicted row of a shift."), _("Predict a shift"), "predict"
     )
+if (rows := usable_rows(workspace(), sensor, shift)).empty:
+    message = _("This shift has no row that the model in service can start from. Choose another.")
+    dead_end(message, _("Predict a shift"), "predict")
 
 row = rows.index[-1]
 if len(rows) > 1:

@@ -94,12 +94,15 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], default: ob
     return chosen
 
 
-def current_study() -> StudyRecord:
+def current_study(title: str) -> StudyRecord:
+    """It is chosen beside the page's title."""
+    header = st.container(horizontal=True, vertical_alignment="bottom")
+    header.title(title, width="stretch")
     records = {record.id: record for record in list_studies(workspace().database)}
     if not records:
         dead_end(_("There is no study yet. Start by uploading history."), _("Upload data"), "data")
     names = {number: record.name for number, record in records.items()}
-    with st.sidebar:
+    with header, st.container(width=440):
         chosen = linked_choice("study", _("Study"), names, st.session_state.get("last study"))
     st.session_state["last study"] = chosen
     return records[chosen]

@@ -78,6 +78,8 @@ def test_an_account_from_its_making_to_its_removal(arrive, tmp_path):
     chief.click("Audit trail", role="tab")
     chief.see("Find a person")
     assert "Removed an account" in set(pd.read_excel(chief.download("Download"))["Did"])
+    expect(chief.page.get_by_role("button", name="Fullscreen")).to_be_attached()
+    expect(chief.page.get_by_role("button", name="Download as CSV")).to_have_count(0)
     chief.click("account, sign out", role="link")
     chief.page.get_by_role("button", name="Sign out").click()
     chief.open("storage")
@@ -87,7 +89,7 @@ def test_an_account_from_its_making_to_its_removal(arrive, tmp_path):
 def test_two_people_edit_and_delete_the_same_things(arrive):
     first, second = (arrive(name, "clean?study=2") for name in ("engineer", "administrator"))
     second.see("rows")
-    first.press("3-sigma")
+    first.press("Apply the 3-sigma")
     first.settle()
     second.press("Keep steady")
     second.see("changed in another window")
