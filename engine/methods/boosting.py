@@ -40,8 +40,6 @@ class Boosting(StaticMethod):
     )
 
     def fit(self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report) -> Fit:
-        import lightgbm
-
         if self.trees * self.leaves > _MOST_LEAVES:
             raise InputError(
                 _(
@@ -49,6 +47,8 @@ class Boosting(StaticMethod):
                     "Ask for at most {most:,} trees, or for fewer leaves."
                 ).format(trees=self.trees, leaves=self.leaves, most=_MOST_LEAVES // self.leaves)
             )
+        import lightgbm
+
         progress, centres = Progress(report), train.y.mean(axis=0)
         spread = train.y[:, 0].std() or 1
         boosters: list[Booster] = []

@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 from plants import slow_plant, study, train
 
+from engine.dynamics.discovery import Discovery, excerpt
+from engine.dynamics.filters import Response, Term
 from engine.dynamics.regression import pursue
+from engine.lesson import Lesson
 from engine.preparation import prepare
 from engine.split import Part
 from engine.study import Delay
+from engine.timeline import Timeline
 from stoker.delays import delay_sentence, find_delays
 
 
@@ -16,6 +20,20 @@ def test_planted_dead_times_are_recovered_despite_drift(seed):
         "air": (7, 0),
         "load": (pytest.approx(20, abs=1), pytest.approx(8, abs=2)),
     }
+
+
+@pytest.mark.parametrize("delays", [(), (Term(1, Response(5000, 100)),)])
+def test_an_excerpt_gives_the_features_of_the_whole_history(delays):
+    x = np.random.default_rng(0).normal(size=(40_000, 3)).cumsum(axis=0)
+    y = np.roll(x[:, :1], 40) * x[:, 1:2]
+    whole = Lesson(x, y, Timeline.of_clock(np.arange(40_000.0)), [], delays)
+    rows = np.r_[15_000:16_000, 35_000:36_000]
+    features = Discovery(whole, rows).staged_features(0, depth=3)
+    part, places = excerpt(whole, rows)
+    assert len(part.x) < 25_000
+    found = features.views(part.x, part.timeline, places)
+    for name, view in features.views(x, whole.timeline, rows).items():
+        np.testing.assert_allclose(found[name], view, atol=1e-4)
 
 
 def test_a_delay_is_told_in_minutes():

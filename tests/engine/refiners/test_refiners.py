@@ -50,6 +50,14 @@ def test_levenberg_marquardt_finds_the_minimum_that_scipy_finds():
     assert error == pytest.approx(best.fun, rel=1e-4)
 
 
+def test_curvature_from_a_few_rows_leads_to_the_minimum_of_all():
+    network, (train, _) = BackPropagation(2, 2, 1), samples(3000, 0.05)
+    weights = start(network)[0]
+    *_, (_, exact) = islice(levenberg_marquardt(network, weights, train, 0), 300)
+    *_, (_, drawn) = islice(levenberg_marquardt(network, weights, train, 0, 200), 300)
+    assert drawn == pytest.approx(exact, rel=1e-3)
+
+
 def test_an_exact_fit_goes_below_single_precision_sums():
     network, (train, validation) = BackPropagation(2, 4, 1), samples(300, 0)
     weights, _, _ = refine(network, train, validation)
