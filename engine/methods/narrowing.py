@@ -50,6 +50,8 @@ def find_mixtures(
         found.append(_bearing(lines, y))
     offered = np.hstack([axes, np.eye(len(gain), dtype=np.float32)])
     chosen = gain[:, None] * offered[:, np.unique(np.concatenate(found))]
+    if len(train) < len(gain) / 2:  # Too few rows to weigh every input.
+        return chosen
     return np.hstack([chosen, _sums(train, validation, chosen, pulse)])
 
 
