@@ -9,6 +9,7 @@ import pandas as pd
 from engine.errors import InputError
 from engine.language import _
 from engine.reading.context import Remembered
+from engine.reading.limits import check_size
 from engine.reading.matching import key, likely_pairs
 from engine.reading.units import split_unit
 from engine.reading.values.tags import blank_sentinels
@@ -22,10 +23,11 @@ Cell = str | float | bool | None
 def read_records(rows: Sequence[Mapping[str, Cell]], remembered: Remembered) -> Table:
     """Only the tags that the history had are read. Sentinels are missing, as they are in a file."""
     names = list(dict.fromkeys(name for row in rows for name in row))
-    usual = key(remembered.options.time_column or "")
+    usual = key(remembered.options.time_column or "time")
     clock = next((name for name in names if key(name) == usual or is_a(TIME_NAME, name)), None)
     units = {name: split_unit(name)[1] for name in names if name != clock}
     pairs = likely_pairs(remembered.units, units)
+    check_size(len(rows), len(pairs))
     known = {tag: remembered.tags[tag] for tag in pairs}
     cells = {tag: [row.get(name) for row in rows] for tag, name in pairs.items()}
 
@@ -49,9 +51,14 @@ def _numbers(cells: list[Cell]) -> Floats:
     return np.array([number(cell) for cell in cells])
 
 
+def _text(cell: Cell) -> str:
+    """JSON can hold half a character."""
+    return str(cell).encode(errors="replace").decode()
+
+
 def _states(cells: list[Cell]) -> pd.Series:
     absent = {cell for cell in set(cells) if cell is None or is_a(NO_READING, str(cell))}
-    return pd.Series([None if cell in absent else str(cell) for cell in cells], dtype="str")
+    return pd.Series([None if cell in absent else _text(cell) for cell in cells], dtype="str")
 
 
 def _times(cells: list[Cell]) -> pd.Series:
@@ -60,11 +67,11 @@ def _times(cells: list[Cell]) -> pd.Series:
     for cell in cells:
         try:
             time = None if cell is None else datetime.fromisoformat(str(cell))
-        except ValueError as error:
+            if time and time.tzinfo:
+                zone = zone or time.tzinfo
+                time = time.astimezone(zone).replace(tzinfo=None)
+        except (ValueError, OverflowError) as error:
             message = _("The time “{time}” is not in ISO form, such as 2025-01-31T08:00:00.")
-            raise InputError(message.format(time=cell)) from error
-        if time and time.tzinfo:
-            zone = zone or time.tzinfo
-            time = time.astimezone(zone).replace(tzinfo=None)
+            raise InputError(message.format(time=_text(cell))) from error
         times.append(time)
     return pd.Series(np.array(times, "datetime64[ms]"))

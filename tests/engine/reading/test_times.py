@@ -1,10 +1,14 @@
 import pickle
 from datetime import datetime
+from itertools import product
 
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from engine.errors import InputError
 from engine.reading import Question
+from engine.reading.times import stamps
 
 
 def timed(*stamps):
@@ -141,3 +145,15 @@ def test_durations_and_fractions_are_no_times(read, cell):
 def test_french_months_and_hours(read, times):
     table = read("Date;Débit\n15 févr. 2024 08h30;1,5\n15-août-24 09:00;2,5")
     assert times(table) == ["2024-02-15 08:30", "2024-08-15 09:00"]
+
+
+DAYS = ["2024-03-01", "13.03.24", "3/15/2024", "1-OCT-24", "15-SEPT-24", "2024-02-30", "1.2.3", ""]
+CLOCKS = ["8:00", "23:59:59.5", "24:00", "25:00", "8:61", "12:05 AM", "08:00-09:00", "8.30.00", "x"]
+ZONES = ["", "Z", "+02:00", " UTC", " PM", " 2024"]
+
+
+def test_a_long_column_read_in_halves_says_what_its_whole_cells_say(monkeypatch):
+    text = pa.array(map("".join, product(DAYS, ["", " ", "T", "  ", ", "], ["", *CLOCKS], ZONES)))
+    halved = stamps.Stamps.of(text)
+    monkeypatch.setattr(stamps, "MANY_CELLS", len(text) + 1)
+    np.testing.assert_array_equal(np.column_stack(halved), np.column_stack(stamps.Stamps.of(text)))
