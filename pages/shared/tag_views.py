@@ -10,6 +10,7 @@ from pages.shared.charts.data import trend_chart
 from pages.shared.charts.style import show
 from pages.shared.forms import remembered
 from pages.shared.text import plain, show_table
+from stoker import palette
 from stoker.history import sparklines, trend
 from stoker.summaries import tag_summary
 
@@ -24,7 +25,7 @@ def show_tags(table: Table, key: str) -> None:
         height=min(320, 37 + 35 * len(summary)),
         column_order=[*summary.columns[:2], "trend", *summary.columns[2:-1]],
         column_config={
-            "trend": st.column_config.LineChartColumn(_("Trend"), color="primary"),
+            "trend": st.column_config.LineChartColumn(_("Trend"), color=palette.MEASURED),
             **dict.fromkeys(summary.columns[2:5], numbers),
         },
     )

@@ -79,7 +79,7 @@ def _add_band(chart: go.Figure, rows: pd.DataFrame) -> None:
 
 
 def glance_chart(rows: pd.DataFrame, alarm: Range) -> go.Figure:
-    chart = time_figure(rows.index, "", 150).update_layout(margin_t=6, xaxis_title=None)
+    chart = time_figure(rows.index, "", 150).update_layout(margin={"l": 0, "t": 6, "b": 0})
     add_line(chart, thinned(rows["predicted"], 400), "", palette.PREDICTED, 2)
     return _with_alarm(chart, alarm)
 

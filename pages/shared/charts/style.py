@@ -36,8 +36,9 @@ def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure
     return go.Figure(
         layout={
             "height": height,
-            "margin": {"l": 0, "r": 10, "t": 48, "b": 0},
-            "xaxis": {"title": escape(x_title)},
+            # Plotly draws a chart all over again if its labels need wider margins.
+            "margin": {"l": 72, "r": 16, "t": 48, "b": 64},
+            "xaxis": {"title": escape(x_title)} if x_title else {},
             "yaxis": {"title": escape(y_title), "exponentformat": "none"},
             "legend": {
                 "orientation": "h",
