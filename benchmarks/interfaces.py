@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.reading import history
 from benchmarks.tables import table
@@ -46,6 +46,7 @@ def timed(steps: Iterator[Step]) -> Seconds:
 
 def in_browser(folder: Path, steps: Callable[[Stopwatch, Path], Iterator[Step]]) -> Seconds:
     with Server(folder) as server, sync_playwright() as playwright:
+        expect.set_options(timeout=60_000)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         return timed(steps(Stopwatch(Dashboard(page, server.address, folder)), folder))

@@ -15,10 +15,13 @@ new MutationObserver(changes => {
   window.finishedRuns += changes.some(one => one.target.dataset.testScriptState == "notRunning");
 }).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
 """
-_SHOWS = """([runs, text]) => window.finishedRuns > runs
-  && document.querySelector("[data-test-script-state=notRunning]")
-  && new RegExp(text).test(document.querySelector("[data-testid=stMain]").textContent)
-"""
+_SHOWS = """([runs, text]) => {
+  const main = document.querySelector("[data-testid=stMain]");
+  if (main.querySelector("[data-testid=stException]")) throw Error(main.textContent);
+  return window.finishedRuns > runs
+    && document.querySelector("[data-test-script-state=notRunning]")
+    && new RegExp(text).test(main.textContent);
+}"""
 
 
 class Stopwatch:
