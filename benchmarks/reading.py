@@ -1,4 +1,4 @@
-"""Time and memory of reading large exports: `python -m benchmarks.reading`. Needs Linux."""
+"""Time and memory of reading and writing: `python -m benchmarks.reading`. Needs Linux."""
 
 import io
 import multiprocessing
@@ -6,7 +6,7 @@ import resource
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -14,10 +14,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import table
-from engine.preparation import prepare
+from engine.prediction import predict
+from engine.preparation import Prepared, prepare
 from engine.proposal import propose, suggest_split
 from engine.reading import read_table
-from engine.table import Source
+from engine.run import make_run
+from engine.service.report import Answer
+from engine.table import Source, Table
+from engine.training import Attempt, Plan, attempt
+from stoker.workbooks.result import result_csv, result_workbook
+from stoker.workbooks.study import cleaning_workbook
 
 
 def history(rows: int, tags: int) -> pd.DataFrame:
@@ -40,29 +46,61 @@ def workbook_results() -> list[str]:
     return ["30,000 x 25", f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}x"]
 
 
-def write_plain(path: Path) -> None:
-    history(500_000, 30).to_csv(path)
+def write_plain(path: Path, rows: int, tags: int) -> None:
+    history(rows, tags).to_csv(path)
 
 
-def write_untidy(path: Path) -> None:
-    frame = history(500_000, 30)
+def write_untidy(path: Path, rows: int, tags: int) -> None:
+    frame = history(rows, tags)
     frame = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.001)
     frame.to_csv(path, sep=";", decimal=",", na_rep="I/O Timeout", date_format="%d.%m.%Y %H:%M")
 
 
-def read_and_clean(path: Path) -> list[str]:
-    def peak() -> str:
-        return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB"
+def peak() -> str:
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB"
 
+
+def seconds(action: Callable[[], object]) -> str:
+    return f"{timeit.timeit(action, timer=time.process_time, number=1):.2f} s"
+
+
+def prepared(data: Table) -> Prepared:
+    return prepare(data, propose(data, ("Tag 0",), suggest_split(data)).study)
+
+
+def read_and_clean(path: Path) -> list[str]:
     start = time.process_time()
     data = read_table([Source(path.name, path.read_bytes())])
     results = [f"{time.process_time() - start:.1f} s", peak()]
-    prepare(data, propose(data, ("Tag 0",), suggest_split(data)).study)
+    prepared(data)
     return [*results, peak()]
 
 
+def writing_results(rows: int) -> list[str]:
+    frame, plan = history(rows, 30).reset_index(), Plan(method="linear", repeats=1)
+    data = Table(frame.drop(columns="Time"), frame["Time"].dt.as_unit("ms"))
+    cleaned = prepared(data)
+
+    def attempt_all(tasks: Iterable[tuple[Prepared, int]]) -> list[Attempt]:
+        return [attempt(taught, plan, seed, lambda *_news: None) for taught, seed in tasks]
+
+    prediction = predict(make_run(data, ["history"], cleaned, plan, attempt_all).model, data)
+    return [
+        f"{rows:,}",
+        seconds(lambda: result_csv(prediction)),
+        seconds(lambda: result_workbook([Answer("Sensor", prediction)], ["shift"])),
+        seconds(lambda: cleaning_workbook(data, cleaned)),
+        peak(),
+    ]
+
+
 def main() -> None:
-    writers = {"plain": write_plain, "decimal commas, status words": write_untidy}
+    files = [
+        ("plain", write_plain, 50_000, 30),
+        ("plain", write_plain, 5000, 500),
+        ("plain", write_plain, 500_000, 30),
+        ("decimal commas, status words", write_untidy, 500_000, 30),
+    ]
     # A fresh process for each step, so that a peak is that step's own.
     spawn = multiprocessing.get_context("spawn")
     with (
@@ -71,11 +109,16 @@ def main() -> None:
     ):
         header = ["Workbook", "Stoker", "pandas with openpyxl", "Ratio"]
         print(table(header, [pool.submit(workbook_results).result()]), end="\n\n")
-        path, rows = Path(folder, "history.csv"), []
-        for form, write in writers.items():
-            pool.submit(write, path).result()
-            rows.append([form, *pool.submit(read_and_clean, path).result()])
-    print(table(["CSV, 500,000 x 30", "Reading", "Peak memory", "Peak with cleaning"], rows))
+        path, lines = Path(folder, "history.csv"), []
+        for form, write, rows, tags in files:
+            pool.submit(write, path, rows, tags).result()
+            lines.append(
+                [f"{rows:,} x {tags}, {form}", *pool.submit(read_and_clean, path).result()]
+            )
+        print(table(["CSV", "Reading", "Peak memory", "Peak with cleaning"], lines), end="\n\n")
+        header = ["Rows of 30 tags", "Result CSV", "Result workbook", "Cleaning workbook"]
+        written = pool.map(writing_results, (480, 50_000, 500_000))
+        print(table([*header, "Peak with training"], written))
 
 
 if __name__ == "__main__":

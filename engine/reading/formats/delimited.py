@@ -127,6 +127,8 @@ def _likeliest_separator(utf8: bytes) -> str:
 
     def score(name: str) -> tuple[float, bool]:
         rows = _first_rows(utf8, SEPARATORS[name])
+        if name == "spaces":  # "Time,Tag 1,Tag 2" holds no value.
+            rows = [row for row in rows if not re.search(r"[,;|][^\W\d]", " ".join(row))]
         cells = (cell.strip(PADDING) for row in rows if len(row) > 1 for cell in row)
         count = sum(map(str.isdigit, "".join(filter(_is_value, cells))))
         if name == "spaces":  # They also occur inside cells, so they must win by far.

@@ -25,6 +25,7 @@ def repacked(source, change):
         (b"", "empty"),
         (b" \r\n,,\r\n", "empty"),
         (b"Load,NOx\n", "no rows of values"),
+        (b"Time,Tag 1,Tag 2\n", "no rows of values"),
         (b"Time,Load,NOx\n,MW,ppm\n", "no rows of values"),
         (b"Dear colleague,\nplease find the data attached.", "no rows of values"),
         (b"PK\x03\x04 cut short", "damaged"),
