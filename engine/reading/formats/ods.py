@@ -29,8 +29,10 @@ def ods_sheets(archive: ZipFile, packed: int) -> dict[str, list[Strip]]:
     with archive.open(CONTENT) as xml:
         reader = _Reader((element for _event, element in iterparse(xml)), packed)
         sheets = []
-        while (strips := list(strips_of(reader.rows()))) or reader.sheet is not None:
-            assert reader.sheet is not None, "the content ends inside a sheet"
+        while True:
+            strips = list(strips_of(reader.rows()))
+            if reader.sheet is None:
+                break
             is_hidden = reader.sheet.get(f"{_TABLE}style-name") in reader.hidden_styles
             sheets.append((is_hidden, reader.sheet.attrib[f"{_TABLE}name"], strips))
     return {name: strips for _hidden, name, strips in sorted(sheets, key=lambda sheet: sheet[0])}

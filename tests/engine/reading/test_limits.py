@@ -137,3 +137,13 @@ def test_an_oversized_shift_is_tried_only_once(read, monkeypatch):
 def test_a_cell_that_lies_about_its_row(read, content):
     file = make.xlsx('<row r="300"><c r="Z3000000"><v>7</v></c></row>')
     assert content(read(Source("a", file))) == TABLE
+
+
+def test_open_document_sheets_come_visible_first(read):
+    hidden = (
+        '<style:style xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" style:name="h">'
+        '<style:table-properties table:display="false"/></style:style>'
+    )
+    start = '</table:table>{}<table:table table:name="{}" table:style-name="{}">'.format
+    file = make.ods(start(hidden, "Hidden", "h") + start("", "Empty", "shown"))
+    assert read(Source("a.ods", file)).sheets == ("Data", "Empty", "Hidden")
