@@ -94,10 +94,10 @@ def add_dots(
     most: int = MOST_DOTS,
 ) -> None:
     points = series.dropna()
-    # The extremes alone would draw a hollow band.
-    evenly = np.arange(0, len(points), 1 + 2 * len(points) // most)
     if len(points) > most:
-        points = points.iloc[np.union1d(evenly, thin(points.to_numpy(np.float64), most // 2))]
+        # Mostly an even sample, which shows how rare the extremes are.
+        evenly = np.linspace(0, len(points) - 1, most * 9 // 10, dtype=int)
+        points = points.iloc[np.union1d(evenly, thin(points.to_numpy(np.float64), most // 10))]
     marker = {"color": colour, "size": size, "symbol": symbol}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
 
