@@ -9,16 +9,14 @@ from stoker.server import workspace
 
 st.title(_("Storage"))
 figures = {
-    _("Database"): workspace().database.bytes,
+    _("Stored data"): workspace().database.bytes,
     _("Backups"): sum(backup.bytes for backup in workspace().backups.listed()),
     _("Free on the disk"): storage.free_bytes(workspace()),
 }
 with st.grid(len(figures), min_column_width=150):
     for name, count in figures.items():
         st.metric(name, size(count), border=True)
-st.caption(
-    _("Sizes below include what depends on each. The database reuses the room that deleting makes.")
-)
+st.caption(_("The sizes below include what depends on each."))
 show_tabs(
     {
         _("Datasets"): lambda space: show_holdings(storage.datasets(space)),

@@ -1,4 +1,4 @@
-"""Backups of a running server, on demand and on a schedule."""
+"""Backups of a running server, on demand and on a schedule, which also clears spare files."""
 
 import logging
 import threading
@@ -7,14 +7,14 @@ from pathlib import Path
 
 from pydantic import Field
 
-from engine.language import N_
+from engine.errors import InputError
+from engine.language import N_, _
 from engine.schema import Frozen
 from stoker.access.people import Person, Role
 from store.audit import record
 from store.backups import Backup, Occasion, list_backups
 from store.database import Database, GoneError, StorageError
 from store.datasets import list_datasets
-from store.files import remove
 from store.preferences import BACKUP_SCHEDULE, preference, save_preference
 from store.sensors import list_sensors
 
@@ -76,9 +76,11 @@ class Backups:
         return path
 
     def delete(self, person: Person, name: str) -> None:
-        """The file goes first: on a full disk, that makes room for the record."""
         path = self._find(person, name)
-        remove(path)
+        try:
+            path.unlink(missing_ok=True)
+        except PermissionError as error:
+            raise InputError(_("That backup is in use, or may not be deleted.")) from error
         self._record(person, N_("Deleted a backup"), path)
         self._wake.set()
 
@@ -90,15 +92,20 @@ class Backups:
         raise GoneError
 
     def _record(self, person: Person, action: str, path: Path) -> None:
-        with self._database.transaction() as cursor:
-            record(cursor, person.name, action, path.name)
+        """A full disk must not keep anyone from moving backups off it, so the log may stand in."""
+        try:
+            with self._database.transaction() as cursor:
+                record(cursor, person.name, action, path.name)
+        except StorageError:
+            logger.warning("%s: %s, %s", person.name, action, path.name)
 
     def _watch(self) -> None:
         while not self._closing.is_set():
             try:
+                self._database.sweep()
                 self._keep_schedule()
                 self.failing = False
-            except (StorageError, OSError) as error:
+            except Exception as error:  # Whatever it is, the next try may succeed.
                 if not self.failing:
                     logger.error("The scheduled backup failed: %s", error)
                 self.failing = True
@@ -114,4 +121,4 @@ class Backups:
         if due and (list_datasets(database) or list_sensors(database, retired_too=True)):
             database.back_up(Occasion.SCHEDULED)
             for old in earlier[schedule.kept - 1 :]:
-                remove(old.path)
+                old.path.unlink(missing_ok=True)

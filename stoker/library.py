@@ -16,12 +16,14 @@ from engine.result import Prediction
 from engine.study import Delay, Study
 from engine.table import Source, Table
 from stoker.delays import find_delays
-from store.database import Database
+from store.database import Database, GoneError, StorageError
 from store.datasets import load_table
 from store.runs import load_model_file
 from store.sensors import load_version_file
 from store.shifts import ShiftRecord, load_shift
 from store.studies import StudyRecord, list_studies
+
+_ROWS_OF_A_DAY = 1500
 
 
 class DamagedModelError(InputError):
@@ -43,7 +45,8 @@ class Library:
         self.delays = lru_cache(16)(self._delays)
         self.model = lru_cache(32)(self._model)
         self.version = lru_cache(64)(self._version)
-        self._shift = lru_cache(256)(self._load_shift)
+        self._short_shift = lru_cache(256)(self._load_shift)
+        self._long_shift = lru_cache(8)(self._load_shift)
 
     def study(self, study_id: int) -> StudyRecord:
         if found := list_studies(self._database, study_id):
@@ -72,14 +75,16 @@ class Library:
         return load_model(Source(f"#{run_id}", load_model_file(self._database, run_id)))
 
     def _version(self, version_id: int) -> Model:
-        file = Source("", load_version_file(self._database, version_id))
         try:
-            return load_model(file)
+            return load_model(Source("", load_version_file(self._database, version_id)))
+        except (GoneError, StorageError):
+            raise
         except InputError as error:
             raise DamagedModelError from error
 
     def prediction(self, record: ShiftRecord) -> Prediction:
-        return Prediction(self.version(record.version_id), *self._shift(record.id, record.created))
+        load = self._short_shift if record.rows <= _ROWS_OF_A_DAY else self._long_shift
+        return Prediction(self.version(record.version_id), *load(record.id, record.created))
 
     def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, pd.DataFrame]:
         """A shift that is uploaded again keeps its id, so its date is part of the key."""

@@ -38,7 +38,7 @@ def start_sample(workspace: Workspace, person: Person) -> int:
     sources = [Source(HISTORY_NAME, history_workbook())]
     table = workspace.preview(sources, ReadOptions())
     study = propose(table, (_(simulator.TARGETS[0]),), suggest_split(table)).study
-    study_id = start_study(workspace, person, sources, table, study)
+    study_id = start_study(workspace, person, sources, table, study, reuse=True)
     plans = [make_plan(AUTO, {"effort": "quick"}), make_plan("degwo-bp", repeats=3)]
     workspace.jobs.submit(person, study_id, plans)
     return study_id

@@ -78,6 +78,7 @@ def delete(workspace: Workspace, person: Person, item: Item) -> None:
         jobs = item.kind.delete(cursor, item.id)
         record(cursor, person.name, item.kind.action, item.name)
     workspace.jobs.stop(jobs or [])
+    workspace.database.sweep()
 
 
 def free_bytes(workspace: Workspace) -> int:

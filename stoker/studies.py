@@ -9,17 +9,23 @@ from stoker.access.people import Person, Role
 from stoker.workspace import Workspace
 from store.audit import record
 from store.datasets import add_dataset
-from store.studies import StudyRecord, add_study, update_study
+from store.studies import StudyRecord, add_study, ensure_study, update_study
 
 
 def start_study(
-    workspace: Workspace, person: Person, sources: Sequence[Source], table: Table, study: Study
+    workspace: Workspace,
+    person: Person,
+    sources: Sequence[Source],
+    table: Table,
+    study: Study,
+    reuse: bool = False,
 ) -> int:
     person.require(Role.ENGINEER)
     with workspace.database.transaction() as cursor:
         files = ", ".join(source.name for source in sources)
         record(cursor, person.name, N_("Uploaded history"), files)
-        return add_study(cursor, add_dataset(cursor, sources, table), study)
+        add = ensure_study if reuse else add_study
+        return add(cursor, add_dataset(cursor, sources, table), study)
 
 
 def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study: Study) -> int:

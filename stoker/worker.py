@@ -1,6 +1,7 @@
 """One worker process, which can be stopped or can crash without harming any other.
 
-It is an executor of its own, because killing one process of a loky executor fails all its tasks.
+It is a bare loky process, not an executor: an executor keeps both ends of its result pipe open,
+and so waits for ever on a worker that is killed half-way through an answer.
 """
 
 import importlib
@@ -8,14 +9,14 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+import cloudpickle
 import psutil
-from joblib.externals.loky import ProcessPoolExecutor
-from joblib.externals.loky.process_executor import TerminatedWorkerError
+from joblib.externals.loky.backend.process import LokyProcess
 
 from stoker import ONE_THREAD
 
@@ -24,6 +25,7 @@ Listener = Callable[..., None]
 
 _TICK_SECONDS = 0.1
 _MOST_OF_THE_MEMORY = 0.9
+_MOST_IDLE_BYTES = 2**30
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _to_parent: list[Any] = []
 
@@ -39,86 +41,101 @@ class Worker:
 
     def _start(self) -> None:
         self._pipe, far_end = multiprocessing.Pipe()
-        self._executor = ProcessPoolExecutor(
-            1, env=ONE_THREAD, initializer=_settle_in, initargs=(far_end, self._background)
-        )
-        self._executor.submit(_preload, self._preload)
+        far_lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
+        arguments = (far_end, far_lifeline, self._preload)
+        self._child = LokyProcess(target=_work, args=arguments, daemon=True, env=ONE_THREAD)
+        self._child.start()
+        far_end.close()
+        far_lifeline.close()
+        self._process = psutil.Process(self._child.pid)
+        if self._background:  # Pages and shifts then get a core at once, however much is training.
+            with suppress(psutil.Error):
+                self._process.nice(_LOW_PRIORITY)
 
     def stop(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        with suppress(psutil.NoSuchProcess):
+            self._process.kill()
+        self._child.join()
         self._pipe.close()
+        self._lifeline.close()
 
     def run(
         self, task: Callable[[], Result], listen: Listener | None, check: Callable[[], None]
     ) -> Result:
         """An exception from `check` or `listen` stops the task."""
         check()
+        if not self._child.is_alive():  # It died while idle, through no fault of this task.
+            self._restart()
         try:
-            future = self._submit(task)
-            self._follow(future, listen, check)
+            with _as_crash():
+                self._pipe.send_bytes(cloudpickle.dumps(task))
+            while (message := self._receive(check))[0] == "news":
+                if listen:
+                    listen(*message[1])
         except BaseException:
             self._restart()
             raise
-        if isinstance(error := future.exception(), TerminatedWorkerError):
+        if self._bytes_held() > _MOST_IDLE_BYTES:
             self._restart()
-            raise WorkerCrashError from error
-        return future.result()
+        if message[0] == "error":
+            raise message[1]
+        return message[1]
 
-    def _follow(
-        self, future: Future[Any], listen: Listener | None, check: Callable[[], None]
-    ) -> None:
-        done, finished = threading.Event(), False
-        future.add_done_callback(lambda _future: done.set())
-        while not finished:
+    def _receive(self, check: Callable[[], None]) -> tuple[str, Any]:
+        while True:
             check()
-            finished = done.wait(_TICK_SECONDS)
-            while listen and self._pipe.poll():
-                try:
-                    news = self._pipe.recv()
-                except (EOFError, OSError) as error:
-                    raise WorkerCrashError from error
-                listen(*news)
+            # Before the machine runs out of memory, and picks a victim of its own.
+            held = self._bytes_held()
+            if held > _MOST_OF_THE_MEMORY * (held + psutil.virtual_memory().available):
+                raise WorkerCrashError
+            with _as_crash():
+                if self._pipe.poll(_TICK_SECONDS):
+                    return self._pipe.recv()
 
-    def _submit(self, task: Callable[[], Result]) -> Future[Result]:
-        try:
-            return self._executor.submit(task)
-        except TerminatedWorkerError:  # It died while idle, through no fault of this task.
-            self._restart()
-            return self._executor.submit(task)
+    def _bytes_held(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return self._process.memory_info().rss
+        return 0
 
     def _restart(self) -> None:
         self.stop()
         self._start()
 
 
+@contextmanager
+def _as_crash() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError) as error:
+        raise WorkerCrashError from error
+
+
 def tell(*news: object) -> None:
     """For a task in a worker: call its listener with these arguments."""
-    _to_parent[0].send(news)
+    _to_parent[0].send(("news", news))
 
 
-def _settle_in(pipe: Any, background: bool) -> None:
+def _work(pipe: Any, lifeline: Any, preload: str) -> None:
     _to_parent.append(pipe)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which stops us.
-    if background:  # Pages and shifts then get a core at once, however much is training.
-        with suppress(psutil.AccessDenied):  # It is lower still already.
-            psutil.Process().nice(_LOW_PRIORITY)
-    threading.Thread(target=_watch, args=[pipe], daemon=True).start()
+    threading.Thread(target=_die_with_parent, args=[lifeline], daemon=True).start()
+    importlib.import_module(preload)
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_perform(pipe.recv()))
 
 
-def _watch(pipe: Any) -> None:
-    """Die with the parent, and before the machine runs out of memory and picks its own victim.
-
-    Nothing is ever sent this way, so the pipe stirs only when the parent has gone.
-    """
-    process = psutil.Process()
+def _perform(task: Callable[[], object]) -> tuple[str, object]:
     try:
-        while not pipe.poll(2 * _TICK_SECONDS):
-            held = process.memory_info().rss
-            if held > _MOST_OF_THE_MEMORY * (held + psutil.virtual_memory().available):
-                break
+        return "result", task()
+    except Exception as error:
+        error.add_note("".join(traceback.format_tb(error.__traceback__)))
+        return "error", error
+
+
+def _die_with_parent(lifeline: Any) -> None:
+    """Nothing is ever sent this way, so the read ends only when the parent has gone."""
+    try:
+        lifeline.recv()
     finally:
         os._exit(1)
-
-
-def _preload(module: str) -> None:
-    importlib.import_module(module)

@@ -1,5 +1,6 @@
 """Everything that a running server holds: the database, the workers and the queue."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -25,6 +26,7 @@ _MOST_TRAINERS = 8
 class Workspace:
     def __init__(self, settings: Settings, shared: bool = False) -> None:
         workers = settings.workers or min(cpu_count(), _MOST_TRAINERS)
+        self._history_readers = threading.Semaphore(_READERS - 1)  # One is kept for shifts.
         with ExitStack() as stack:
             hold = stack.enter_context
             self.database = hold(closing(Database(settings.data_dir, settings.backups)))
@@ -41,16 +43,17 @@ class Workspace:
 
     def preview(self, sources: Sequence[Source], options: ReadOptions) -> Table:
         """Nothing is stored until a study is started."""
-        return self._read(partial(read_table, sources, options), sources, "history")
+        with self._history_readers:
+            return self._read(partial(read_table, sources, options), sources)
 
     def read_shift(
         self, memory: Remembered, sources: Sequence[Source], options: ReadOptions
     ) -> Table:
-        return self._read(partial(read_shift, sources, memory, options), sources, "shift")
+        return self._read(partial(read_shift, sources, memory, options), sources)
 
-    def _read(self, task: Callable[[], Table], sources: Sequence[Source], lane: str) -> Table:
+    def _read(self, task: Callable[[], Table], sources: Sequence[Source]) -> Table:
         try:
-            return self._readers.submit(in_this_language(task), lane=lane).result()
+            return self._readers.submit(in_this_language(task)).result()
         except (WorkerCrashError, MemoryError) as error:
             raise InputError(
                 _(

@@ -102,6 +102,15 @@ def delete_token(cursor: Cursor, token_id: int) -> None:
     one_row(cursor, "DELETE FROM tokens WHERE id = ? RETURNING id", token_id)
 
 
+def replace_accounts(cursor: Cursor, accounts: list[Account], tokens: list[Token]) -> None:
+    cursor.execute("DELETE FROM accounts; DELETE FROM tokens")
+    for account in sorted(accounts, key=lambda one: one.role != Role.ADMINISTRATOR):
+        account_id = add_account(cursor, account.name, account.role, account.password_hash)
+        for token in tokens:
+            if token.account_id == account.id:
+                add_token(cursor, token.name, account_id, token.digest)
+
+
 def ended_sessions(database: Database) -> set[str]:
     return {session for (session,) in database.rows("SELECT session FROM sign_outs")}
 

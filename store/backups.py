@@ -1,8 +1,12 @@
-"""The folder of backups. Each is a whole database, named for when and why it was made."""
+"""Backups. Each is a zip of a data folder's database and files, named for when and why."""
 
+import logging
+import os
 import re
 import shutil
-from contextlib import closing, suppress
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -12,8 +16,10 @@ import duckdb
 
 from engine.errors import InputError
 from engine.language import _
-from store.files import NAME, claimed, connect, copy_database, log_of, version_of
+from store import blobs
+from store.folder import NAME, claimed, connect, log_of, version_of
 
+logger = logging.getLogger(__name__)
 _TIME = "%Y%m%d-%H%M%S"
 
 
@@ -32,18 +38,44 @@ class Backup:
     bytes: int
 
 
-def new_backup_path(folder: Path, occasion: Occasion) -> Path:
+def write_backup(folder: Path, occasion: Occasion, members: Mapping[str, Path]) -> Path:
+    """It appears whole or not at all."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    when = datetime.now()
-    while (path := folder / f"stoker-{when:{_TIME}}-{occasion}.duckdb").exists():
+    when, unfinished = datetime.now(), folder / "unfinished.part"
+    while (path := folder / f"stoker-{when:{_TIME}}-{occasion}.zip").exists():
         when += timedelta(seconds=1)
+    try:
+        with unfinished.open("wb") as file:
+            with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+                for name, member in members.items():
+                    if member.is_file():
+                        archive.write(member, name)
+                    else:  # One lost file must not stop all backups of the rest.
+                        logger.error("%s is missing, so the backup lacks it.", member)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
     return path
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """Always the same place, so that what a crash leaves there is cleared the next time."""
+    scratch = folder / "scratch"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def list_backups(folder: Path) -> list[Backup]:
     """Newest first."""
     backups = []
-    for path in sorted(folder.glob("stoker-*.duckdb"), reverse=True):
+    for path in sorted(folder.glob("stoker-*.zip"), reverse=True):
         # One may be deleted as we look, and any other file is none of our business.
         with suppress(FileNotFoundError, ValueError):
             if match := re.fullmatch(r"stoker-(.+)-(\w+)", path.stem):
@@ -53,25 +85,37 @@ def list_backups(folder: Path) -> list[Backup]:
 
 
 def restore(backup: Path, folder: Path, backups: Path) -> Path | None:
-    """Gives the place where the database that was there, sound or not, is now kept."""
-    live, restored = folder / NAME, folder / "restored.part"
-    with claimed(folder):
+    """Gives the backup in which what was there, sound or not, is now kept."""
+    live, files = folder / NAME, folder / blobs.FOLDER
+    with claimed(folder), scratch_in(folder) as scratch:
         try:
-            # Read through and written anew, so that damage shows before anything is replaced.
-            with closing(connect(backup, read_only=True)) as source:
-                if not version_of(source, backup):
-                    raise InputError(_("“{file}” is not a Stoker backup.").format(file=backup))
-                copy_database(source, restored)
-            kept = new_backup_path(backups, Occasion.REPLACED)
-            for old, new in ((live, kept), (log_of(live), log_of(kept))):
-                if old.exists():
-                    shutil.move(old, new)
-            restored.replace(live)
-        except (OSError, duckdb.Error) as error:
+            _unpack(backup, scratch)
+            files.mkdir(exist_ok=True)
+            present = filter(Path.is_file, (live, log_of(live), *files.iterdir()))
+            members = {path.relative_to(folder).as_posix(): path for path in present}
+            kept = write_backup(backups, Occasion.REPLACED, members) if members else None
+            for path in scratch.glob(f"{blobs.FOLDER}/*"):
+                path.replace(files / path.name)
+            log_of(live).unlink(missing_ok=True)
+            (scratch / NAME).replace(live)
+        except OSError as error:
             raise InputError(
-                _(
-                    "“{file}” could not be restored: it is damaged or not a backup, or the disk "
-                    "is full. ({error})"
-                ).format(file=backup, error=error)
+                _("“{file}” could not be restored: {reason}.").format(
+                    file=backup, reason=error.strerror
+                )
             ) from error
-    return kept if kept.exists() else None
+    return kept
+
+
+def _unpack(backup: Path, scratch: Path) -> None:
+    """The zip's checksums show any damage before anything is replaced."""
+    refusal = InputError(_("“{file}” is damaged or is not a Stoker backup.").format(file=backup))
+    try:
+        with zipfile.ZipFile(backup) as archive:
+            archive.extractall(scratch)
+        with closing(connect(scratch / NAME)) as connection:
+            if not version_of(connection, backup):
+                raise refusal
+            connection.execute("CHECKPOINT")
+    except (zipfile.BadZipFile, EOFError, duckdb.Error) as error:
+        raise refusal from error

@@ -1,10 +1,11 @@
-"""The one connection to the database."""
+"""The one connection to the database, and the files that belong to it."""
 
+import errno
 import logging
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,21 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import _
-from store.backups import Occasion, new_backup_path
-from store.files import MIGRATIONS, NAME, claimed, connect, copy_database, log_of, version_of
-from store.files import Cursor as Cursor
+from store import blobs
+from store.backups import Occasion, scratch_in, write_backup
+from store.folder import (
+    MIGRATIONS,
+    NAME,
+    Connection,
+    claimed,
+    connect,
+    copy_database,
+    log_of,
+    version_of,
+)
 
 logger = logging.getLogger(__name__)
-_DISK_TROUBLE = (duckdb.FatalException, duckdb.IOException, duckdb.TransactionException)
+_DISK_TROUBLE = (OSError, duckdb.FatalException, duckdb.IOException, duckdb.TransactionException)
 
 
 class StorageError(InputError):
@@ -35,6 +45,14 @@ class ChangedError(InputError):
         return _("Someone else has just changed this. Look at it as it is now, and try again.")
 
 
+class Cursor:
+    """One transaction. `keep` stores bytes as a file, and gives the name for a row to hold."""
+
+    def __init__(self, connection: Connection, files: blobs.Blobs) -> None:
+        self.execute, self.executemany = connection.execute, connection.executemany
+        self.keep = files.put
+
+
 class Database:
     """Only one process opens it. Any thread may call: each call has a cursor of its own, and
     writes take turns, since DuckDB fails one of two transactions that touch the same row.
@@ -47,22 +65,16 @@ class Database:
         self._in_use, self._cursors = threading.Condition(), 0
         with ExitStack() as held:
             held.enter_context(claimed(folder))
-            try:
-                self._connection = connect(self._path)
-            except duckdb.Error as error:
-                raise InputError(
-                    _(
-                        "The database “{path}” cannot be opened. If it is damaged, put a backup "
-                        "in its place with “stoker restore”. ({error})"
-                    ).format(path=self._path, error=error)
-                ) from error
+            self.files = blobs.Blobs(folder)
+            self._connection, self._spoiled = self._open(), False
             held.callback(lambda: self._connection.close())
-            self._spoiled = False
             self._migrate()
             self._held = held.pop_all()
 
     def close(self) -> None:
-        self._held.close()
+        with self._copying, self._in_use:
+            self._in_use.wait_for(lambda: not self._cursors)
+            self._held.close()
 
     def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
         with self._cursor() as cursor:
@@ -76,6 +88,10 @@ class Database:
     def value(self, query: str, *parameters: object) -> Any:
         return self.row(query, *parameters)[0]
 
+    def file(self, query: str, *parameters: object) -> bytes:
+        """The content of the one that the query names."""
+        return self.files.get(self.value(query, *parameters))
+
     def frame(self, query: str, *parameters: object) -> pd.DataFrame:
         with self._cursor() as cursor:
             return cursor.execute(query, parameters).df()
@@ -85,33 +101,60 @@ class Database:
         """All or nothing: a cursor that closes before its commit rolls back."""
         with self._writing, self._cursor() as cursor:
             cursor.begin()
-            yield cursor
+            yield Cursor(cursor, self.files)
             cursor.commit()
 
     @property
     def bytes(self) -> int:
-        return sum(
-            part.stat().st_size for part in (self._path, log_of(self._path)) if part.exists()
-        )
+        total = 0
+        for path in (self._path, log_of(self._path), *self.files.folder.iterdir()):
+            with suppress(FileNotFoundError):
+                total += path.stat().st_size
+        return total
+
+    def sweep(self) -> None:
+        """Delete the files that no row names, unless a backup may be about to copy them."""
+        if self._copying.acquire(blocking=False):
+            try:
+                with self._writing, self._cursor() as cursor:
+                    self.files.keep_only(_files_in_use(cursor))
+            finally:
+                self._copying.release()
 
     def back_up(self, occasion: Occasion) -> Path:
         failure = _("No backup could be made in “{folder}”: {reason}.")
         try:
-            with self._copying, self._cursor() as cursor:
-                path = new_backup_path(self.backups, occasion)
-                # With as much again to spare, so that backups are never what fills the disk.
-                if shutil.disk_usage(self.backups).free < 2 * self.bytes:
-                    reason = _("its disk is too full")
-                    raise StorageError(failure.format(folder=self.backups, reason=reason))
-                copy_database(cursor, path)
+            self.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # With as much again to spare, so that backups are never what fills the disk.
+            if shutil.disk_usage(self.backups).free < 2 * self.bytes:
+                raise OSError(errno.ENOSPC, _("its disk is too full"))
+            with self._copying, scratch_in(self.folder) as scratch:
+                with self._writing, self._cursor() as cursor:
+                    copy_database(cursor, scratch / NAME)
+                    names = _files_in_use(cursor)
+                members = {f"{blobs.FOLDER}/{name}": self.files.folder / name for name in names}
+                return write_backup(self.backups, occasion, {NAME: scratch / NAME, **members})
         except OSError as error:
             raise StorageError(
                 failure.format(folder=self.backups, reason=error.strerror)
             ) from error
-        return path
+
+    def _open(self) -> Connection:
+        try:
+            # A new database would have no accounts, and would sweep all the files away.
+            if not self._path.exists() and any(self.files.folder.iterdir()):
+                raise FileNotFoundError(_("It is missing."))
+            return connect(self._path)
+        except (OSError, duckdb.Error) as error:
+            raise InputError(
+                _(
+                    "The database “{path}” cannot be opened. If it is damaged, put a backup in "
+                    "its place with “stoker restore”. ({error})"
+                ).format(path=self._path, error=error)
+            ) from error
 
     @contextmanager
-    def _cursor(self) -> Iterator[Cursor]:
+    def _cursor(self) -> Iterator[Connection]:
         """A checkpoint that finds the disk full leaves DuckDB useless until it is opened again."""
         try:
             with self._connected() as connection, connection.cursor() as cursor:
@@ -127,7 +170,7 @@ class Database:
             ) from error
 
     @contextmanager
-    def _connected(self) -> Iterator[Cursor]:
+    def _connected(self) -> Iterator[Connection]:
         with self._in_use:
             # Not for ever: this thread may itself hold one of the cursors.
             idle = self._in_use.wait_for(lambda: not (self._spoiled and self._cursors), 5)
@@ -145,6 +188,8 @@ class Database:
     def _migrate(self) -> None:
         with self._cursor() as cursor:
             version = version_of(cursor, self._path)
+        if version < len(MIGRATIONS):
+            self._connection.create_function("keep", self.files.put, side_effects=True)
         for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
             if version:
                 self.back_up(Occasion.UPGRADE)
@@ -152,6 +197,12 @@ class Database:
                 cursor.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
                 cursor.execute(migration.read_text(encoding="utf-8"))
                 cursor.execute("INSERT INTO format VALUES (?)", [number])
+
+
+def _files_in_use(cursor: Connection) -> set[str]:
+    if not cursor.execute("FROM duckdb_views() WHERE view_name = 'files_in_use'").fetchall():
+        return set()  # Format 1, as it is backed up before its migration.
+    return {name for (name,) in cursor.execute("FROM files_in_use").fetchall()}
 
 
 def one_row(cursor: Cursor, query: str, *parameters: object) -> tuple[Any, ...]:

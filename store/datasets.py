@@ -42,11 +42,14 @@ def add_dataset(cursor: Cursor, sources: Sequence[Source], table: Table) -> int:
     [(dataset_id,)] = cursor.execute(
         "INSERT INTO datasets (fingerprint, files, row_count, tags, created, bytes) "
         "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-        [mark, names, len(table), tags, datetime.now(), size],
+        [mark, names, len(table), cursor.keep(tags), datetime.now(), size],
     ).fetchall()
     cursor.executemany(
         "INSERT INTO originals VALUES (?, ?, ?)",
-        [(dataset_id, position, source.content) for position, source in enumerate(sources)],
+        [
+            (dataset_id, position, cursor.keep(source.content))
+            for position, source in enumerate(sources)
+        ],
     )
     return int(dataset_id)
 
@@ -57,9 +60,9 @@ def list_datasets(database: Database) -> list[DatasetRecord]:
 
 
 def load_table(database: Database, dataset_id: int) -> Table:
-    return unpack_table(database.value("SELECT tags FROM datasets WHERE id = ?", dataset_id))
+    return unpack_table(database.file("SELECT tags FROM datasets WHERE id = ?", dataset_id))
 
 
 def load_original(database: Database, dataset_id: int, position: int) -> bytes:
     query = "SELECT content FROM originals WHERE dataset_id = ? AND position = ?"
-    return database.value(query, dataset_id, position)
+    return database.file(query, dataset_id, position)

@@ -1,4 +1,4 @@
-"""Tables and arrays as the bytes of a BLOB."""
+"""Tables and arrays as bytes, to be stored."""
 
 import io
 from dataclasses import fields

@@ -33,18 +33,19 @@ class RunRecord:
 
 def add_run(database: Database, job_id: int, run: Run) -> None:
     """Store the run and finish its job together, unless the job has been cancelled."""
-    row = [
+    row: list[object] = [
         job_id,
         np.mean([attempt.error for attempt in run.attempts]),
         np.mean([attempt.seconds for attempt in run.attempts]),
         run.best.learned.trace.hidden,
         run.best.learned.trace.evaluations,
+    ]
+    files = [
         pack_array(np.array([attempt.losses for attempt in run.attempts])),
-        run.best.learned.trace.model_dump_json(),
+        run.best.learned.trace.model_dump_json().encode(),
         pack_array(run.best.predicted),
         dump_model(run.model),
     ]
-    size = sum(len(cell) for cell in row if isinstance(cell, bytes))
     scores = [
         (job_id, score.seed, score.target, score.part.key, m.rmse, m.mae, m.mape, m.r2)
         for attempt in run.attempts
@@ -53,7 +54,8 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
     ]
     with database.transaction() as cursor:
         if move_job(cursor, job_id, State.DONE):
-            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, size])
+            row += [*map(cursor.keep, files), sum(map(len, files))]
+            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             cursor.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
 
 
@@ -74,7 +76,7 @@ def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
 def load_losses(database: Database, run_ids: Iterable[int]) -> dict[int, Floats]:
     """Each run's validation losses, as seeds by blocks."""
     rows = database.rows("SELECT id, losses FROM runs WHERE id IN ?", list(run_ids))
-    return {run_id: unpack_array(losses) for run_id, losses in rows}
+    return {run_id: unpack_array(database.files.get(losses)) for run_id, losses in rows}
 
 
 def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:
@@ -98,12 +100,12 @@ def study_of(database: Database, run_id: int) -> tuple[int, Plan] | None:
 
 
 def load_model_file(database: Database, run_id: int) -> bytes:
-    return database.value("SELECT model FROM runs WHERE id = ?", run_id)
+    return database.file("SELECT model FROM runs WHERE id = ?", run_id)
 
 
 def load_trace(database: Database, run_id: int) -> Trace:
-    return Trace.model_validate_json(database.value("SELECT trace FROM runs WHERE id = ?", run_id))
+    return Trace.model_validate_json(database.file("SELECT trace FROM runs WHERE id = ?", run_id))
 
 
 def load_predicted(database: Database, run_id: int) -> Floats:
-    return unpack_array(database.value("SELECT predicted FROM runs WHERE id = ?", run_id))
+    return unpack_array(database.file("SELECT predicted FROM runs WHERE id = ?", run_id))

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from engine.archive import pack, unpack
 from engine.training import Attempt
+from store.blobs import DamagedError
 from store.database import Database
 
 
@@ -16,14 +17,15 @@ def add_seed(database: Database, job_id: int, task: int, attempt: Attempt) -> No
     content = pack(_adapter().dump_python(attempt, mode="json", context=arrays), arrays)
     with database.transaction() as cursor:
         query = "INSERT INTO seeds SELECT id, ?, ? FROM jobs WHERE id = ? AND state = 'running'"
-        cursor.execute(query, [task, content, job_id])
+        cursor.execute(query, [task, cursor.keep(content), job_id])
 
 
 def seeds_of(database: Database, job_id: int) -> dict[int, Attempt]:
     attempts = {}
-    for task, content in database.rows("SELECT task, attempt FROM seeds WHERE job_id = ?", job_id):
-        description, arrays = unpack(content)
-        with suppress(ValidationError):  # Another release wrote it, so it is trained again.
+    for task, name in database.rows("SELECT task, attempt FROM seeds WHERE job_id = ?", job_id):
+        # One that is damaged, or that another release wrote, is trained again.
+        with suppress(DamagedError, ValidationError):
+            description, arrays = unpack(database.files.get(name))
             attempts[task] = _adapter().validate_python(description, context=arrays)
     return attempts
 

@@ -1,4 +1,4 @@
-"""Sensors and their versions. Each version keeps its own copy of its model."""
+"""Sensors and their versions. A version keeps its model, whatever becomes of the run."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -58,13 +58,12 @@ def add_version(
     """False if this model is the newest version already, as after a double click."""
     return cursor.execute(
         """
-        INSERT INTO versions (sensor_id, run_id, method, who, why, created, digest, model, bytes)
-        SELECT $1, $2, $3, $4, $5, $6, sha256($7), $7, octet_length($7)
-        WHERE sha256($7) IS DISTINCT FROM (
-            SELECT digest FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
+        INSERT INTO versions (sensor_id, run_id, method, who, why, created, model, bytes)
+        SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE $7 IS DISTINCT FROM (
+            SELECT model FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
         )
         """,
-        [sensor_id, run_id, method, who, why, datetime.now(), model],
+        [sensor_id, run_id, method, who, why, datetime.now(), cursor.keep(model), len(model)],
     ).fetchone() == (1,)
 
 
@@ -85,7 +84,7 @@ def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRe
     rows = database.rows(
         """
         SELECT sensors.id, name, setup, retired,
-            list((versions.id, run_id, method, who, why, created, digest) ORDER BY versions.id)
+            list((versions.id, run_id, method, who, why, created, model) ORDER BY versions.id)
         FROM sensors JOIN versions ON sensor_id = sensors.id
         WHERE ? OR NOT retired GROUP BY ALL ORDER BY retired, name
         """,
@@ -104,11 +103,11 @@ def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRe
 
 
 def load_version_file(database: Database, version_id: int) -> bytes:
-    return database.value("SELECT model FROM versions WHERE id = ?", version_id)
+    return database.file("SELECT model FROM versions WHERE id = ?", version_id)
 
 
 def add_challenge(cursor: Cursor, study_id: int, version_id: int) -> None:
-    cursor.execute("INSERT INTO challenges VALUES (?, ?)", [study_id, version_id])
+    cursor.execute("INSERT OR REPLACE INTO challenges VALUES (?, ?)", [study_id, version_id])
 
 
 def latest_challenge(database: Database, version_id: int) -> int | None:

@@ -52,7 +52,16 @@ def add_shift(
     cursor.execute(
         f"INSERT INTO shifts ({_COLUMNS}, tags, results, bytes) "
         "VALUES (coalesce(?, nextval('shift_ids')), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [earlier, *key, list(files), *ends, len(tags), datetime.now(), *blobs, size],
+        [
+            earlier,
+            *key,
+            list(files),
+            *ends,
+            len(tags),
+            datetime.now(),
+            *map(cursor.keep, blobs),
+            size,
+        ],
     )
 
 
@@ -75,4 +84,4 @@ def shifts_between(
 
 def load_shift(database: Database, shift_id: int) -> tuple[Table, pd.DataFrame]:
     tags, results = database.row("SELECT tags, results FROM shifts WHERE id = ?", shift_id)
-    return unpack_table(tags), unpack_frame(results)
+    return unpack_table(database.files.get(tags)), unpack_frame(database.files.get(results))

@@ -34,6 +34,13 @@ def add_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
     return one_row(cursor, query, study.model_dump_json(), datetime.now(), dataset_id)[0]
 
 
+def ensure_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
+    """An equal one if there is one, as after a double click."""
+    query = "SELECT max(id) FROM studies WHERE dataset_id = ? AND definition = ?"
+    (known,) = one_row(cursor, query, dataset_id, study.model_dump_json())
+    return known or add_study(cursor, dataset_id, study)
+
+
 def check_unchanged(cursor: Cursor, record: StudyRecord) -> None:
     (stored,) = one_row(cursor, "SELECT definition FROM studies WHERE id = ?", record.id)
     if Study.model_validate_json(stored) != record.study:

@@ -8,13 +8,16 @@ from typing import Any
 import streamlit as st
 
 from engine.language import _, in_this_language
+from pages.shared.visit import while_allowed
 from stoker import sample
 
 
 def offer(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
     safe = re.sub(r"[^\w.-]+", "_", name).lstrip("._")[-120:]
     options.setdefault("icon", ":material/download:")
-    st.download_button(label, in_this_language(make), safe, on_click="ignore", **options)
+    st.download_button(
+        label, in_this_language(while_allowed(make)), safe, on_click="ignore", **options
+    )
 
 
 def named_after(file: str, ending: str) -> str:

@@ -9,7 +9,7 @@ from engine.language import _
 from engine.training import Plan
 from pages.shared.downloads import offer
 from pages.shared.links import go_to
-from pages.shared.text import errors_shown
+from pages.shared.text import confirmed, errors_shown
 from pages.shared.visit import visitor
 from stoker.plans import BASELINES
 from stoker.server import workspace
@@ -26,10 +26,8 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
     if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
         workspace().jobs.submit(visitor(), record.id, [refit])
         go_to("leaderboard", study=record.id)
-    if plans[run_id] in BASELINES:
-        return
-    sure = st.checkbox(_("I want to delete this run"), key=f"delete-{run_id}")
-    if sure and st.button(_("Delete it"), key=f"deleted-{run_id}", icon=":material/delete:"):
+    loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
+    if plans[run_id] not in BASELINES and confirmed(_("Delete this run"), loss, f"run {run_id}"):
         with errors_shown():
             delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
             go_to("leaderboard", study=record.id)

@@ -1,5 +1,6 @@
 """Who is looking at the page."""
 
+from collections.abc import Callable
 from html import escape
 
 import streamlit as st
@@ -28,6 +29,17 @@ def visitor() -> Person:
 
 def is_engineer() -> bool:
     return visitor().may(Role.ENGINEER)
+
+
+def while_allowed(make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """A download is made at its click, without a new run, and its owner may be demoted by then."""
+    role, cookies = visitor().role, dict(st.context.cookies)
+
+    def checked() -> bytes:
+        (workspace().directory.visitor(cookies) or Person("", Role.OPERATOR)).require(role)
+        return make()
+
+    return checked
 
 
 def show_account(person: Person) -> None:

@@ -25,6 +25,8 @@ def create_account(
             raise InputError(_("There is already an account “{name}”.").format(name=name))
         accounts.add_account(cursor, name, role, password_hash)
         record(cursor, person.name, N_("Created an account"), f"{name} · {role}")
+        if not workspace.directory.accounts:
+            withdraw_code(workspace.database.folder)
 
 
 def change_role(workspace: Workspace, person: Person, account: Account, role: Role) -> None:

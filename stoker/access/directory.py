@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from engine.language import _
 from stoker.access.passwords import Throttle, matches
 from stoker.access.people import AT_THE_SERVER, Person, Role
 from store.accounts import Account, end_session, ended_sessions, list_accounts, list_tokens
-from store.database import Cursor, Database
+from store.database import Cursor, Database, StorageError
 
 SESSION_LIFE = timedelta(days=14)
 KEY_FILE = "cookie.key"
@@ -35,6 +35,7 @@ class Directory:
         self.cookie_name = f"stoker-{digest(key)[:8]}"
         self.throttle = Throttle()
         self._changing = threading.Lock()
+        self._ended = ended_sessions(database)
         self._load()
 
     @property
@@ -73,7 +74,8 @@ class Directory:
 
     def sign_out(self, cookies: Mapping[str, str]) -> None:
         if session := self._session(cookies):
-            with self.change() as cursor:
+            self._ended.add(session[1])  # It ends even if the disk is too full to note that.
+            with suppress(StorageError), self._database.transaction() as cursor:
                 end_session(cursor, session[1], datetime.now() - 2 * SESSION_LIFE)
 
     @contextmanager
@@ -87,7 +89,6 @@ class Directory:
     def _load(self) -> None:
         self.accounts = {account.id: account for account in list_accounts(self._database)}
         self.tokens = {token.digest: token for token in list_tokens(self._database)}
-        self._ended = ended_sessions(self._database)
 
     def _session(self, cookies: Mapping[str, str]) -> tuple[Account, str] | None:
         try:

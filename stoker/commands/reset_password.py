@@ -4,7 +4,7 @@ from engine.errors import InputError
 from engine.language import _
 from stoker.access.codes import issue_code
 from stoker.commands.folders import add_folders, settings_from
-from store.files import NAME
+from store.folder import NAME
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -103,15 +103,20 @@ class JobQueue:
         try:
             if self._insist(job, partial(self._move, job.id, State.RUNNING)):
                 self._train(job)
-        except CancelledError:
+        except Exception as error:
+            if isinstance(error, WorkerCrashError):  # A service manager may stop workers first.
+                self._closing.wait(_RETRY_SECONDS)
             if self._closing.is_set():  # An orderly stop does not count as an interruption.
                 self._move(job.id, State.QUEUED)
-        except Exception as error:
-            message = _explain(error)
-            logger.error("Job %d failed: %s", job.id, message, exc_info=message is _OWN_FAULT)
-            self._insist(job, partial(self._move, job.id, State.FAILED, message))
+            elif not isinstance(error, CancelledError):
+                self._fail(job, error)
         finally:
             del self._progress[job.id]
+
+    def _fail(self, job: JobRecord, error: Exception) -> None:
+        message = _explain(error)
+        logger.error("Job %d failed: %s", job.id, message, exc_info=message is _OWN_FAULT)
+        self._insist(job, partial(self._move, job.id, State.FAILED, message))
 
     def _train(self, job: JobRecord) -> None:
         progress, record = self._progress[job.id], self._library.study(job.study_id)

@@ -25,7 +25,7 @@ from store.datasets import add_dataset
 from store.runs import RunRecord, ranked_runs, study_of
 from store.sensors import SensorRecord, add_challenge
 from store.shifts import list_shifts
-from store.studies import add_study
+from store.studies import ensure_study
 
 _VALIDATION_SHARE, _TEST_SHARE = 0.2, 0.3
 _FEWEST_MEASURED = 20
@@ -57,7 +57,7 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     content = pd.concat([table.time, table.values], axis=1).to_csv(index=False).encode("utf-8-sig")
     source = Source(_("{sensor} with shifts.csv").format(sensor=sensor.name), content)
     with workspace.database.transaction() as cursor:
-        study_id = add_study(cursor, add_dataset(cursor, [source], table), study)
+        study_id = ensure_study(cursor, add_dataset(cursor, [source], table), study)
         add_challenge(cursor, study_id, sensor.version.id)
     workspace.jobs.submit(person, study_id, [plan.model_copy(update={"refit": True})])
     return study_id

@@ -18,7 +18,7 @@ from engine.table import ReadOptions, Source, Table
 from engine.timeline import sampling_step
 from stoker.access.people import Person
 from stoker.service.health import warning_of
-from stoker.service.sensors import model_of
+from stoker.service.sensors import find_sensor, model_of
 from stoker.workspace import Workspace
 from store.audit import record
 from store.database import StorageError
@@ -105,14 +105,28 @@ def run_all(
             spare = [tag for tag in table.tags if tag not in (found or {}).values()]
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
-        unstored = ""
-        try:
-            keep(workspace, person, sensor, sources, answers[-1].prediction)
-        except StorageError:
-            unstored = _("This shift was not stored, because the server's disk is full.")
+        unstored = _keep_if_fit(workspace, person, sensor, sources, answers[-1].prediction)
         warning = f"{unstored} {warning_of(workspace, sensor)}".strip()
         answers[-1] = replace(answers[-1], warning=warning)
     return answers, refusals
+
+
+def _keep_if_fit(
+    workspace: Workspace,
+    person: Person,
+    sensor: SensorRecord,
+    sources: Sequence[Source],
+    prediction: Prediction,
+) -> str:
+    """Why it was not stored, if it was not. The person gets their answer all the same."""
+    stored = find_sensor(workspace, sensor.name)
+    if stored and stored.setup.aliases != sensor.setup.aliases:
+        return _("This shift was not stored, because no engineer has confirmed its renamed tags.")
+    try:
+        keep(workspace, person, sensor, sources, prediction)
+    except StorageError:
+        return _("This shift was not stored, because the server's disk is full.")
+    return ""
 
 
 def with_aliases(sensor: SensorRecord, aliases: dict[str, str]) -> SensorRecord:

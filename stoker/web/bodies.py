@@ -1,5 +1,6 @@
 """A request's body, refused as soon as it is known to be too large."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 
 from starlette.exceptions import HTTPException
@@ -7,6 +8,8 @@ from starlette.requests import ClientDisconnect, Request
 
 from engine.formatting import size
 from engine.language import _
+
+_PATIENCE_SECONDS = 20
 
 
 async def body_of(request: Request, most: int) -> bytes:
@@ -17,12 +20,13 @@ async def limited(request: Request, most: int) -> AsyncGenerator[bytes, None]:
     too_large = HTTPException(413, _("The request is larger than {}.").format(size(most)))
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
-    received = 0
+    received, chunks = 0, request.stream()
     try:
-        async for chunk in request.stream():
+        # A sender that stalls would otherwise keep the server from ever shutting down.
+        while chunk := await asyncio.wait_for(anext(chunks), _PATIENCE_SECONDS):
             received += len(chunk)
             if received > most:
                 raise too_large
             yield chunk
-    except ClientDisconnect as error:
-        raise HTTPException(400) from error
+    except (ClientDisconnect, TimeoutError) as error:
+        raise HTTPException(408) from error

@@ -17,7 +17,7 @@ from stoker.review import Review
 from stoker.service.shifts import stored_answer
 from store.backups import Occasion
 from store.datasets import load_original
-from store.files import MIGRATIONS, connect, version_of
+from store.folder import MIGRATIONS, connect, version_of
 from store.preferences import shift_hours
 from store.runs import load_model_file, ranked_runs
 from store.sensors import list_sensors
@@ -46,6 +46,7 @@ def test_a_model_file_of_format_1_predicts_as_it_did(first, method):
 def test_a_database_of_format_1_is_backed_up_and_opens_whole(first):
     with opened(first, workers=1) as workspace:
         database = workspace.database
+        database.sweep()
         [sensor] = list_sensors(database)
         assert [version.why for version in sensor.versions] == ["First model", "Less error"]
         assert (sensor.setup.alarm("nox").high, shift_hours(database)) == (160, [6, 18])
@@ -68,5 +69,7 @@ def test_a_database_of_format_1_is_backed_up_and_opens_whole(first):
             one.path for one in workspace.backups.listed() if one.occasion == Occasion.UPGRADE
         ]
     assert len(backups) == len(MIGRATIONS) - 1
-    with connect(backups[-1], read_only=True) as untouched:
+    with zipfile.ZipFile(backups[-1]) as archive:
+        archive.extractall(first / "back")
+    with connect(first / "back" / "stoker.duckdb") as untouched:
         assert version_of(untouched, backups[-1]) == 1

@@ -23,7 +23,7 @@ GUARDED = [
     ("GET", "/_stcore/metrics"),
     ("GET", "/media/0123.xlsx"),
     ("PUT", "/_stcore/upload_file/a/b"),
-    ("GET", "/backups/x.duckdb"),
+    ("GET", "/backups/x.zip"),
     ("POST", "/account"),
     ("GET", "/sign-in/%2e%2e/predict"),
     ("GET", "/api/sensors"),
@@ -153,7 +153,7 @@ def test_a_name_stays_text_on_the_sign_in_page(server):
 
 
 def test_only_an_administrator_downloads_a_backup(server):
-    [backup] = server.wait_until(lambda: list(server.data.glob("backups/*.duckdb")))
+    [backup] = server.wait_until(lambda: list(server.data.glob("backups/*.zip")))
     refused, given = (
         server.http.get(f"/backups/{backup.name}", headers=cookie_of(sign_in(server, name)))
         for name in ("engineer", "administrator")

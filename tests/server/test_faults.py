@@ -15,6 +15,7 @@ from workspaces import opened, put_in_service
 
 from engine.model_file import dump_model
 from stoker.cli import main
+from stoker.service.sensors import find_sensor
 from store.database import Database
 from store.datasets import list_datasets, load_original, load_table
 from store.jobs import State, jobs_of
@@ -113,6 +114,16 @@ def test_a_job_restarts_once_after_a_crash_and_always_after_an_orderly_stop(tmp_
         server.says(r"failed\(The server stopped twice.*failed\(The server stopped twice")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_a_service_manager_that_signals_every_process_fails_no_job(tmp_path):
+    with Server(tmp_path, "--workers=2", actor="train_for_ever") as server:
+        server.says("training training")
+        for child in server.children():
+            child.terminate()
+    with stored(tmp_path) as database:
+        assert [job.state for job in jobs_of(database, 1)[2:]] == [State.QUEUED] * 2
+
+
 def trainers(server):
     return [child for child in server.children() if child.nice() != psutil.Process().nice()]
 
@@ -134,7 +145,7 @@ def test_a_worker_that_dies_or_runs_out_of_memory_fails_only_its_job(tmp_path, f
 def test_a_full_disk_gets_a_clear_message_and_does_no_damage(folder):
     with Server(folder, "--workers=1") as server:
         assert store_shift(server, 0).status_code == 200
-        server.wait_until(lambda: list(server.data.glob("backups/*.duckdb")))
+        server.wait_until(lambda: list(server.data.glob("backups/*.zip")))
         process, unlimited = psutil.Process(server.process.pid), psutil.RLIM_INFINITY
         process.rlimit(psutil.RLIMIT_FSIZE, (500_000, unlimited))
         refused = store_shift(server, 1, rows=30_000)
@@ -150,7 +161,7 @@ def test_a_full_disk_gets_a_clear_message_and_does_no_damage(folder):
 def test_a_backup_of_a_running_server_predicts_the_same_elsewhere(folder, tmp_path_factory):
     shift, elsewhere = as_csv(plant(seed=5)).content, tmp_path_factory.mktemp("other machine")
     with Server(folder, "--workers=1") as server:
-        [backup] = server.wait_until(lambda: list(server.data.glob("backups/*-scheduled.duckdb")))
+        [backup] = server.wait_until(lambda: list(server.data.glob("backups/*-scheduled.zip")))
         for command in (["serve", "--port", server.port + 1], ["restore", backup]):
             second = stoker(*command, "--data-dir", server.data)
             assert (second.returncode, second.stderr.count("\n")) == (2, 1)
@@ -164,9 +175,9 @@ def test_a_backup_of_a_running_server_predicts_the_same_elsewhere(folder, tmp_pa
 
 def test_a_damaged_model_is_named_and_harms_no_other_sensor(folder):
     with opened(folder / "data", workers=1) as workspace:
-        put_in_service(workspace, "Sound", plant())
-        with workspace.database.transaction() as cursor:
-            cursor.execute("UPDATE versions SET model = model[:500] WHERE sensor_id = 1")
+        put_in_service(workspace, "Sound", plant(seed=1))
+        model = workspace.database.files.folder / find_sensor(workspace, "NOx").version.digest
+        model.write_bytes(model.read_bytes()[:500])
     with Server(folder, "--workers=1") as server:
         content = as_csv(plant()).content
         assert "damaged" in server.http.post(PREDICT, content=content).json()["error"]

@@ -35,6 +35,15 @@ def test_a_crash_fails_only_its_own_task(pool):
     assert [pool.submit(partial(abs, -n)).result() for n in range(3)] == [0, 1, 2]
 
 
+def test_a_worker_that_dies_half_way_through_its_answer_hangs_nothing(pool):
+    def answer_at_length():
+        threading.Timer(0.05, os._exit, [1]).start()
+        return bytes(400_000_000)
+
+    with pytest.raises(WorkerCrashError):
+        pool.submit(answer_at_length).result(60)
+
+
 def test_a_task_reports_and_can_be_stopped(pool):
     def endless():
         while True:
@@ -64,13 +73,10 @@ def test_a_long_lane_does_not_starve_a_short_one(pool):
     long[-1].result()
 
 
-def test_a_worker_dies_before_the_machine_runs_out_of_memory(pool):
-    def find_little_left():
-        psutil.virtual_memory = lambda: SimpleNamespace(available=1000)
-        time.sleep(60)
-
+def test_a_worker_is_stopped_before_the_machine_runs_out_of_memory(pool, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     with pytest.raises(WorkerCrashError):
-        pool.submit(find_little_left).result()
+        pool.submit(partial(time.sleep, 60)).result()
 
 
 def test_workers_end_when_their_parent_is_killed():

@@ -4,11 +4,23 @@ from contextlib import closing, suppress
 
 import pytest
 from plants import plant, study
-from workspaces import ENDLESS, ENGINEER, finish, put_in_service, start, upload, wait_until
+from workspaces import (
+    ENDLESS,
+    ENGINEER,
+    PASSWORD,
+    finish,
+    opened,
+    put_in_service,
+    staff,
+    start,
+    upload,
+    wait_until,
+)
 
 from engine.errors import InputError
 from engine.service.setup import Setup
 from stoker import storage
+from stoker.access.accounts import create_token, remove_account
 from stoker.access.people import AT_THE_SERVER
 from stoker.backups import Schedule
 from stoker.cli import main
@@ -16,7 +28,7 @@ from stoker.service.sensors import retire, save_setup
 from stoker.studies import start_study_on
 from store.backups import Occasion, list_backups
 from store.database import Database, StorageError
-from store.datasets import list_datasets
+from store.datasets import list_datasets, load_table
 from store.jobs import State
 from store.runs import add_run
 from store.studies import list_studies
@@ -52,6 +64,8 @@ def test_deleting_says_what_goes_spares_what_serves_and_leaves_nothing_behind(wo
         storage.delete(workspace, ENGINEER, item)
     wait_until(lambda: workspace.jobs.progress(endless.id) is None)
     assert not any(workspace.database.rows(f"FROM {table}") for table in HELD)
+    workspace.database.sweep()
+    assert not any(workspace.database.files.folder.iterdir())
     for late in (
         lambda: storage.delete(workspace, ENGINEER, dataset),
         lambda: start_study_on(workspace, ENGINEER, 1, study()),
@@ -114,6 +128,7 @@ def test_a_backup_amid_writes_is_whole_and_counts_on_from_where_it_was(workspace
             assert {one.dataset_id for one in studies} == {
                 one.id for one in list_datasets(restored)
             }
+            assert len(load_table(restored, studies[0].dataset_id)) == 400
             assert restored.value("SELECT nextval('study_ids')") > studies[0].id
     assert [one.occasion for one in list_backups(tmp_path / "backups")] == [Occasion.REPLACED] * 2
 
@@ -122,11 +137,33 @@ def test_a_bad_backup_replaces_nothing(workspace, tmp_path, capsys):
     sound = workspace.backups.make(AT_THE_SERVER).read_bytes()
     (live := tmp_path / "stoker.duckdb").write_bytes(b"the present database")
     middle = len(sound) // 4
-    for content in (b"", b"Time,Load\n", sound[:middle], sound[:middle] + bytes(3 * middle)):
-        (backup := tmp_path / "backup.duckdb").write_bytes(content)
+    for content in (
+        b"",
+        b"Time,Load\n",
+        sound[:middle],
+        sound[:middle] + b"x" + sound[middle + 1 :],
+    ):
+        (backup := tmp_path / "backup.zip").write_bytes(content)
         assert main(["restore", str(backup), "--data-dir", str(tmp_path)]) == 2
-        assert "backup.duckdb" in capsys.readouterr().err
+        assert "backup.zip" in capsys.readouterr().err
         assert live.read_bytes() == b"the present database"
+
+
+def test_a_restore_brings_back_the_data_but_nobody_who_was_removed(tmp_path):
+    with opened(tmp_path, workers=1) as workspace:
+        chief, _study_id = staff(workspace)["administrator"], start(workspace)
+        backup, token = workspace.backups.make(chief), create_token(workspace, chief, "Screen")
+        remove_account(workspace, chief, workspace.directory.named("engineer"))
+        storage.delete(workspace, chief, storage.datasets(workspace)[0])
+    assert main(["restore", str(backup), "--data-dir", str(tmp_path)]) == 0
+    with opened(tmp_path, workers=1) as workspace:
+        directory = workspace.directory
+        assert [one.name for one in directory.accounts.values()] == ["administrator", "operator"]
+        assert directory.sign_in("operator", PASSWORD, "") and directory.program(token)
+        assert len(workspace.library.table(1)) == 400
+    (tmp_path / "stoker.duckdb").unlink()
+    with pytest.raises(InputError, match="missing"):
+        Database(tmp_path)
 
 
 def test_the_schedule_prunes_only_its_own_backups(workspace):
@@ -139,7 +176,7 @@ def test_the_schedule_prunes_only_its_own_backups(workspace):
     for one in scheduled():
         one.path.unlink()
     for day in (1, 2, 3):
-        asked.with_name(f"stoker-2020010{day}-000000-scheduled.duckdb").touch()
+        asked.with_name(f"stoker-2020010{day}-000000-scheduled.zip").touch()
     workspace.backups.reschedule(AT_THE_SERVER, Schedule(hours=1, kept=2))
     wait_until(lambda: len(scheduled()) == 2)
     newest, older = scheduled()

@@ -1,4 +1,4 @@
-"""The database as a file: its name, its lock, its format version and copies of it."""
+"""The data folder: its lock, and its database file with the version of its format."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ NAME = "stoker.duckdb"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 """The format version is the number of these that a database has been through."""
 
-Cursor = duckdb.DuckDBPyConnection
+Connection = duckdb.DuckDBPyConnection
 
 _OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -23,8 +23,8 @@ _OFFLINE: dict[str, Any] = {
 }
 
 
-def connect(path: Path, read_only: bool = False) -> Cursor:
-    return duckdb.connect(path, read_only, _OFFLINE)
+def connect(path: Path) -> Connection:
+    return duckdb.connect(path, config=_OFFLINE)
 
 
 def log_of(path: Path) -> Path:
@@ -32,14 +32,11 @@ def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
 
 
-def remove(path: Path) -> None:
-    for part in (path, log_of(path)):
-        part.unlink(missing_ok=True)
-
-
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """DuckDB has a lock of its own, but it is not held on a damaged file or while one reopens."""
+    if "?" in str(folder):  # DuckDB takes it for the start of a URL's query.
+        raise InputError(_("The data folder's path cannot hold a question mark."))
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = FileLock(folder / "stoker.lock", thread_local=False).acquire(timeout=0)
@@ -59,7 +56,7 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def version_of(cursor: Cursor, path: Path) -> int:
+def version_of(cursor: Connection, path: Path) -> int:
     """0 for a database that Stoker has not written to."""
     if not cursor.execute("FROM duckdb_tables() WHERE table_name = 'format'").fetchall():
         return 0
@@ -71,24 +68,15 @@ def version_of(cursor: Cursor, path: Path) -> int:
     return int(version)
 
 
-def copy_database(cursor: Cursor, target: Path) -> None:
-    """As of one moment, while others go on writing. The target appears whole or not at all.
-
-    DuckDB does the copying: on Linux, opening its file from Python would drop its lock.
-    """
-    unfinished = target.with_name("unfinished.part")
-    remove(unfinished)
-    [(source,)] = cursor.execute("SELECT current_database()").fetchall()
-    literal, identifier = str(unfinished).replace("'", "''"), source.replace('"', '""')
+def copy_database(cursor: Connection, target: Path) -> None:
+    """DuckDB does the copying: on Linux, opening its file from Python would drop its lock."""
+    literal = str(target).replace("'", "''")
     try:
         with cursor.cursor() as copier:
-            copier.execute(f"ATTACH '{literal}' AS \"the copy\" (TYPE duckdb, READ_WRITE)")
+            copier.execute(f"ATTACH '{literal}' AS duplicate")
             copier.begin()
-            copier.execute(f'COPY FROM DATABASE "{identifier}" TO "the copy"')
+            copier.execute(f"COPY FROM DATABASE {Path(NAME).stem} TO duplicate")
             copier.commit()
-            copier.execute('CHECKPOINT "the copy"')
-        cursor.execute('DETACH "the copy"')
-        unfinished.replace(target)
+            copier.execute("CHECKPOINT duplicate")
     finally:
-        cursor.execute('DETACH DATABASE IF EXISTS "the copy"')
-        remove(unfinished)
+        cursor.execute("DETACH DATABASE IF EXISTS duplicate")
