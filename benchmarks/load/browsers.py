@@ -42,7 +42,10 @@ def measure(plant: Plant) -> Iterator[str]:
 
 async def _measure(server: Server, shifts: list[Path]) -> list[str]:
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--disable-gpu"],  # An emulated one would take much of the server's cores.
+        )
         arrive = partial(_arrive, browser, server, asyncio.Semaphore(2))
         first = await arrive(users.OPERATORS_START, OPERATORS[0])
         alone = partial(_alone, server, first, shifts[0])
