@@ -1,6 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
 
 import math
+import re
 from datetime import datetime
 
 from engine.language import _
@@ -45,3 +46,8 @@ def moment(when: datetime | float) -> str:
 
 def period(start: datetime, end: datetime) -> str:
     return _("{start} to {end}").format(start=moment(start), end=moment(end))
+
+
+def printable(text: str) -> str:
+    """A terminal would obey the control characters in a name."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from engine.errors import InputError
+from engine.formatting import printable
 from engine.language import N_, _
 from stoker import ONE_THREAD
 
@@ -44,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         hint = getattr(error, "option", "")
         hint = hint and " " + _("Use --{option}.").format(option=hint.replace("_", "-"))
-        print(f"stoker: {error}{hint}", file=sys.stderr)
+        print(printable(f"stoker: {error}{hint}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.dynamics.discovery import Discovery
+from engine.dynamics.discovery import Discovery, excerpt
+from engine.dynamics.regression import in_runs
 from engine.formatting import duration
 from engine.language import _, ngettext
 from engine.preparation import Prepared
@@ -10,12 +11,13 @@ from engine.split import Part
 from engine.study import Delay
 
 _MOST_TOLD = 8
+_MOST_ROWS = 40_000
 
 
 def find_delays(prepared: Prepared, target: int) -> list[Delay]:
     """From training rows, for the numeric inputs that matter most; the engineer's own stand."""
-    lesson, columns = prepared.lesson(), prepared.cleaner.columns
-    training = np.flatnonzero(prepared.rows(Part.TRAINING))
+    columns, rows = prepared.cleaner.columns, np.flatnonzero(prepared.rows(Part.TRAINING))
+    lesson, training = excerpt(prepared.lesson(), in_runs(rows, _MOST_ROWS))
     return [
         Delay(tag=columns[column].name, **response._asdict())
         for column, response in Discovery(lesson, training).delays(target, _MOST_TOLD)

@@ -8,8 +8,8 @@ from engine.evaluation.comparison import too_close_to_call
 from engine.formatting import titled
 from engine.language import _
 from engine.split import Part
-from stoker.plans import BASELINES, LINEAR, MEAN, PERSISTENCE, describe_settings
-from stoker.summaries import metric_titles
+from stoker.plans import BASELINES, LINEAR, MEAN, PERSISTENCE
+from stoker.summaries import describe_settings, metric_titles
 from store.database import Database
 from store.runs import RunRecord, load_losses, mean_scores, ranked_runs
 from store.studies import list_studies

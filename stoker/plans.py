@@ -41,12 +41,3 @@ def make_plan(
 def check_fits(plan: Plan, study: Study) -> None:
     if plan.method == PERSISTENCE.method and not study.horizon:
         raise InputError(_("Persistence is for forecasts. Give a horizon, or another method."))
-
-
-def describe_settings(settings: Mapping[str, Setting]) -> str:
-    words = {True: "on", False: "off"}
-    return ", ".join(
-        f"{name.replace('_', ' ')} {words[value] if isinstance(value, bool) else value}"
-        for name, value in settings.items()
-        if value is not None
-    )

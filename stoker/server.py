@@ -1,9 +1,11 @@
 """The server's one workspace, open from start-up to shutdown."""
 
+import gc
 import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import streamlit as st
 
@@ -32,6 +34,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         address, port = st.get_option("server.address"), st.get_option("server.port")
         place = Site.at(address, port, bool(st.get_option("server.sslCertFile")), settings.names)
         _open.append((Workspace(settings, place.shared), place))
+        _warm_up()
         _announce()
     except (InputError, OSError) as error:
         print(f"stoker: {error}", file=sys.stderr, flush=True)
@@ -40,6 +43,12 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         yield
     finally:
         workspace().close()
+
+
+def _warm_up() -> None:
+    for slow in ("openpyxl", "scipy.signal"):  # Or the first page to need them would wait.
+        import_module(slow)
+    gc.freeze()  # Streamlit collects after every run of a page, and may skip what stays for ever.
 
 
 def _announce() -> None:

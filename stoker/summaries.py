@@ -1,6 +1,6 @@
 """Tables and sentences that pages, workbooks and the command line share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,12 @@ from engine.evaluation.metrics import Metrics
 from engine.fitting import Trace
 from engine.formatting import duration, period, titled
 from engine.language import _
-from engine.model import Model
+from engine.model import Model, Setting
 from engine.preparation import Prepared
 from engine.split import Part
 from engine.table import Table
 from engine.timeline import sampling_step
 from stoker.delays import span
-from stoker.plans import describe_settings
 
 
 def table_sentence(table: Table) -> str:
@@ -128,3 +127,12 @@ def provenance_facts(model: Model) -> dict[str, str]:
         _("Cleaning"): " ".join(cleaner.recipe.sentences(cleaner.independent)),
     }
     return {name: fact for name, fact in facts.items() if fact}
+
+
+def describe_settings(settings: Mapping[str, Setting]) -> str:
+    words = {True: "on", False: "off"}
+    return ", ".join(
+        f"{name.replace('_', ' ')} {words[value] if isinstance(value, bool) else value}"
+        for name, value in settings.items()
+        if value is not None
+    )

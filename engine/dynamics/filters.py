@@ -62,9 +62,10 @@ def try_responses(
 ) -> Floats:
     """Every signal under every response, at these rows: responses by signals by rows."""
     lines = np.empty((len(responses), signals.shape[1], len(rows)), np.float32)
+    sources = {wait: earlier(timeline, rows, wait) for wait in {one.dead_time for one in responses}}
     for response_time in {response.response_time for response in responses}:
         smoothed = smooth(signals, timeline, response_time).T.astype(np.float32)
         for line, response in zip(lines, responses, strict=True):
             if response.response_time == response_time:
-                line[:] = smoothed.take(earlier(timeline, rows, response.dead_time), axis=1)
+                line[:] = smoothed.take(sources[response.dead_time], axis=1)
     return lines

@@ -55,16 +55,17 @@ def main_responses(
     the other inputs leave. A model may mix several; this is the one to tell an engineer.
     """
     responses = _observable(range(_DEAD_TIMES[-1] + 1), _FINE_RESPONSE_TIMES, timeline, rows)
-    rows = in_runs(rows, 4000)
-    features = apply_terms(terms, x, timeline)[rows]
-    shares = features * ridge(features, y[rows], 1e-4, SLOW)[0]
+    # Weighed on all the rows, since the few that chose the terms also show chance likenesses.
+    features = apply_terms(terms, x, timeline)
+    shares = features * ridge(features[rows], y[rows], 1e-4, SLOW)[0]
     owner = np.array([term.column for term in terms])
     found = []
-    effects = {column: shares[:, owner == column].sum(axis=1).std() for column in set(owner)}
+    effects = {column: shares[:, owner == column].sum(axis=1)[rows].std() for column in set(owner)}
+    rows = in_runs(rows, 4000)
     for column in sorted(effects, key=lambda column: -effects[column])[:most]:
         if effects[column] < _LEAST_EFFECT:
             break
-        left = y[rows] - shares[:, owner != column].sum(axis=1)
+        left = y[rows] - shares[rows][:, owner != column].sum(axis=1)
         lines = try_responses(responses, x[:, [column]], timeline, rows)[:, 0]
         [best] = pursue(whiten(lines, _BRIEF), whiten(left, _BRIEF), most=1, strictness=0)
         found.append(Term(int(column), responses[best]))

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from engine.predictors.kernel import KernelPredictor
@@ -10,6 +11,10 @@ from engine.predictors.trees import TreePredictor
 from engine.schema import Array, Floats, Frozen
 
 Plain = LinearPredictor | NetworkPredictor | StackPredictor | TreePredictor | KernelPredictor
+
+
+_MOST_NUMBERS = 500_000
+"""To rescale at once, since that makes two copies."""
 
 
 class RescaledPredictor(Frozen):
@@ -29,7 +34,10 @@ class RescaledPredictor(Frozen):
         return self
 
     def predict(self, x: Floats) -> Floats:
-        scores = self.inner.predict((x - self.centre) / self.spread)
+        tiles = np.array_split(x, 1 + x.size // _MOST_NUMBERS)
+        scores = np.concatenate(
+            [self.inner.predict((one - self.centre) / self.spread) for one in tiles]
+        )
         return self.target_centre + self.target_spread * scores
 
 

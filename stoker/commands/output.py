@@ -1,7 +1,6 @@
 """Results go to stdout, and progress to stderr. No text is read as markup."""
 
 import json
-import re
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from engine.formatting import quantity
+from engine.formatting import printable, quantity
 
 
 class _Plain(Console):
@@ -20,11 +19,6 @@ class _Plain(Console):
 
 results = _Plain(markup=False, highlight=False, emoji=False, soft_wrap=True)
 remarks = _Plain(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
-
-
-def printable(text: str) -> str:
-    """A terminal would obey the control characters in a name."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 def print_json(document: object) -> None:

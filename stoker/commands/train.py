@@ -17,7 +17,7 @@ from engine.run import Run, Task, make_run
 from engine.searches import SEARCHES
 from engine.training import Attempt, Plan, attempt
 from stoker.commands.arguments import add_files, add_options, flag, given, read_options
-from stoker.commands.files import check_destination, load, save
+from stoker.commands.files import check_destination, load_all, save
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.commands.study import add_study_arguments, define_study
 from stoker.delays import delay_sentence, find_delays
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> None:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(_("--jobs must be at least 1."))
     plan = _plan(arguments)
-    table = read_table([load(path) for path in arguments.files], read_options(arguments))
+    table = read_table(load_all(arguments.files), read_options(arguments))
     remarks.print(table_sentence(table), *table.notes, sep="\n")
     prepared = prepare(table, define_study(table, arguments))
     check_trainable(prepared)
@@ -125,6 +125,8 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         results.print(
             _("{share:.0%} of the test rows are inside their 90% interval.").format(share=coverage)
         )
+    if stop := run.best.learned.trace.stop:
+        results.print(_(stop))
     if run.model.provenance.refitted:
         results.print(
             _("The saved model is refitted on all rows. The scores are from before that.")
@@ -158,6 +160,7 @@ def _print_document(
             "inputs": [tag.name for tag in prepared.cleaner.inputs],
             "seed": run.best.seed,
             "hidden": run.best.learned.trace.hidden,
+            "stop": run.best.learned.trace.stop,
             "seconds": sum(one.seconds for one in run.attempts),
             "scores": scores(run.best),
             "coverage": dict(

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 from plants import slow_plant, study, train
+from scipy.signal import lfilter
 
 from engine.dynamics.discovery import Discovery, excerpt
 from engine.dynamics.filters import Response, Term
@@ -9,6 +11,7 @@ from engine.lesson import Lesson
 from engine.preparation import prepare
 from engine.split import Part
 from engine.study import Delay
+from engine.table import Table
 from engine.timeline import Timeline
 from stoker.delays import delay_sentence, find_delays
 
@@ -68,3 +71,14 @@ def test_selection_finds_three_causes_among_hundreds_of_collinear_tags():
     target = lines[[5, 77, 300]].sum(axis=0) + rng.normal(0, 0.1, 120)
     assert {5, 77, 300} <= set(chosen := pursue(lines.astype(np.float32), target, 24, 1))
     assert len(chosen) < 10
+
+
+def test_no_delay_is_told_for_a_tag_that_only_wanders_alongside():
+    rng = np.random.default_rng(3)
+    x = lfilter([0.14], [1, -0.99], rng.normal(size=(30_000, 20)), axis=0)
+    y = np.roll(x[:, 0], 5) + np.tanh(x[:, 1] * x[:, 2]) + rng.normal(0, 0.1, len(x))
+    values = pd.DataFrame(x).add_prefix("tag ")
+    prepared = prepare(Table(values.assign(nox=y)), study(inputs=tuple(values)))
+    first, *others = find_delays(prepared, 0)
+    assert (first.tag, first.dead_time) == ("tag 0", 5)
+    assert {delay.tag for delay in others} <= {"tag 1", "tag 2"}
