@@ -10,7 +10,7 @@ from pages.shared.streamlit_parts import adjust_streamlit
 from pages.shared.text import errors_shown, show_news
 from pages.shared.visit import show_account, visitor
 from stoker.server import lifespan, workspace
-from stoker.storage import worry
+from stoker.upkeep.storage import worry
 from stoker.web.gate import Gate
 from stoker.web.routes import ERROR_HANDLERS, ROUTES
 

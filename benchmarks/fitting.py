@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.methods import Fit, StaticMethod
 from engine.methods.catalogue import configure
 

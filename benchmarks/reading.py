@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import table
-from engine.prediction import predict
-from engine.preparation import Prepared, prepare
-from engine.proposal import propose, suggest_split
+from engine.learning.run import make_run
+from engine.learning.training import Attempt, Plan, attempt
+from engine.predicting.prediction import predict
+from engine.proposing.proposal import propose, suggest_split
 from engine.reading import read_table
-from engine.run import make_run
 from engine.service.report import Answer
-from engine.table import Source, Table
-from engine.training import Attempt, Plan, attempt
+from engine.tables.preparation import Prepared, prepare
+from engine.tables.table import Source, Table
 from stoker.workbooks.result import result_csv, result_workbook
 from stoker.workbooks.study import cleaning_workbook
 

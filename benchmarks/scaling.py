@@ -22,12 +22,12 @@ from scipy.signal import lfilter
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import table
+from engine.learning.training import Plan, attempt
 from engine.methods.catalogue import METHODS
-from engine.preparation import Prepared, prepare
-from engine.split import Part
-from engine.study import Study
-from engine.table import Table
-from engine.training import Plan, attempt
+from engine.tables.preparation import Prepared, prepare
+from engine.tables.split import Part
+from engine.tables.study import Study
+from engine.tables.table import Table
 
 Shape = tuple[int, int]
 USUAL, LONG, WIDE = SHAPES = (50_000, 30), (500_000, 30), (5000, 500)

@@ -15,19 +15,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import made_up
 from benchmarks.tables import table
-from engine.model import Model
-from engine.prediction import predict
-from engine.preparation import prepare
-from engine.proposal import propose
+from engine.learning.run import make_run
+from engine.learning.training import Plan
+from engine.models.model import Model
+from engine.predicting.prediction import predict
+from engine.predicting.trust import Status
+from engine.proposing.proposal import propose
 from engine.reading import read_table
-from engine.run import make_run
 from engine.simulator import HISTORY_ROWS, simulate
-from engine.split import Part, Split
-from engine.study import Study
-from engine.table import Source, Table
-from engine.training import Plan
-from engine.trust import Status
-from stoker.seeds import Progress, attempt_here
+from engine.tables.preparation import prepare
+from engine.tables.split import Part, Split
+from engine.tables.study import Study
+from engine.tables.table import Source, Table
+from stoker.workers.seeds import Progress, attempt_here
 
 
 def trained(history: Table, study: Study, method: str) -> Model:

@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.fitting import fit
 from benchmarks.tables import table
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.networks.bp import BackPropagation
 from engine.networks.sample import Scaling, tile_length
 from engine.networks.solved import ExtremeLearning, FastLearning

@@ -4,24 +4,24 @@ from functools import partial
 import streamlit as st
 
 from engine.language import _
-from engine.preparation import check_trainable
-from engine.split import Part
+from engine.tables.preparation import check_trainable
+from engine.tables.split import Part
+from pages.shared.building.delay_form import show_delays
+from pages.shared.building.exclusions import show_with_exclusions
+from pages.shared.building.model_tabs import show_findings
+from pages.shared.building.recipe_form import ask_study
+from pages.shared.building.revision import edition, save_study
 from pages.shared.charts.data import cleaning_chart, correlation_chart
 from pages.shared.charts.style import show
-from pages.shared.delay_form import show_delays
 from pages.shared.downloads import named_after, offer
-from pages.shared.exclusions import show_with_exclusions
 from pages.shared.links import choose_target, current_study, go_to, next_step
-from pages.shared.model_tabs import show_findings
-from pages.shared.recipe_form import ask_study
-from pages.shared.revision import edition, save_study
 from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
-from stoker.history import cleaning_rows, correlations
-from stoker.review import overruled
+from stoker.reports.history import cleaning_rows, correlations
+from stoker.reports.review import overruled
+from stoker.reports.summaries import kept_sentence, removal_counts
 from stoker.server import workspace
 from stoker.studies import start_study_on
-from stoker.summaries import kept_sentence, removal_counts
 from stoker.workbooks.study import cleaning_workbook
 
 record, library = current_study(_("Clean")), workspace().library

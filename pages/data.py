@@ -3,12 +3,12 @@ from functools import partial
 import streamlit as st
 
 from engine.language import _
-from engine.proposal import propose, suggest_split
+from engine.proposing.proposal import propose, suggest_split
+from pages.shared.building.recipe_form import ask_independent
+from pages.shared.building.tag_views import ask_inputs, show_tags
 from pages.shared.downloads import offer, offer_history
 from pages.shared.forms import remembered
 from pages.shared.links import go_to
-from pages.shared.recipe_form import ask_independent
-from pages.shared.tag_views import ask_inputs, show_tags
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor

@@ -3,18 +3,18 @@ from functools import partial
 import streamlit as st
 
 from engine.language import _
+from pages.shared.building.job_board import show_active_jobs
+from pages.shared.building.model_tabs import show_entrants
 from pages.shared.charts.runs import convergence_chart, overlay_chart, standings_chart
 from pages.shared.charts.style import show
 from pages.shared.downloads import named_after, offer
-from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
-from pages.shared.model_tabs import show_entrants
 from pages.shared.text import plain, show_table
-from stoker.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
-from stoker.plans import AUTO
-from stoker.review import Review
+from stoker.jobs.plans import AUTO
+from stoker.reports.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
+from stoker.reports.review import Review
+from stoker.reports.summaries import metric_titles
 from stoker.server import workspace
-from stoker.summaries import metric_titles
 from stoker.workbooks.study import leaderboard_workbook
 
 _MAIN_COLUMNS = (

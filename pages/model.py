@@ -4,8 +4,10 @@ import streamlit as st
 
 from engine.formatting import quantity
 from engine.language import _
-from engine.split import Part
-from pages.shared import model_tabs
+from engine.tables.split import Part
+from pages.shared.building import model_tabs
+from pages.shared.building.promotion import ask_promotion
+from pages.shared.building.run_actions import show_run_actions
 from pages.shared.links import (
     choose_target,
     current_study,
@@ -13,11 +15,9 @@ from pages.shared.links import (
     next_step,
     runs_of,
 )
-from pages.shared.promotion import ask_promotion
-from pages.shared.run_actions import show_run_actions
 from pages.shared.text import plain, show_tabs
-from stoker.leaderboard import shortlist, verdicts
-from stoker.review import Review
+from stoker.reports.leaderboard import shortlist, verdicts
+from stoker.reports.review import Review
 from stoker.server import workspace
 from stoker.service.sensors import promote_run
 

@@ -2,8 +2,8 @@ import streamlit as st
 
 from engine.language import _
 from pages.shared.links import next_step
-from pages.shared.sensor_card import show_sensor_card
-from pages.shared.sensor_choice import sensors_in_service
+from pages.shared.operating.sensor_card import show_sensor_card
+from pages.shared.operating.sensor_choice import sensors_in_service
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title(_("Overview"), width="stretch")

@@ -3,19 +3,19 @@ from functools import partial
 import streamlit as st
 
 from engine.language import _
-from engine.prediction import predict
+from engine.predicting.prediction import predict
 from engine.service.report import Answer
-from pages.shared.answers import show_answers
 from pages.shared.downloads import offer_shift
 from pages.shared.forms import remembered
 from pages.shared.links import dead_end, linked_choice, next_step
-from pages.shared.operating_point import show_operating_point
-from pages.shared.refusals import as_mapped, show_refusals
-from pages.shared.sensor_choice import sound_sensors
+from pages.shared.operating.answers import show_answers
+from pages.shared.operating.operating_point import show_operating_point
+from pages.shared.operating.refusals import as_mapped, show_refusals
+from pages.shared.operating.sensor_choice import sound_sensors
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
-from stoker.leaderboard import models_on_offer
+from stoker.reports.leaderboard import models_on_offer
 from stoker.sample import fits_sample
 from stoker.server import workspace
 from stoker.service.sensors import model_of

@@ -4,13 +4,13 @@ from pathlib import PurePath
 import streamlit as st
 
 from engine.language import _
-from engine.table import Source
+from engine.tables.table import Source
+from pages.shared.building.promotion import ask_promotion
+from pages.shared.building.revision import edition, expect
+from pages.shared.building.sensor_tabs import show_health, show_versions
+from pages.shared.building.setup_form import show_setup
 from pages.shared.links import next_step
-from pages.shared.promotion import ask_promotion
-from pages.shared.revision import edition, expect
-from pages.shared.sensor_choice import choose_sensor
-from pages.shared.sensor_tabs import show_health, show_versions
-from pages.shared.setup_form import show_setup
+from pages.shared.operating.sensor_choice import choose_sensor
 from pages.shared.text import show_tabs
 from pages.shared.visit import visitor
 from stoker.server import workspace

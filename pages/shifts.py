@@ -1,17 +1,17 @@
 import streamlit as st
 
 from engine.language import _
-from pages.shared.answers import show_answers
 from pages.shared.charts.shift import comparison_chart
 from pages.shared.charts.style import show
 from pages.shared.links import dead_end
-from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.operating.answers import show_answers
+from pages.shared.operating.sensor_choice import choose_sensor, choose_shift, sensors_in_service
 from pages.shared.text import confirmed, show_table
 from pages.shared.visit import is_engineer, visitor
+from stoker.reports.shift_summaries import compare_shifts
 from stoker.server import workspace
 from stoker.service.shifts import stored_answer
-from stoker.shift_summaries import compare_shifts
-from stoker.storage import SHIFT, Item, delete
+from stoker.upkeep.storage import SHIFT, Item, delete
 from store.shifts import list_shifts
 
 st.title(_("Past shifts"))

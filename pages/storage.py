@@ -2,10 +2,10 @@ import streamlit as st
 
 from engine.formatting import size
 from engine.language import _
-from pages.shared.holdings import show_holdings
+from pages.shared.managing.holdings import show_holdings
 from pages.shared.text import show_tabs
-from stoker import storage
 from stoker.server import workspace
+from stoker.upkeep import storage
 
 st.title(_("Storage"))
 figures = {

@@ -2,9 +2,9 @@ import streamlit as st
 
 from engine.language import _, ngettext
 from engine.methods.catalogue import PUBLISHED
-from pages.shared.job_board import show_active_jobs
+from pages.shared.building.job_board import show_active_jobs
+from pages.shared.building.method_form import ask_details, ask_methods
 from pages.shared.links import current_study, next_step
-from pages.shared.method_form import ask_details, ask_methods
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
 from stoker.server import workspace

@@ -3,8 +3,8 @@ import streamlit as st
 from engine.formatting import moment
 from engine.language import _
 from pages.shared.links import dead_end
-from pages.shared.moves import ask_goal, ask_moves, show_outcomes
-from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.operating.moves import ask_goal, ask_moves, show_outcomes
+from pages.shared.operating.sensor_choice import choose_sensor, choose_shift, sensors_in_service
 from pages.shared.text import plain
 from stoker.server import workspace
 from stoker.service.what_if import Scene, usable_rows

@@ -8,14 +8,14 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import _, language
-from engine.model import Model
-from engine.model_file import load_model
-from engine.preparation import Prepared, prepare
-from engine.proposal import Proposal, propose
-from engine.result import Prediction
-from engine.study import Delay, Study
-from engine.table import Source, Table
-from stoker.delays import find_delays
+from engine.models.model import Model
+from engine.models.model_file import load_model
+from engine.predicting.result import Prediction
+from engine.proposing.proposal import Proposal, propose
+from engine.tables.preparation import Prepared, prepare
+from engine.tables.study import Delay, Study
+from engine.tables.table import Source, Table
+from stoker.reports.delays import find_delays
 from store.database import Database, GoneError, StorageError
 from store.datasets import load_table
 from store.runs import load_model_file

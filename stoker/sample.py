@@ -6,11 +6,11 @@ from functools import cache
 from engine import simulator
 from engine.formatting import titled
 from engine.language import _, language
-from engine.model import Model
-from engine.proposal import propose, suggest_split
-from engine.table import ReadOptions, Source
+from engine.models.model import Model
+from engine.proposing.proposal import propose, suggest_split
+from engine.tables.table import ReadOptions, Source
 from stoker.access.people import Person
-from stoker.plans import AUTO, make_plan
+from stoker.jobs.plans import AUTO, make_plan
 from stoker.studies import start_study
 from stoker.workbooks.sheets import Book
 from stoker.workspace import Workspace

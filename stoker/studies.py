@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from engine.language import N_
-from engine.study import Study
-from engine.table import Source, Table
+from engine.tables.study import Study
+from engine.tables.table import Source, Table
 from stoker.access.people import Person, Role
 from stoker.workspace import Workspace
 from store.audit import record

@@ -10,13 +10,13 @@ from joblib import cpu_count
 from engine.errors import InputError
 from engine.language import _, in_this_language
 from engine.reading import Remembered, read_shift, read_table
-from engine.table import ReadOptions, Source, Table
+from engine.tables.table import ReadOptions, Source, Table
 from stoker.access.directory import Directory
-from stoker.backups import Backups
 from stoker.jobs.queue import JobQueue
 from stoker.library import Library
-from stoker.pool import Pool, WorkerCrashError
 from stoker.settings import Settings
+from stoker.upkeep.backups import Backups
+from stoker.workers.pool import Pool, WorkerCrashError
 from store.database import Database
 
 _READERS = 2

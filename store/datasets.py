@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.formatting import moment
-from engine.table import ReadOptions, Source, Table
+from engine.tables.table import ReadOptions, Source, Table
 from store.database import Cursor, Database
 from store.packing import pack_table, unpack_table
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from engine.language import N_
-from engine.training import Plan
+from engine.learning.training import Plan
 from store.database import Cursor, Database
 
 _INTERRUPTED_TWICE = N_(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.schema import Floats, Frozen
-from engine.table import ReadOptions, Table
+from engine.tables.table import ReadOptions, Table
 
 _DESCRIBED = [field.name for field in fields(Table) if field.name not in ("values", "time")]
 

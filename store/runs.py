@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.fitting import Trace
-from engine.model_file import dump_model
-from engine.run import Run
+from engine.learning.fitting import Trace
+from engine.learning.run import Run
+from engine.learning.training import Plan
+from engine.models.model_file import dump_model
 from engine.schema import Floats
-from engine.training import Plan
 from store.database import Database
 from store.jobs import State, move_job
 from store.packing import pack_array, unpack_array

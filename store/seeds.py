@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from engine.archive import pack, unpack
-from engine.training import Attempt
+from engine.learning.training import Attempt
+from engine.models.archive import pack, unpack
 from store.blobs import DamagedError
 from store.database import Database
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import pandas as pd
 
 from engine.formatting import period
-from engine.table import Table
+from engine.tables.table import Table
 from store.database import Cursor, Database, one_row
 from store.packing import pack_table, unpack_frame, unpack_table
 from store.sensors import SensorRecord

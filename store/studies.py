@@ -5,7 +5,7 @@ from datetime import datetime
 
 from engine.errors import InputError
 from engine.language import _
-from engine.study import Study
+from engine.tables.study import Study
 from store.database import ChangedError, Cursor, Database, one_row
 
 _FROZEN = "studies.id IN (SELECT study_id FROM jobs WHERE state NOT IN ('failed', 'cancelled'))"

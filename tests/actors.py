@@ -16,7 +16,7 @@ from stoker import cli, server  # isort: skip
 from plants import plant
 from workspaces import ENDLESS, ENGINEER, start, wait_until
 
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from stoker.service.sensors import promote_run
 from store.jobs import State, jobs_of, unfinished_jobs
 from store.seeds import seeds_of

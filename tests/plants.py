@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.recipe import Recipe
+from engine.learning.run import make_run
+from engine.learning.training import Plan, attempt
 from engine.methods.catalogue import settings_of
-from engine.preparation import prepare
 from engine.reading import read_table
-from engine.run import make_run
-from engine.split import Split
-from engine.study import Study
-from engine.table import Source, Table
-from engine.training import Plan, attempt
+from engine.tables.preparation import prepare
+from engine.tables.split import Split
+from engine.tables.study import Study
+from engine.tables.table import Source, Table
 
 INPUTS = ("load", "air", "spray")
 QUICK = {"population": 8, "iterations": 4, "epochs": 15, "effort": "quick", "trees": 20}

@@ -5,10 +5,10 @@ from contextlib import closing
 
 from plants import as_csv, plant, study
 
-from engine.table import ReadOptions
+from engine.tables.table import ReadOptions
 from stoker.access.accounts import create_account
 from stoker.access.people import AT_THE_SERVER, Person, Role
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from stoker.service.sensors import find_sensor, promote_run
 from stoker.service.shifts import read_for, run_all
 from stoker.settings import Settings

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import fitting
 from benchmarks.tables import table
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 
 SIGNIFICANCE = 0.05
 

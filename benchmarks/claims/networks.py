@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.claims.contests import Contender, Contest, Problem, Split
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.schema import Floats
 
 # The papers score every candidate on every training row.

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.waiting.files import Size, write_files
-from engine.proposal import propose
-from engine.split import Split
-from engine.table import ReadOptions, Source
+from engine.proposing.proposal import propose
+from engine.tables.split import Split
+from engine.tables.table import ReadOptions, Source
 from stoker.access.accounts import create_account, create_token
 from stoker.access.people import AT_THE_SERVER, Person, Role
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from stoker.service.sensors import promote_run
 from stoker.settings import Settings
 from stoker.studies import start_study, start_study_on

@@ -12,7 +12,7 @@ import psutil
 from benchmarks.load.plant import EMPTY_STUDY, ENGINEERS, Plant, wait_until
 from benchmarks.tables import table
 from stoker import cli, server
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from stoker.workspace import Workspace
 from store.jobs import JobRecord, State, jobs_of, unfinished_jobs
 from store.runs import ranked_runs

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from benchmarks.waiting.programs import Step
 from benchmarks.waiting.stopwatch import Stopwatch
-from engine.preparation import Prepared, prepare
-from engine.proposal import propose
+from engine.learning.run import Run, make_run
+from engine.learning.training import Plan, attempt
+from engine.proposing.proposal import propose
 from engine.reading import read_table
-from engine.run import Run, make_run
-from engine.split import Split
-from engine.table import Source, Table
-from engine.training import Plan, attempt
-from stoker.plans import LINEAR, MEAN
+from engine.tables.preparation import Prepared, prepare
+from engine.tables.split import Split
+from engine.tables.table import Source, Table
+from stoker.jobs.plans import LINEAR, MEAN
 from store.database import Database
 from store.datasets import add_dataset
 from store.jobs import add_job

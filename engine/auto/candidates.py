@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.dynamics.features import View
 from engine.dynamics.regression import FAST, SLOW, in_runs, ridge
-from engine.fitting import Rows
 from engine.language import N_
+from engine.learning.fitting import Rows
 from engine.methods.boosting import Boosting, as_predictor
 from engine.methods.narrowing import shortlist
 from engine.methods.refined import RefinedNetwork

@@ -9,12 +9,12 @@ from pydantic import Field
 from engine.auto.blending import blend_weights
 from engine.auto.candidates import candidates
 from engine.auto.race import Fold, Race
-from engine.estimator import Estimate, Estimator
-from engine.fitting import Entrant, Report, Trace, portion
 from engine.language import N_
-from engine.lesson import Learned, Lesson
+from engine.learning.fitting import Entrant, Report, Trace, portion
+from engine.learning.lesson import Learned, Lesson
 from engine.methods import Method
 from engine.methods.narrowing import too_wide
+from engine.models.estimator import Estimate, Estimator
 
 _WORK = {"quick": 0.25, "standard": 1.0, "thorough": 6.0}
 _ORIGINS = {"quick": (0.7,), "standard": (0.5, 0.75), "thorough": (0.4, 0.55, 0.7, 0.85)}

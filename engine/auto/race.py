@@ -8,9 +8,9 @@ import numpy as np
 from engine.auto.candidates import Candidate
 from engine.dynamics.discovery import Discovery, excerpt
 from engine.dynamics.regression import in_runs
-from engine.estimator import Member, Team
-from engine.fitting import Report, portion
-from engine.lesson import Lesson
+from engine.learning.fitting import Report, portion
+from engine.learning.lesson import Lesson
+from engine.models.estimator import Member, Team
 from engine.schema import Floats, Integers
 
 Fold = tuple[Integers, Integers]

@@ -8,9 +8,9 @@ from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean, window
 from engine.cleaning.recipe import Recipe, Rule
 from engine.cleaning.stops import stopped_rows
 from engine.schema import Floats, Frozen, Integers, Mask
-from engine.table import Table
-from engine.tags import Tag, encode, owners
-from engine.timeline import Timeline, arrange, positions
+from engine.tables.table import Table
+from engine.tables.tags import Tag, encode, owners
+from engine.tables.timeline import Timeline, arrange, positions
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.quantiles import quantiles
 from engine.schema import Floats, Integers, Mask
-from engine.timeline import Timeline
+from engine.tables.quantiles import quantiles
+from engine.tables.timeline import Timeline
 
 SPIKE_THRESHOLD = 10.0
 FROZEN_ROWS = 30

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.schema import Floats, Integers, Mask
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 # Sampling jitters: a row that comes a little late still counts as one step.
 _SLACK = 0.5

@@ -6,7 +6,7 @@ from engine.cleaning.cleaner import Cleaner
 from engine.cleaning.detectors import find_frozen, find_spikes, find_unsteady
 from engine.cleaning.recipe import Rule
 from engine.schema import Floats, Integers, Mask
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 
 def beyond_three_sigma(values: Floats, learn_from: Mask) -> Mask:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from engine import tags
 from engine.cleaning.gaps import hold
 from engine.cleaning.recipe import Range
-from engine.quantiles import quantiles
 from engine.schema import Floats, Mask
-from engine.timeline import Timeline
+from engine.tables import tags
+from engine.tables.quantiles import quantiles
+from engine.tables.timeline import Timeline
 
 # Shares of a tag's full value.
 NEAR_ZERO = 0.03

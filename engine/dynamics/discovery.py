@@ -6,7 +6,7 @@ from engine.dynamics.features import Features, Products, Scores, Stage
 from engine.dynamics.filters import Term, apply_terms
 from engine.dynamics.regression import SLOW, ridge
 from engine.dynamics.selection import choose_terms, main_responses
-from engine.lesson import Lesson
+from engine.learning.lesson import Lesson
 from engine.networks.sample import inverse_spread
 from engine.schema import Floats, Integers
 

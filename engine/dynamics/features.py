@@ -9,7 +9,7 @@ from engine.cleaning.gaps import hold
 from engine.dynamics.filters import Term, apply_terms
 from engine.networks.sample import tile_slices
 from engine.schema import Array, Floats, Frozen, Integers
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 View = Literal["inputs", "terms", "both", "products", "refined"]
 """The inputs as they stand; the first stage's terms; those two together; and the second and the

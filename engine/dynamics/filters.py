@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.schema import Floats, Integers
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 Steps = Annotated[float, Field(ge=0)]
 

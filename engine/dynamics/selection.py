@@ -7,7 +7,7 @@ import numpy as np
 from engine.dynamics.filters import Response, Term, apply_terms, try_responses
 from engine.dynamics.regression import FAST, SLOW, in_runs, pursue, ridge, whiten
 from engine.schema import Floats, Integers
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 _DEAD_TIMES = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 64)
 _RESPONSE_TIMES = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)

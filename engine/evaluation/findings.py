@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.fitting import Trace
 from engine.formatting import quantity
 from engine.language import _
-from engine.model import Model
-from engine.preparation import Prepared
+from engine.learning.fitting import Trace
+from engine.models.model import Model
 from engine.schema import Floats
-from engine.split import Part
-from engine.tags import owners
+from engine.tables.preparation import Prepared
+from engine.tables.split import Part
+from engine.tables.tags import owners
 
 LEAST_COVERAGE = 0.8
 _OVERFIT_RATIO = 1.5

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from engine.schema import Floats, Frozen
-from engine.split import Part
+from engine.tables.split import Part
 
 
 class Metrics(Frozen):

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from engine.dynamics.discovery import Discovery
-from engine.estimator import Estimate, Estimator, Member, Team
-from engine.fitting import Report, Rows, Trace, portion
 from engine.language import N_
-from engine.lesson import Learned, Lesson
+from engine.learning.fitting import Report, Rows, Trace, portion
+from engine.learning.lesson import Learned, Lesson
+from engine.models.estimator import Estimate, Estimator, Member, Team
 from engine.predictors import Plain
 from engine.schema import Frozen
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.fitting import Report, Rows, Trace
+from engine.learning.fitting import Report, Rows, Trace
 from engine.methods import Fit, StaticMethod
 from engine.methods.progress import Progress
 from engine.networks.ridge import mean_products, ridge

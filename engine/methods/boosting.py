@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from engine.errors import InputError
-from engine.fitting import Point, Report, Rows, Trace
 from engine.language import N_, _
+from engine.learning.fitting import Point, Report, Rows, Trace
 from engine.methods import Fit, StaticMethod
 from engine.methods.progress import Progress
 from engine.predictors.trees import TreePredictor

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.fitting import Point
+from engine.learning.fitting import Point
 from engine.methods.network_method import EXTRA_UNITS, NetworkMethod, Task, Trained
 from engine.methods.refined import finish
 from engine.methods.searching import Judgement

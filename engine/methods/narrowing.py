@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.dynamics.regression import SLOW, in_runs, pursue, whiten
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.methods.baselines import fit_line
 from engine.networks.sample import inverse_spread
 from engine.predictors.layered import LinearPredictor, NetworkPredictor

@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.fitting import Report, Rows, Trace
 from engine.language import N_
+from engine.learning.fitting import Report, Rows, Trace
 from engine.methods import Fit, StaticMethod
 from engine.methods.narrowing import find_mixtures, mixed, too_wide, unmixed
 from engine.methods.progress import Progress

@@ -2,7 +2,7 @@
 
 import time
 
-from engine.fitting import Point, Report
+from engine.learning.fitting import Point, Report
 
 _PULSE_SECONDS = 0.1
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pydantic import Field, SerializeAsAny
 
 from engine.errors import InputError
-from engine.fitting import Point
 from engine.language import N_, _
+from engine.learning.fitting import Point
 from engine.methods.network_method import Task
 from engine.schema import Floats, Frozen
 from engine.searches.arena import Arena, Contest, Polish, Search

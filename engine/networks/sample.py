@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.schema import Floats, Integers
 
 LONG_TILE = 1024  # rows; multiplying a tile by itself is efficient only when it is long

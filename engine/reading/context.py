@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.errors import InputError
 from engine.language import _
 from engine.schema import Frozen
-from engine.table import ReadOptions
+from engine.tables.table import ReadOptions
 
 LISTED = 6
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from engine.errors import InputError
 from engine.language import _
 from engine.reading.units import same_unit, split_unit
-from engine.table import Table
+from engine.tables.table import Table
 
 _BRACKETS = str.maketrans("[]【】", "()()")
 

@@ -12,7 +12,7 @@ from engine.reading.limits import TooLarge
 from engine.reading.matching import likely_pairs, units_of
 from engine.reading.sheets import agreed, merged_notes, read_parts
 from engine.reading.values.tags import as_numbers, table_of
-from engine.table import ReadOptions, Source, Table
+from engine.tables.table import ReadOptions, Source, Table
 
 AUTOMATIC = ReadOptions()
 # These say what the values mean, so they hold for a shift in any form.

@@ -15,7 +15,7 @@ from engine.reading.units import split_unit
 from engine.reading.values.tags import blank_sentinels
 from engine.reading.words import NO_READING, TIME_NAME, is_a
 from engine.schema import Floats
-from engine.table import Table
+from engine.tables.table import Table
 
 Cell = str | float | bool | None
 

@@ -16,7 +16,7 @@ from engine.reading.grid import grid_of
 from engine.reading.layout.block import Block
 from engine.reading.layout.layouts import block_of
 from engine.reading.limits import check_cells, check_total_bytes
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 
 # A cover sheet may hold this many numbers.
 COVER_NUMBERS = 20

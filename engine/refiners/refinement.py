@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from engine.fitting import Point
 from engine.language import N_
+from engine.learning.fitting import Point
 from engine.networks.network import Differentiable
 from engine.networks.sample import Sample
 from engine.refiners.levenberg_marquardt import bayesian, levenberg_marquardt

@@ -12,14 +12,14 @@ from engine.cleaning.cleaner import Signals
 from engine.cleaning.recipe import Range
 from engine.formatting import quantity
 from engine.language import _
-from engine.model import Model
+from engine.models.model import Model
+from engine.predicting.trust import STRANGE
 from engine.schema import Floats
 from engine.searches.arena import Arena
 from engine.searches.de import DifferentialEvolution
 from engine.service.setup import Control
-from engine.tags import encode
-from engine.timeline import Timeline
-from engine.trust import STRANGE
+from engine.tables.tags import encode
+from engine.tables.timeline import Timeline
 from engine.uncertainty.calibration import Band
 
 _SEARCH = DifferentialEvolution(population=30, iterations=40)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.formatting import quantity
 from engine.language import _
-from engine.tags import Tag
+from engine.tables.tags import Tag
 
 # In units of the model's usual error. With these, a bias of 1.5 is called after six periods,
 # while unbiased periods, even of one measurement each, raise a false alarm once in some hundreds.

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.recipe import Range
-from engine.result import Prediction
+from engine.predicting.result import Prediction
+from engine.predicting.trust import Status
 from engine.service.setup import Setup
-from engine.trust import Status
 
 USUAL_HOURS = (0, 8, 16)
 _WORST_PERIODS = 3

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.table import Table
+from engine.tables.table import Table
 
 
 def identities(table: Table, tags: Sequence[str]) -> pd.Index:

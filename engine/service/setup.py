@@ -7,7 +7,7 @@ from pydantic import Field
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
 from engine.language import _
-from engine.model import Model
+from engine.models.model import Model
 from engine.schema import Frozen
 
 

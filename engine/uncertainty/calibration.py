@@ -7,7 +7,7 @@ import numpy as np
 from engine.cleaning.gaps import last_known, last_known_before
 from engine.dynamics.regression import independent_count
 from engine.schema import Array, Floats, Frozen, Mask
-from engine.timeline import OUTAGE_STEPS, Timeline
+from engine.tables.timeline import OUTAGE_STEPS, Timeline
 from engine.uncertainty.residual import ResidualModel
 
 COVERAGE = 0.9

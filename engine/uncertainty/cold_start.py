@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.estimator import Estimator
+from engine.models.estimator import Estimator
 from engine.schema import Floats
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 _LONGEST = 480
 _TRIALS = 16

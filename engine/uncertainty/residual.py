@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.schema import Array, Floats, Frozen, Mask
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 # Five biases that fade at different speeds, then two sets that hold only near one level of the
 # estimate: what is learned at full load says little about low load. A family shares a variance.

@@ -5,7 +5,7 @@ import numpy as np
 from engine.cleaning.detectors import FROZEN_ROWS
 from engine.cleaning.gaps import last_known
 from engine.schema import Floats
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 _LONGER_THAN_EVER = 3
 

@@ -9,10 +9,10 @@ from engine.errors import InputError
 from engine.language import _
 from engine.options import build, options_of
 from engine.reading import SUFFIXES
-from engine.table import ReadOptions, Source, Table
+from engine.tables.table import ReadOptions, Source, Table
 from pages.shared.forms import ask, remembered
 from pages.shared.text import plain
-from stoker.summaries import table_sentence
+from stoker.reports.summaries import table_sentence
 
 _OPTIONS = options_of(ReadOptions.model_fields)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.language import _
 from engine.options import Option, build, options_of
-from engine.table import ReadOptions
+from engine.tables.table import ReadOptions
 
 
 def flag(name: str) -> str:

@@ -7,7 +7,7 @@ from engine.errors import InputError
 from engine.language import _
 from engine.reading.context import blaming
 from engine.reading.limits import check_bytes, check_total_bytes
-from engine.table import Source
+from engine.tables.table import Source
 
 
 def load(path: Path) -> Source:

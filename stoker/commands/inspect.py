@@ -5,7 +5,7 @@ from engine.reading import describe, read_table
 from stoker.commands.arguments import add_files, read_options
 from stoker.commands.files import load_all
 from stoker.commands.output import print_json, print_table, results
-from stoker.summaries import table_sentence, tag_summary
+from stoker.reports.summaries import table_sentence, tag_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from engine.cleaning.recipe import Range, Recipe
 from engine.errors import InputError
 from engine.language import _
 from engine.options import build, options_of
-from engine.proposal import propose, suggest_split
-from engine.split import Split
-from engine.study import Delay, Study, require_tag
-from engine.table import Table
-from engine.tags import state_names
+from engine.proposing.proposal import propose, suggest_split
+from engine.tables.split import Split
+from engine.tables.study import Delay, Study, require_tag
+from engine.tables.table import Table
+from engine.tables.tags import state_names
 from stoker.commands.arguments import add_options, given
 from stoker.commands.output import remarks
 

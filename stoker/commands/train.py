@@ -8,23 +8,23 @@ from rich import progress as bars
 
 from engine.errors import InputError
 from engine.language import _
+from engine.learning.run import Run, Task, make_run
+from engine.learning.training import Attempt, Plan, attempt
 from engine.methods.catalogue import METHODS, configure, settings_of
-from engine.model_file import dump_model
+from engine.models.model_file import dump_model
 from engine.options import Option, options_of
-from engine.preparation import Prepared, check_trainable, prepare
 from engine.reading import read_table
-from engine.run import Run, Task, make_run
 from engine.searches import SEARCHES
-from engine.training import Attempt, Plan, attempt
+from engine.tables.preparation import Prepared, check_trainable, prepare
 from stoker.commands.arguments import add_files, add_options, flag, given, read_options
 from stoker.commands.files import check_destination, load_all, save
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.commands.study import add_study_arguments, define_study
-from stoker.delays import delay_sentence, find_delays
-from stoker.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
-from stoker.pool import Pool
-from stoker.seeds import Progress, attempt_here, attempt_in
-from stoker.summaries import entrants_table, removal_counts, score_table, table_sentence
+from stoker.jobs.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
+from stoker.reports.delays import delay_sentence, find_delays
+from stoker.reports.summaries import entrants_table, removal_counts, score_table, table_sentence
+from stoker.workers.pool import Pool
+from stoker.workers.seeds import Progress, attempt_here, attempt_in
 
 _PAIRINGS = (*METHODS, *(f"{search}-bp" for search in SEARCHES))
 
@@ -107,7 +107,7 @@ def _attempt_all(plan: Plan, jobs: int, tasks: list[Task]) -> list[Attempt]:
         progress = Progress(lambda share: display.update(bar, completed=share))
         if (workers := min(jobs, len(tasks))) == 1:  # A pool would only add its start-up time.
             return attempt_here(plan, progress, tasks)
-        with closing(Pool(workers, preload="engine.training")) as pool:
+        with closing(Pool(workers, preload="engine.learning.training")) as pool:
             return attempt_in(pool, plan, progress, tasks)
 
 

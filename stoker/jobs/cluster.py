@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.language import _
-from engine.run import Task
-from engine.training import Attempt, Plan, attempt
-from stoker.pool import Pool
-from stoker.seeds import Progress
-from stoker.worker import tell
+from engine.learning.run import Task
+from engine.learning.training import Attempt, Plan, attempt
+from stoker.workers.pool import Pool
+from stoker.workers.seeds import Progress
+from stoker.workers.worker import tell
 
 _PATIENCE_SECONDS = 10
 

@@ -10,15 +10,15 @@ from typing import TypeVar
 
 from engine.errors import InputError
 from engine.language import N_
-from engine.preparation import check_trainable
-from engine.run import make_run
-from engine.training import Attempt, Plan
+from engine.learning.run import make_run
+from engine.learning.training import Attempt, Plan
+from engine.tables.preparation import check_trainable
 from stoker.access.people import Person, Role
 from stoker.jobs.cluster import attempt_on, check_installed
+from stoker.jobs.plans import baselines_of
 from stoker.library import Library
-from stoker.plans import baselines_of
-from stoker.pool import Pool, WorkerCrashError
-from stoker.seeds import Progress, attempt_in
+from stoker.workers.pool import Pool, WorkerCrashError
+from stoker.workers.seeds import Progress, attempt_in
 from store.database import Database, StorageError
 from store.jobs import JobRecord, State, add_job, move_job, recover_jobs, unfinished_jobs
 from store.runs import add_run
@@ -41,7 +41,7 @@ class JobQueue:
         if unfinished_jobs(database):
             with suppress(StorageError), database.transaction() as cursor:
                 recover_jobs(cursor)
-        self._pool = Pool(workers, preload="stoker.seeds", background=True)
+        self._pool = Pool(workers, preload="stoker.workers.seeds", background=True)
         self._attempt = partial(attempt_on, scheduler) if scheduler else attempt_in
         self._lanes: dict[str, ThreadPoolExecutor] = {}
         self._progress: dict[int, Progress] = {}

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
-from engine.result import Prediction
+from engine.predicting.result import Prediction
+from engine.predicting.trust import Status
 from engine.service.health import Health, State, assess
 from engine.service.rows import identities
-from engine.trust import Status
 from stoker.service.sensors import model_of
 from stoker.workspace import Workspace
 from store.sensors import SensorRecord

@@ -9,17 +9,17 @@ from engine.errors import InputError
 from engine.evaluation.comparison import block_losses, too_close_to_call
 from engine.evaluation.metrics import Metrics
 from engine.language import _
-from engine.model import Model
-from engine.prediction import predict
-from engine.preparation import check_trainable, prepare
+from engine.learning.training import Plan
+from engine.models.model import Model
+from engine.predicting.prediction import predict
 from engine.service.rows import identities, merge, stack
-from engine.split import Part
-from engine.study import Study
-from engine.table import Source, Table
-from engine.training import Plan
+from engine.tables.preparation import check_trainable, prepare
+from engine.tables.split import Part
+from engine.tables.study import Study
+from engine.tables.table import Source, Table
 from stoker.access.people import Person, Role
-from stoker.plans import AUTO
-from stoker.review import Review
+from stoker.jobs.plans import AUTO
+from stoker.reports.review import Review
 from stoker.workspace import Workspace
 from store.datasets import add_dataset
 from store.runs import RunRecord, ranked_runs, study_of

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from engine.errors import InputError
 from engine.language import N_, _
-from engine.model import Model
-from engine.model_file import load_model
+from engine.models.model import Model
+from engine.models.model_file import load_model
 from engine.service.setup import Setup
-from engine.table import Source
+from engine.tables.table import Source
 from stoker.access.people import Person, Role
 from stoker.library import DamagedModelError
 from stoker.names import checked_name

@@ -8,14 +8,14 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.language import N_, _
-from engine.model import Model
-from engine.prediction import absent_tags, by_model_names, find_tags, predict_matched
+from engine.models.model import Model
+from engine.predicting.prediction import absent_tags, by_model_names, find_tags, predict_matched
+from engine.predicting.result import Prediction
 from engine.reading import Remembered
-from engine.result import Prediction
 from engine.service.report import Answer
 from engine.service.rows import merge
-from engine.table import ReadOptions, Source, Table
-from engine.timeline import sampling_step
+from engine.tables.table import ReadOptions, Source, Table
+from engine.tables.timeline import sampling_step
 from stoker.access.people import Person
 from stoker.service.health import warning_of
 from stoker.service.sensors import find_sensor, model_of

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from engine.language import _
+from engine.predicting.trust import Status
 from engine.reading.context import quoted
 from engine.reading.matching import key
 from engine.service.advice import Advice, Goal, Limit, Situation, advise
 from engine.service.health import Health, State
 from engine.service.setup import Control
-from engine.trust import Status
 from stoker.service.health import health_of, worst
 from stoker.service.sensors import model_of, sort_out
 from stoker.workspace import Workspace

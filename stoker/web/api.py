@@ -14,7 +14,7 @@ from starlette.routing import Route
 from engine.language import _
 from engine.reading import read_records
 from engine.reading.limits import MAX_BYTES
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 from stoker.access.people import Person
 from stoker.server import workspace
 from stoker.service.health import health_of, worst

@@ -11,9 +11,9 @@ from openpyxl.drawing.line import LineProperties
 
 from engine.cleaning.recipe import Range
 from engine.language import _
-from engine.result import Prediction, TargetResult
-from engine.thinning import thin
-from stoker import palette
+from engine.predicting.result import Prediction, TargetResult
+from engine.tables.thinning import thin
+from stoker.reports import palette
 from stoker.workbooks.rows import DAY_ZERO, legal
 from stoker.workbooks.sheets import Book, fitted_formats
 

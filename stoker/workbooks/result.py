@@ -16,12 +16,12 @@ from pyarrow import csv
 
 from engine.formatting import period
 from engine.language import N_, _
-from engine.result import Prediction
+from engine.predicting.result import Prediction
+from engine.predicting.trust import Status
 from engine.service.report import USUAL_HOURS, Answer
-from engine.split import Part
-from engine.trust import Status
-from stoker import shift_summaries as words
-from stoker.summaries import provenance_facts, score_table
+from engine.tables.split import Part
+from stoker.reports import shift_summaries as words
+from stoker.reports.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart
 from stoker.workbooks.sheets import Book, Sheet, check_rows, fitted_formats, number_format
 

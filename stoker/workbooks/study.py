@@ -5,11 +5,11 @@ import pandas as pd
 
 from engine.cleaning.recipe import Rule
 from engine.language import _
-from engine.preparation import Prepared
-from engine.split import Part
-from engine.table import Table
-from stoker.leaderboard import column_titles, standings
-from stoker.summaries import removal_counts
+from engine.tables.preparation import Prepared
+from engine.tables.split import Part
+from engine.tables.table import Table
+from stoker.reports.leaderboard import column_titles, standings
+from stoker.reports.summaries import removal_counts
 from stoker.workbooks.sheets import EXCEL_ROWS, Book, fitted_formats
 from store.database import Database
 from store.runs import ranked_runs

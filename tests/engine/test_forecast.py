@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from plants import changed, slow_plant, study, train
 
 from engine.errors import InputError
-from engine.prediction import predict
-from engine.preparation import check_trainable, prepare
-from engine.split import Part
+from engine.predicting.prediction import predict
+from engine.tables.preparation import check_trainable, prepare
+from engine.tables.split import Part
 
 TABLE, FORECAST = slow_plant(drift=10), study(horizon=5)
 

@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plants import as_csv, quick, slow_plant, study, train
 
-from engine.archive import pack, unpack
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
-from engine.model_file import dump_model, load_model
-from engine.prediction import predict
+from engine.models.archive import pack, unpack
+from engine.models.model_file import dump_model, load_model
+from engine.predicting.prediction import predict
+from engine.predicting.trust import Status
 from engine.reading import read_shift
 from engine.service.report import Answer
-from engine.table import Source
-from engine.trust import Status
+from engine.tables.table import Source
 from stoker.workbooks.result import result_csv, result_workbook
 
 GONE = object()

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 from workspaces import ENGINEER, finish, opened
 
-from stoker import storage
 from stoker.cli import main
-from stoker.plans import make_plan
-from stoker.review import Review
+from stoker.jobs.plans import make_plan
+from stoker.reports.review import Review
 from stoker.service.shifts import stored_answer
+from stoker.upkeep import storage
 from store.backups import Occasion
 from store.datasets import load_original
 from store.folder import MIGRATIONS, connect, version_of

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from engine.cleaning.recipe import Range, Rule
-from engine.fitting import Point
-from engine.split import Part
+from engine.learning.fitting import Point
+from engine.tables.split import Part
 from pages.shared.charts import data, errors, runs, shift, style
-from stoker import palette
+from stoker.reports import palette
 
 ROWS = 60_000
 ALARM = Range(tag="nox", low=-2, high=2)

@@ -13,7 +13,7 @@ from plants import as_csv, plant, train
 from servers import Server
 from workspaces import opened, put_in_service
 
-from engine.model_file import dump_model
+from engine.models.model_file import dump_model
 from stoker.cli import main
 from stoker.service.sensors import find_sensor
 from store.database import Database

@@ -9,16 +9,17 @@ from workspaces import PASSWORD, put_in_service, staff, upload
 
 from engine.errors import InputError
 from engine.service.setup import Setup
-from stoker import storage, studies
+from stoker import studies
 from stoker.access import accounts
 from stoker.access.audit import audit_trail, audit_workbook
 from stoker.access.codes import is_code, issue_code
 from stoker.access.people import NotAllowedError, Role
-from stoker.backups import Schedule
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from stoker.sample import start_sample
 from stoker.service import sensors
 from stoker.service.retraining import retrain
+from stoker.upkeep import storage
+from stoker.upkeep.backups import Schedule
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from plants import quick
 from workspaces import ENGINEER, finish, opened, start, wait_until
 
-from stoker.plans import make_plan
+from stoker.jobs.plans import make_plan
 from store.jobs import State
 from store.runs import load_model_file
 

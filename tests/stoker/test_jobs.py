@@ -6,10 +6,10 @@ from plants import plant, quick
 from workspaces import ENDLESS, ENGINEER, finish, opened, start, wait_until
 
 from engine.errors import InputError
-from engine.table import ReadOptions, Source
-from engine.training import Plan
-from stoker.leaderboard import headline, verdicts
-from stoker.plans import make_plan
+from engine.learning.training import Plan
+from engine.tables.table import ReadOptions, Source
+from stoker.jobs.plans import make_plan
+from stoker.reports.leaderboard import headline, verdicts
 from stoker.workbooks.study import leaderboard_workbook
 from store.datasets import list_datasets
 from store.jobs import State

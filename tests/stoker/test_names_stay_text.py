@@ -11,9 +11,9 @@ import openpyxl
 import pytest
 from plants import plant, study, train
 
-from engine.prediction import predict
-from engine.preparation import prepare
+from engine.predicting.prediction import predict
 from engine.service.report import Answer
+from engine.tables.preparation import prepare
 from stoker.cli import main
 from stoker.workbooks.result import result_csv, result_workbook
 from stoker.workbooks.study import cleaning_workbook

@@ -9,12 +9,12 @@ from workspaces import ENGINEER, finish, put_in_service, upload
 
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
-from engine.prediction import predict
+from engine.predicting.prediction import predict
 from engine.service.advice import Goal
 from engine.service.health import State
 from engine.service.setup import Control, Setup
-from engine.study import Study
-from engine.table import ReadOptions, Source
+from engine.tables.study import Study
+from engine.tables.table import ReadOptions, Source
 from stoker.service.health import health_of
 from stoker.service.retraining import contest, retrain
 from stoker.service.sensors import (
@@ -28,7 +28,7 @@ from stoker.service.sensors import (
 )
 from stoker.service.shifts import read_for, run_all, stored_answer, with_aliases
 from stoker.service.what_if import Scene
-from stoker.storage import RUN, Item, delete
+from stoker.upkeep.storage import RUN, Item, delete
 from store.sensors import list_sensors, load_version_file
 from store.shifts import list_shifts
 

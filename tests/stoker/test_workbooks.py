@@ -10,11 +10,11 @@ from plants import changed, plant, some_rows, study, train
 
 from engine.cleaning.recipe import Range
 from engine.errors import InputError
-from engine.prediction import predict
-from engine.preparation import prepare
+from engine.predicting.prediction import predict
+from engine.predicting.trust import Status
 from engine.service.report import Answer
 from engine.service.setup import Setup
-from engine.trust import Status
+from engine.tables.preparation import prepare
 from stoker.workbooks.result import result_csv, result_workbook
 from stoker.workbooks.study import cleaning_workbook
 

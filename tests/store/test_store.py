@@ -8,9 +8,9 @@ import pytest
 from plants import as_csv, plant, study, train
 
 from engine.errors import InputError
-from engine.model_file import dump_model
-from engine.split import Part
-from engine.training import Plan
+from engine.learning.training import Plan
+from engine.models.model_file import dump_model
+from engine.tables.split import Part
 from store.database import Database
 from store.datasets import add_dataset, list_datasets, load_original, load_table
 from store.jobs import State, add_job, jobs_of, move_job

@@ -13,7 +13,7 @@ from engine.reading.formats.delimited import Delimited
 from engine.reading.formats.markup import Markup
 from engine.reading.formats.workbooks import OLE, ZIP, Workbook
 from engine.reading.limits import check_bytes
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
 HEAD_BYTES = 200_000

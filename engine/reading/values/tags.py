@@ -17,7 +17,7 @@ from engine.reading.values.percentages import match_percentages
 from engine.reading.values.sentinels import find_sentinels
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
 from engine.schema import Floats, Integers
-from engine.table import ReadOptions, Table
+from engine.tables.table import ReadOptions, Table
 
 MAX_REASONS = 12
 

@@ -16,7 +16,7 @@ from pages.shared.charts.style import (
     shade_parts,
     time_figure,
 )
-from stoker import palette
+from stoker.reports import palette
 
 _MOST_BARS = 20
 _FEWEST_DOTS = 100

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from engine.formatting import titled
 from engine.language import _
-from engine.split import Part
+from engine.tables.split import Part
 from pages.shared.charts.style import (
     MOST_DOTS,
     add_dots,
@@ -15,7 +15,7 @@ from pages.shared.charts.style import (
     shade_parts,
     time_figure,
 )
-from stoker import palette
+from stoker.reports import palette
 
 _DOTS_PER_PART = MOST_DOTS // 2
 _RULE = {"color": palette.MEASURED, "width": 1, "dash": "dash"}

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from engine.fitting import Point
 from engine.language import _
-from engine.split import Part
+from engine.learning.fitting import Point
+from engine.tables.split import Part
 from pages.shared.charts.style import (
     add_line,
     escape,
@@ -17,7 +17,7 @@ from pages.shared.charts.style import (
     thinned,
     time_figure,
 )
-from stoker import palette
+from stoker.reports import palette
 
 
 def standings_chart(shown: pd.DataFrame, title: str) -> go.Figure:

@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 from engine.cleaning.recipe import Range
 from engine.formatting import titled
 from engine.language import _
+from engine.predicting.trust import Status
 from engine.service.health import ALARM
-from engine.thinning import MOST_POINTS, thin
-from engine.trust import Status
+from engine.tables.thinning import MOST_POINTS, thin
 from pages.shared.charts.style import (
     add_dots,
     add_line,
@@ -22,7 +22,7 @@ from pages.shared.charts.style import (
     thinned,
     time_figure,
 )
-from stoker import palette
+from stoker.reports import palette
 
 _FEWEST_TO_RANK = 100
 

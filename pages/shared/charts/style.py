@@ -11,9 +11,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.language import _
-from engine.split import Part
-from engine.thinning import MOST_POINTS, thin
-from stoker import palette
+from engine.tables.split import Part
+from engine.tables.thinning import MOST_POINTS, thin
+from stoker.reports import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
 MOST_DOTS = 1000

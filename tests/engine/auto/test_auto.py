@@ -7,11 +7,11 @@ from plants import changed, plant, slow_plant, some_rows, study, train
 
 from engine.auto.blending import blend_weights
 from engine.errors import InputError
-from engine.explanation import Explanation
-from engine.prediction import predict
-from engine.preparation import prepare
-from engine.split import Part
-from engine.trust import Status
+from engine.evaluation.explanation import Explanation
+from engine.predicting.prediction import predict
+from engine.predicting.trust import Status
+from engine.tables.preparation import prepare
+from engine.tables.split import Part
 
 HISTORY, SHIFT = slow_plant(), slow_plant(400, seed=9)
 

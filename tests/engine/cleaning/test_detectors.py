@@ -14,7 +14,7 @@ from engine.cleaning.detectors import (
     find_spikes,
     find_unsteady,
 )
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 ROWS = 2000
 ROW = np.arange(ROWS)

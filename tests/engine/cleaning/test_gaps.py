@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from engine.cleaning.gaps import ahead, hold, interpolate, trailing_mean, window_starts
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 NAN = np.nan
 

@@ -7,13 +7,13 @@ from scipy.signal import lfilter
 from engine.dynamics.discovery import Discovery, excerpt
 from engine.dynamics.filters import Response, Term
 from engine.dynamics.regression import pursue
-from engine.lesson import Lesson
-from engine.preparation import prepare
-from engine.split import Part
-from engine.study import Delay
-from engine.table import Table
-from engine.timeline import Timeline
-from stoker.delays import delay_sentence, find_delays
+from engine.learning.lesson import Lesson
+from engine.tables.preparation import prepare
+from engine.tables.split import Part
+from engine.tables.study import Delay
+from engine.tables.table import Table
+from engine.tables.timeline import Timeline
+from stoker.reports.delays import delay_sentence, find_delays
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from plants import lagged
 
 from engine.dynamics.filters import Response, Term, apply_terms, try_responses
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 SIGNAL = np.random.default_rng(0).normal(size=(80, 1))
 dead_times, response_times = st.integers(0, 100), st.sampled_from([0, 0.5, 3, 200])

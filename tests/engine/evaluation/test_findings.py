@@ -3,8 +3,8 @@ import pytest
 from plants import plant, study
 
 from engine.evaluation.findings import diagnose
-from engine.fitting import Point, Trace
-from engine.preparation import prepare
+from engine.learning.fitting import Point, Trace
+from engine.tables.preparation import prepare
 
 PREPARED = prepare(plant(2000), study())
 TRUTH, AIR = PREPARED.served.y, PREPARED.served.x[:, [1]]

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.methods.catalogue import METHODS, NETWORKS, PUBLISHED, configure, settings_of
 from engine.methods.gene_sized import Chromosomes
 from engine.methods.network_method import EXTRA_UNITS, Task
@@ -203,7 +203,7 @@ def test_a_predictor_refuses_parts_that_disagree():
 
 
 def test_predicting_loads_neither_scipy_nor_the_searches():
-    code = "import sys, engine.prediction, engine.model_file; print(*sys.modules)"
+    code = "import sys, engine.predicting.prediction, engine.models.model_file; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3])
     assert not {b"scipy", b"engine.searches"} & set(loaded.split())
 

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from plants import plant, train
 
-from engine import run
 from engine.auto.method import SHORTLISTED
 from engine.errors import InputError
-from engine.fitting import Rows
-from engine.lesson import Lesson
+from engine.learning import run
+from engine.learning.fitting import Rows
+from engine.learning.lesson import Lesson
 from engine.methods import network_method
 from engine.methods.catalogue import configure
 from engine.methods.narrowing import find_mixtures, shortlist
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 
 
 def fit(name, x, y, report=lambda *_: None, **settings):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.networks.bp import BackPropagation
 from engine.networks.sample import Scaling
 from engine.networks.solved import ExtremeLearning, FastLearning

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.methods.boosting import Boosting, as_predictor
 from engine.methods.catalogue import configure
 from engine.networks.deep import Stack, start_stack

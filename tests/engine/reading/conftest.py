@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from engine.reading import read_table
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 
 
 def _text(content, name="export.csv", encoding="utf-8"):

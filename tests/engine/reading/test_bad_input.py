@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from engine.errors import InputError
-from engine.table import Source
+from engine.tables.table import Source
 
 ROWS = [["Load", "NOx"], [400, 40], [410, 41]]
 

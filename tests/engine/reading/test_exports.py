@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.limits import ods
 from engine.reading.formats import delimited
-from engine.table import Source
+from engine.tables.table import Source
 
 
 def test_pi_datalink_sampled_data(read, workbook, content, times):

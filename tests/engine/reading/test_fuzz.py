@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from benchmarks import limits as make
 from engine.errors import InputError
 from engine.reading import describe, read_records, read_shift, read_table, remember
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,7 +8,7 @@ from benchmarks import limits as make
 from engine.errors import InputError
 from engine.reading import limits, read_shift, remember, sheets
 from engine.reading.formats import extent
-from engine.table import Source
+from engine.tables.table import Source
 
 TABLE = {"Load": [400 + n for n in range(200)], "NOx": [40 + n % 7 for n in range(200)]}
 STRAYS = [name for name in make.TABLES if "stray" in name and "csv" not in name]

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from engine.reading import describe
-from engine.table import Source
+from engine.tables.table import Source
 
 
 @pytest.fixture

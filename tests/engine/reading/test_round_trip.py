@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.reading import Question, read_shift, read_table, remember
-from engine.table import ReadOptions, Source
+from engine.tables.table import ReadOptions, Source
 
 TAGS = {
     "Load": ("MW", 300, 660),

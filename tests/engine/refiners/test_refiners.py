@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from engine.fitting import Rows
+from engine.learning.fitting import Rows
 from engine.networks.bp import BackPropagation
 from engine.networks.sample import Scaling
 from engine.networks.wavelet import Wavelet

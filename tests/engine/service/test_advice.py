@@ -5,12 +5,12 @@ import pytest
 from plants import simulated, train
 
 from engine.cleaning.recipe import Range
-from engine.proposal import propose
+from engine.proposing.proposal import propose
 from engine.service.advice import Goal, Limit, Situation, advise
 from engine.service.setup import Control
 from engine.simulator import simulate
 from engine.simulator.process import respond
-from engine.split import Split
+from engine.tables.split import Split
 
 UNIT = simulate(7, seed=1, drift=False)
 TABLE = simulated(UNIT)

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from plants import simulated, some_rows, train
 
-from engine.prediction import predict
-from engine.proposal import propose
+from engine.predicting.prediction import predict
+from engine.proposing.proposal import propose
 from engine.reading import read_table
 from engine.service.health import State, assess
 from engine.simulator import simulate
-from engine.split import Split
-from engine.table import Source
-from engine.tags import Tag
+from engine.tables.split import Split
+from engine.tables.table import Source
+from engine.tables.tags import Tag
 
 
 def states(residual, unfamiliar=False, usual_error=1.0, rows_per_shift=100):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from plants import changed, plant, slow_plant, some_rows, study, train
 
-from engine.prediction import predict
+from engine.predicting.prediction import predict
 from engine.uncertainty.familiarity import Familiarity
 
 TABLE = slow_plant(5000, drift=6)

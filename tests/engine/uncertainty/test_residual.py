@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
-from engine.timeline import Timeline
+from engine.tables.timeline import Timeline
 from engine.uncertainty.residual import ResidualModel, _loadings
 
 

@@ -1,0 +1,1 @@
+"""From a prepared study to a model, whatever the method."""

@@ -1,0 +1,1 @@
+"""A table of tags, and a study applied to it."""

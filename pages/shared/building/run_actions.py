@@ -1,0 +1,33 @@
+"""The rarer things to do with a run."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from engine.language import _
+from engine.learning.training import Plan
+from pages.shared.downloads import offer
+from pages.shared.links import go_to
+from pages.shared.text import confirmed, errors_shown
+from pages.shared.visit import visitor
+from stoker.jobs.plans import BASELINES
+from stoker.server import workspace
+from stoker.upkeep.storage import RUN, Item, delete
+from store.runs import load_model_file
+from store.studies import StudyRecord
+
+
+def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int) -> None:
+    database, name = workspace().database, f"{record.study.targets[0]} {run_id}.stoker"
+    offer(_("Model file"), partial(load_model_file, database, run_id), name)
+    refit = plans[run_id].model_copy(update={"refit": True})
+    why = _("Train it once more with the test rows too, so that it knows the newest period.")
+    if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
+        workspace().jobs.submit(visitor(), record.id, [refit])
+        go_to("leaderboard", study=record.id)
+    loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
+    if plans[run_id] not in BASELINES and confirmed(_("Delete this run"), loss, f"run {run_id}"):
+        with errors_shown():
+            delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
+            go_to("leaderboard", study=record.id)

@@ -1,0 +1,67 @@
+"""The Data page's look at the tags, and its choice of inputs."""
+
+import streamlit as st
+
+from engine.formatting import titled
+from engine.language import _
+from engine.proposing.proposal import Proposal
+from engine.tables.table import Table
+from pages.shared.charts.data import trend_chart
+from pages.shared.charts.style import show
+from pages.shared.forms import remembered
+from pages.shared.text import plain, show_table
+from stoker.reports import palette
+from stoker.reports.history import sparklines, trend
+from stoker.reports.summaries import tag_summary
+
+_MOST_LISTED = 8
+
+
+def show_tags(table: Table, key: str) -> None:
+    summary = remembered("tags", key, lambda: tag_summary(table).assign(trend=sparklines(table)))
+    numbers = st.column_config.NumberColumn(format="localized")
+    show_table(
+        summary,
+        height=min(320, 37 + 35 * len(summary)),
+        column_order=[*summary.columns[:2], "trend", *summary.columns[2:-1]],
+        column_config={
+            "trend": st.column_config.LineChartColumn(_("Trend"), color=palette.MEASURED),
+            **dict.fromkeys(summary.columns[2:5], numbers),
+        },
+    )
+    tag = st.selectbox(_("Look closer at"), table.tags, key=f"{key}-tag")
+    show(trend_chart(trend(table, tag), titled(tag, table.units.get(tag, ""))))
+
+
+def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
+    candidates = [tag for tag in table.tags if tag not in proposal.study.targets]
+    # The proposal changes with the targets; what the engineer added or removed is carried over.
+    earlier = st.session_state.get(f"{key} proposed", ())
+    if earlier != proposal.study.inputs or key not in st.session_state:
+        chosen = set(st.session_state.get(key, earlier))
+        kept = (set(proposal.study.inputs) | chosen - set(earlier)) - (set(earlier) - chosen)
+        st.session_state[key] = [tag for tag in candidates if tag in kept]
+        st.session_state[f"{key} proposed"] = proposal.study.inputs
+    inputs = st.multiselect(_("Inputs"), candidates, key=key, placeholder=_("Choose the inputs"))
+
+    def restore(tag: str) -> None:
+        st.session_state[key] = [*st.session_state[key], tag]
+
+    left_out = {tag: why for tag, why in proposal.left_out.items() if tag not in inputs}
+    if left_out:
+        title = _("Left out by Stoker ({count})").format(count=len(left_out))
+        with st.expander(title, expanded=len(left_out) <= _MOST_LISTED, icon=":material/block:"):
+            for tag, why in list(left_out.items())[:100]:
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    st.markdown(f"**{plain(tag)}**: {plain(why)}", width="stretch")
+                    st.button(
+                        _("Use anyway"),
+                        key=f"{key}-{tag}",
+                        on_click=restore,
+                        args=[tag],
+                        size="small",
+                    )
+    if proposal.remarks:
+        with st.expander(_("Worth knowing ({count})").format(count=len(proposal.remarks))):
+            st.text("\n".join(f"{tag}: {remark}" for tag, remark in proposal.remarks.items()))
+    return tuple(inputs)

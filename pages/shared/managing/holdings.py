@@ -1,0 +1,52 @@
+"""A list of what is stored, and deleting from it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from engine.language import _
+from pages.shared.text import confirmed, plain, rerun_saying, show_table
+from pages.shared.visit import visitor
+from stoker.server import workspace
+from stoker.upkeep.storage import Item, delete
+from store.holdings import in_service
+
+
+def show_holdings(items: Sequence[Item]) -> None:
+    if not items:
+        st.caption(_("There is none yet."))
+        return
+    rows = [
+        {
+            _("Name"): item.name,
+            "MB": item.holding.bytes / 2**20,
+            _("Holds"): item.dependants,
+            _("In service"): ", ".join(item.holding.serving),
+        }
+        for item in items
+    ]
+    show_table(pd.DataFrame(rows))
+    by_id, kind = {item.id: item for item in items}, items[0].kind.action
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            _("To delete"),
+            by_id,
+            None,
+            lambda number: by_id[number].name,
+            key=kind,
+            placeholder=_("Choose one"),
+        )
+        if chosen is not None and not by_id[chosen].holding.serving:
+            _offer_deletion(by_id[chosen])
+    if chosen is not None and (serving := by_id[chosen].holding.serving):
+        st.info(plain(in_service(", ".join(serving))))
+
+
+def _offer_deletion(item: Item) -> None:
+    loss = _("With it will go: {}.") if item.dependants else _("Nothing depends on it.")
+    # The key changes with what it holds, so nobody deletes more than they were told of.
+    key = f"{item.kind.action} {item.id} {item.dependants}"
+    if confirmed(_("Delete"), loss.format(item.dependants), key):
+        delete(workspace(), visitor(), item)
+        rerun_saying(_("“{name}” is deleted.").format(name=item.name), "success")

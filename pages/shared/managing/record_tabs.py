@@ -1,0 +1,74 @@
+"""The Administration page's tabs for backups and the audit trail."""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.formatting import moment, size
+from engine.language import _
+from engine.options import build, options_of
+from pages.shared.downloads import offer
+from pages.shared.forms import ask
+from pages.shared.text import confirmed, errors_shown, plain, show_table
+from stoker.access.audit import audit_trail, audit_workbook
+from stoker.access.people import Person
+from stoker.server import workspace
+from stoker.upkeep.backups import Schedule
+from stoker.web.routes import BACKUPS
+from store.backups import Occasion
+
+_MOST_EVENTS = 1000
+_MOST_BACKUPS = 50
+
+
+def show_backups(person: Person) -> None:
+    backups = workspace().backups
+    with st.form("schedule"), st.container(horizontal=True, vertical_alignment="bottom"):
+        schedule = {
+            name: ask(option, "schedule", getattr(backups.schedule, name))
+            for name, option in options_of(Schedule.model_fields).items()
+        }
+        if st.form_submit_button(_("Save")):
+            backups.reschedule(person, build(Schedule, schedule))
+            st.toast(_("Saved."))
+    if st.button(_("Back up now"), type="primary"):
+        with errors_shown(), st.spinner(_("Backing up")):
+            backups.make(person)
+    st.caption(
+        plain(
+            _(
+                "Backups are in {folder}. Keep a copy on another machine. To put one back, stop "
+                "the server and run “stoker restore”."
+            ).format(folder=workspace().database.backups)
+        )
+    )
+    occasions = {
+        Occasion.SCHEDULED: _("scheduled"),
+        Occasion.ASKED: _("on demand"),
+        Occasion.UPGRADE: _("before an upgrade"),
+        Occasion.REPLACED: _("replaced by a restore"),
+    }
+    for backup in backups.listed()[:_MOST_BACKUPS]:
+        name = backup.path.name
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            facts = f"{occasions[backup.occasion]} · {size(backup.bytes)}"
+            st.markdown(f"**{plain(moment(backup.made))}** · {facts}", width="stretch")
+            st.link_button(_("Download"), f"{BACKUPS}/{name}", icon=":material/download:")
+            if confirmed(_("Delete"), _("Nothing depends on it."), name):
+                backups.delete(person, name)
+                st.rerun()
+
+
+def show_audit_trail(person: Person) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        words = st.text_input(_("Find a person, file or sensor"))
+        offer(
+            _("Download"), partial(audit_workbook, workspace(), person, words), "audit_trail.xlsx"
+        )
+    events = audit_trail(workspace(), person, _MOST_EVENTS, words)
+    if events.empty:
+        st.caption(_("There is none yet."))
+        return
+    show_table(events)
+    if len(events) == _MOST_EVENTS:
+        st.caption(_("These are the newest {:,}. The download has them all.").format(_MOST_EVENTS))

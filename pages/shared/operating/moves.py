@@ -1,0 +1,89 @@
+"""The What-if page's sliders, goal and outcomes."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import streamlit as st
+
+from engine.formatting import decimals, quantity
+from engine.language import _
+from engine.predicting.trust import STRANGE
+from engine.service.advice import Goal
+from engine.service.health import State
+from pages.shared.text import plain
+from stoker.service.what_if import Scene
+
+
+def ask_moves(scene: Scene, key: str, jump_to: Mapping[str, float] | None) -> dict[str, float]:
+    """`jump_to` sets the sliders; a control that it does not name goes back to the row's value."""
+    situation, moves = scene.situation, {}
+    labels = {tag.name: tag.label for tag in situation.model.cleaner.inputs}
+    for control in scene.controls:
+        tag, now = control.tag, float(situation.inputs[control.tag].iloc[0])
+        if jump_to is not None or f"{key}-{tag}" not in st.session_state:
+            st.session_state[f"{key}-{tag}"] = (jump_to or {}).get(tag, now)
+        digits = decimals(control.high - control.low)
+        moves[tag] = st.slider(
+            plain(_("{tag}, was {value}").format(tag=labels[tag], value=f"{now:.{digits}f}")),
+            min(control.low, now),
+            max(control.high, now),
+            step=10.0**-digits,
+            format=f"%.{digits}f",
+            key=f"{key}-{tag}",
+        )
+    return moves
+
+
+def ask_goal(scene: Scene) -> Goal:
+    targets = scene.situation.model.cleaner.targets
+    aims: dict[Literal["lower", "raise", "hit"], str] = {
+        "lower": _("As low as possible"),
+        "raise": _("As high as possible"),
+        "hit": _("At a value"),
+    }
+    names = [tag.name for tag in targets]
+    target = names.index(st.selectbox(_("Target"), names)) if len(names) > 1 else 0
+    aim = st.selectbox(
+        plain(_("I want {tag}").format(tag=names[target])), aims, format_func=aims.__getitem__
+    )
+    if aim != "hit":
+        return Goal(target, aim)
+    usual = float(f"{scene.situation.model.outlook.calibrations[target].centre:.4g}")
+    return Goal(
+        target, aim, st.number_input(plain(targets[target].label), value=usual, format="%g")
+    )
+
+
+def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
+    for witness in scene.witnesses:
+        sensor, situation = witness.sensor, witness.situation
+        if situation is None:
+            st.caption(
+                plain(_("“{sensor}” has no prediction for this row.").format(sensor=sensor.name))
+            )
+            continue
+        bands, novelty = situation.what_if(moves)
+        for tag, band in zip(situation.model.cleaner.targets, bands, strict=True):
+            (before, after), width = band.corrected, band.half_width[1]
+            digits, alarm = decimals(width, 2), sensor.setup.alarm(tag.name)
+            with st.container(border=True):
+                st.metric(
+                    plain(" · ".join(dict.fromkeys((sensor.name, tag.name)))),
+                    plain(f"{after:,.{digits}f} {tag.unit}"),
+                    f"{after - before:+,.{digits}f}" if round(after - before, digits) else None,
+                    delta_color="off",
+                )
+                interval = _("Was {before}. 90% interval: ± {width}.")
+                st.caption(
+                    plain(
+                        interval.format(
+                            before=f"{before:,.{digits}f}", width=quantity(width, tag.unit, 2)
+                        )
+                    )
+                )
+                if alarm.excludes(band.corrected)[1]:
+                    st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
+                if witness.health and witness.health.state != State.HEALTHY:
+                    st.warning(plain(witness.health.evidence), title=witness.health.state.label)
+                if novelty[1] > STRANGE:
+                    st.warning(_("The plant has not run like this in the model's history."))

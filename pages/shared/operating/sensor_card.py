@@ -1,0 +1,55 @@
+"""A sensor at a glance: its latest shift, its health and what to do."""
+
+import streamlit as st
+
+from engine.formatting import quantity
+from engine.language import _
+from engine.service.health import Health, State
+from engine.service.report import Answer
+from pages.shared.charts.shift import glance_chart
+from pages.shared.charts.style import show
+from pages.shared.links import go_to, may_open
+from pages.shared.operating.sensor_choice import show_health_badge
+from pages.shared.text import plain
+from stoker.reports.shift_summaries import concerns
+from stoker.server import workspace
+from stoker.service.health import health_of, what_to_do, worst
+from stoker.service.shifts import stored_answer
+from store.sensors import SensorRecord
+from store.shifts import list_shifts
+
+
+def show_sensor_card(sensor: SensorRecord) -> None:
+    healths, shifts = health_of(workspace(), sensor), list_shifts(workspace().database, sensor.id)
+    health, worries = worst(healths), []
+    card = st.card(plain(sensor.name), caption=plain(shifts[0].name) if shifts else None)
+    with card.header_extras:
+        show_health_badge(health)
+    with card:
+        if shifts:
+            _show_latest(answer := stored_answer(workspace(), sensor, shifts[0]), healths)
+            worries = concerns(answer)
+        for worry in worries:
+            st.warning(plain(worry))
+        advice = what_to_do(health)
+        if worries and health and health.state == State.HEALTHY:
+            advice = _("Look into the latest shift.")
+        st.write(f"{plain(health.evidence if health else '')} **{plain(advice)}**")
+        with st.container(horizontal=True):
+            if st.button(_("Shifts"), key=f"shifts-{sensor.id}", size="small"):
+                go_to("shifts", sensor=sensor.id)
+            label = _("Evidence and retraining")
+            if may_open("sensors") and st.button(label, key=f"health-{sensor.id}", size="small"):
+                go_to("sensors", sensor=sensor.id)
+
+
+def _show_latest(answer: Answer, healths: list[Health]) -> None:
+    for target, estimate in enumerate(answer.prediction.estimates):
+        course, tag = answer.prediction.course(estimate), estimate.tag
+        values = course["predicted"].dropna()
+        error = healths[target].recent_rmse if healths else None
+        with st.container(horizontal=True):
+            latest = quantity(values.iloc[-1], tag.unit, 4) if len(values) else "–"
+            st.metric(plain(_("Latest {tag}").format(tag=tag.name)), plain(latest))
+            st.metric(_("Recent error"), plain(quantity(error, tag.unit)) if error else "–")
+        show(glance_chart(course, answer.setup.alarm(tag.name)), key=f"{answer.name}-{target}")

@@ -1,0 +1,138 @@
+"""Tables and sentences that pages, workbooks and the command line share."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.recipe import Rule
+from engine.evaluation.metrics import Metrics
+from engine.formatting import duration, period, titled
+from engine.language import _
+from engine.learning.fitting import Trace
+from engine.models.model import Model, Setting
+from engine.tables.preparation import Prepared
+from engine.tables.split import Part
+from engine.tables.table import Table
+from engine.tables.timeline import sampling_step
+from stoker.reports.delays import span
+
+
+def table_sentence(table: Table) -> str:
+    size = _("{rows:,} rows of {tags:,} tags").format(rows=len(table), tags=len(table.tags))
+    step = sampling_step(table)
+    if table.time is None or step is None:
+        return _("{size}, without times.").format(size=size)
+    return _("{size}, {period}, one row every {step}.").format(
+        size=size, period=period(table.time.min(), table.time.max()), step=duration(step)
+    )
+
+
+def tag_summary(table: Table) -> pd.DataFrame:
+    numbers = table.values.select_dtypes("number")
+    reasons = {
+        tag: ", ".join(f"{reason} ({count:,})" for reason, count in counts.items())
+        for tag, counts in table.missing.items()
+    }
+    return pd.DataFrame(
+        {
+            _("Tag"): table.tags,
+            _("Unit"): [table.units.get(tag, "") for tag in table.tags],
+            _("Lowest"): numbers.min().reindex(table.tags),
+            _("Mean"): numbers.mean().reindex(table.tags),
+            _("Highest"): numbers.max().reindex(table.tags),
+            _("Missing"): table.values.isna().sum(),
+            _("Why missing"): [reasons.get(tag, "") for tag in table.tags],
+        },
+        index=table.tags,
+    )
+
+
+def kept_sentence(prepared: Prepared) -> str:
+    """Rows that went into a mean, or that have no lab value, are no loss and do not count."""
+    counts = np.bincount(prepared.verdict, minlength=len(Rule))
+    kept, rows = counts[Rule.KEPT] + counts[Rule.AVERAGED], counts.sum()
+    sentence = _("{kept:,} of {rows:,} rows are kept ({share:.1%}).")
+    if counts[Rule.NO_TARGET] > rows / 2:
+        sentence = _("{kept:,} rows are kept, with a measured target. The others give history.")
+    sentence = sentence.format(kept=kept, rows=rows, share=kept / rows)
+    if counts[Rule.AVERAGED]:
+        sentence += " " + _("They make {count:,} means.").format(count=counts[Rule.KEPT])
+    return sentence
+
+
+def removal_counts(prepared: Prepared) -> pd.DataFrame:
+    """Rows per rule and part, for the rules that took any."""
+    cells = prepared.verdict.astype(np.intp) * len(Part) + prepared.part
+    counts = np.bincount(cells, minlength=len(Rule) * len(Part)).reshape(len(Rule), len(Part))
+    table = pd.DataFrame(counts, columns=[part.label for part in Part])
+    table.insert(0, _("Rule"), [rule.label for rule in Rule])
+    table[_("Total")] = counts.sum(axis=1)
+    return table.iloc[np.flatnonzero(counts.any(axis=1))]
+
+
+def metric_titles(unit: str) -> dict[str, str]:
+    return {
+        "rmse": titled(_("RMSE"), unit),
+        "mae": titled(_("MAE"), unit),
+        "mape": _("MAPE (%)"),
+        "r2": _("R²"),
+    }
+
+
+def metrics_table(heading: str, rows: Iterable[tuple[str, Metrics]], unit: str) -> pd.DataFrame:
+    titles = metric_titles(unit)
+    cells = [(name, m.rows, *(getattr(m, metric) for metric in titles)) for name, m in rows]
+    table = pd.DataFrame(cells, columns=[heading, _("Rows"), *titles.values()])
+    return table.astype(dict.fromkeys(titles.values(), float))
+
+
+def score_table(model: Model, target: int) -> pd.DataFrame:
+    tag = model.cleaner.targets[target]
+    scores = [(part.label, model.provenance.metrics(tag.name, part)) for part in Part]
+    return metrics_table(_("Part"), scores, tag.unit)
+
+
+def entrants_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
+    """The blend, and then each candidate that raced for a place in it."""
+    tag = model.cleaner.targets[target]
+    blend = model.provenance.metrics(tag.name, Part.VALIDATION).rmse
+    rows: list[tuple[str, float, float | None, str]] = [(_("The blend"), 100, blend, "")]
+    for entrant in sorted(trace.entrants, key=lambda entrant: -entrant.weight):
+        if entrant.target == target:
+            fate = _("Dropped early") if entrant.validation_rmse is None else _("Not needed")
+            share = 100 * entrant.weight
+            rows.append((_(entrant.name), share, entrant.validation_rmse, "" if share else fate))
+    error = titled(_("Validation RMSE"), tag.unit)
+    return pd.DataFrame(rows, columns=[_("Member"), _("Share (%)"), error, _("Note")])
+
+
+def provenance_facts(model: Model) -> dict[str, str]:
+    origin, cleaner = model.provenance, model.cleaner
+    order = _("in time order") if origin.split.order == "time" else _("shuffled")
+    facts = {
+        _("Method"): _(origin.method),
+        _("Settings"): describe_settings(origin.settings),
+        _("Seed"): str(origin.seed),
+        _("Trained on"): origin.trained_on.isoformat(),
+        _("History files"): ", ".join(origin.files),
+        _("History period"): period(*origin.period) if origin.period else "",
+        _("Split"): f"{origin.split.shares}, {order}",
+        _("Refitted"): _("On all rows. The scores are those from before the refit.")
+        if origin.refitted
+        else "",
+        _("Forecast"): span(cleaner.horizon, cleaner.step) if cleaner.horizon else "",
+        _("Targets"): ", ".join(tag.label for tag in cleaner.targets),
+        _("Inputs"): ", ".join(tag.label for tag in cleaner.inputs),
+        _("Cleaning"): " ".join(cleaner.recipe.sentences(cleaner.independent)),
+    }
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def describe_settings(settings: Mapping[str, Setting]) -> str:
+    words = {True: "on", False: "off"}
+    return ", ".join(
+        f"{name.replace('_', ' ')} {words[value] if isinstance(value, bool) else value}"
+        for name, value in settings.items()
+        if value is not None
+    )

@@ -1,0 +1,1 @@
+"""Looking after the disk: backups, its use, and deleting."""

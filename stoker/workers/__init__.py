@@ -1,0 +1,1 @@
+"""Worker processes, and a run's seeds spread over them."""

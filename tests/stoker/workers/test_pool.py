@@ -1,0 +1,91 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import CancelledError
+from contextlib import closing
+from functools import partial
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from stoker import ROOT
+from stoker.workers.pool import Pool, WorkerCrashError
+from stoker.workers.worker import tell
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with closing(Pool(2, preload="math")) as pool:
+        yield pool
+
+
+def test_an_error_in_a_task_reaches_the_caller(pool):
+    with pytest.raises(ValueError, match="invalid literal"):
+        pool.submit(partial(int, "x")).result()
+
+
+def test_a_crash_fails_only_its_own_task(pool):
+    other = pool.submit(partial(time.sleep, 1))
+    with pytest.raises(WorkerCrashError):
+        pool.submit(partial(os._exit, 1)).result()
+    assert other.result() is None
+    assert [pool.submit(partial(abs, -n)).result() for n in range(3)] == [0, 1, 2]
+
+
+def test_a_worker_that_dies_half_way_through_its_answer_hangs_nothing(pool):
+    def answer_at_length():
+        threading.Timer(0.05, os._exit, [1]).start()
+        return bytes(400_000_000)
+
+    with pytest.raises(WorkerCrashError):
+        pool.submit(answer_at_length).result(60)
+
+
+def test_a_task_reports_and_can_be_stopped(pool):
+    def endless():
+        while True:
+            tell(0.5)
+            time.sleep(0.01)
+
+    cancelled, shares = threading.Event(), []
+
+    def listen(share):
+        shares.append(share)
+        cancelled.set()
+
+    with pytest.raises(CancelledError):
+        pool.submit(endless, listen, cancelled).result()
+    assert set(shares) == {0.5}
+    assert pool.submit(partial(abs, -1)).result() == 1
+
+
+def test_a_long_lane_does_not_starve_a_short_one(pool):
+    def nap():
+        time.sleep(0.1)
+        return time.time()
+
+    long = [pool.submit(nap, lane="first") for _ in range(16)]
+    short = [pool.submit(nap, lane="second") for _ in range(2)]
+    assert short[-1].result() < long[8].result()
+    long[-1].result()
+
+
+def test_a_worker_is_stopped_before_the_machine_runs_out_of_memory(pool, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    with pytest.raises(WorkerCrashError):
+        pool.submit(partial(time.sleep, 60)).result()
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = (
+        "from stoker.workers.pool import Pool; import time\n"
+        "Pool(1, 'math').submit(lambda: (print('busy', flush=True), time.sleep(60))).result()"
+    )
+    parent = subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE)
+    assert parent.stdout.readline().strip() == b"busy"
+    parent.kill()
+    # The worker shares this pipe, so it closes only once the worker has gone too.
+    assert parent.communicate(timeout=30)[0] == b""
