@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from engine.dynamics.filters import Response, Term, apply_terms, try_responses
-from engine.dynamics.regression import FAST, SLOW, in_runs, pursue, ridge, whiten
+from engine.dynamics.regression import FAST, SLOW, in_runs, independent_count, pursue, ridge, whiten
 from engine.schema import Floats, Integers
 from engine.tables.timeline import Timeline
 
@@ -16,6 +16,8 @@ _STRICTNESS: dict[int | None, float] = {SLOW: 0.6, FAST: 1.0}
 _BRIEF = 3
 _LEAST_EFFECT = 0.1
 """Of the target's spread. The delay of a weaker input cannot be told from noise."""
+_LEAST_EVIDENCE = 5
+"""Standard errors. Each term was the best of thousands, so two or three would mean little."""
 _MOST_TERMS = 24
 _MOST_NUMBERS = 30_000_000
 
@@ -59,13 +61,20 @@ def main_responses(
     features = apply_terms(terms, x, timeline)
     shares = features * ridge(features[rows], y[rows], 1e-4, SLOW)[0]
     owner = np.array([term.column for term in terms])
-    found = []
-    effects = {column: shares[:, owner == column].sum(axis=1)[rows].std() for column in set(owner)}
-    rows = in_runs(rows, 4000)
-    for column in sorted(effects, key=lambda column: -effects[column])[:most]:
-        if effects[column] < _LEAST_EFFECT:
+    effects = {column: shares[:, owner == column].sum(axis=1) for column in set(owner)}
+    unexplained = y[: len(shares)] - shares.sum(axis=1)
+    noise = whiten(unexplained[rows], SLOW)
+    chance = noise.std() / np.sqrt(independent_count(noise))
+    sizes = {
+        column: effect[rows].std()
+        for column, effect in effects.items()
+        if whiten(effect[rows], SLOW).std() > _LEAST_EVIDENCE * chance
+    }
+    found, rows = [], in_runs(rows, 4000)
+    for column in sorted(sizes, key=lambda column: -sizes[column])[:most]:
+        if sizes[column] < _LEAST_EFFECT:
             break
-        left = y[rows] - shares[rows][:, owner != column].sum(axis=1)
+        left = (unexplained + effects[column])[rows]
         lines = try_responses(responses, x[:, [column]], timeline, rows)[:, 0]
         [best] = pursue(whiten(lines, _BRIEF), whiten(left, _BRIEF), most=1, strictness=0)
         found.append(Term(int(column), responses[best]))
