@@ -1,11 +1,10 @@
 """The server's one workspace, open from start-up to shutdown."""
 
-import gc
+import asyncio
 import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 
 import streamlit as st
 
@@ -14,6 +13,7 @@ from engine.language import _
 from stoker.access.codes import issue_code
 from stoker.settings import Settings
 from stoker.web.site import Site
+from stoker.web.tuning import collect_garbage, tune
 from stoker.workspace import Workspace
 
 _open: list[tuple[Workspace, Site]] = []
@@ -34,21 +34,17 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         address, port = st.get_option("server.address"), st.get_option("server.port")
         place = Site.at(address, port, bool(st.get_option("server.sslCertFile")), settings.names)
         _open.append((Workspace(settings, place.shared), place))
-        _warm_up()
+        tune()
         _announce()
     except (InputError, OSError) as error:
         print(f"stoker: {error}", file=sys.stderr, flush=True)
         os._exit(2)  # Uvicorn would bury an exception's message in a traceback.
+    collector = asyncio.create_task(collect_garbage())
     try:
         yield
     finally:
+        collector.cancel()
         workspace().close()
-
-
-def _warm_up() -> None:
-    for slow in ("openpyxl", "scipy.signal"):  # Or the first page to need them would wait.
-        import_module(slow)
-    gc.freeze()  # Streamlit collects after every run of a page, and may skip what stays for ever.
 
 
 def _announce() -> None:

@@ -1,5 +1,6 @@
 """A run's fits on a Dask cluster. A local worker coordinates, so that killing it cancels them."""
 
+from concurrent.futures import CancelledError
 from functools import partial
 from importlib.util import find_spec
 
@@ -37,22 +38,24 @@ def attempt_on(
 
 
 def _coordinate(scheduler: str, plan: Plan, tasks: dict[int, Task]) -> None:
-    from distributed import Client
+    from distributed import Client, KilledWorker
+
+    from stoker.jobs.dask_backend import Backend
 
     # The rows travel inside each task. As arguments they would be scattered, and be lost with
     # the worker that held them.
     calls = [delayed(partial(_attempt, plan, *task))() for task in tasks.items()]
     try:
-        with Client(scheduler, timeout=_PATIENCE_SECONDS), parallel_config(backend="dask"):
+        with Client(scheduler, timeout=_PATIENCE_SECONDS), parallel_config(backend=Backend()):
             tell(next(iter(tasks)), None)
             for result in Parallel(-1, batch_size=1, return_as="generator_unordered")(calls):
                 tell(*result)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, CancelledError, KilledWorker) as error:
         raise InputError(
             _(
                 "The Dask cluster at {address} could not do the job. Check that its scheduler "
-                "and workers are running. ({error})"
-            ).format(address=scheduler, error=error)
+                "and workers are running, and have enough memory. ({error})"
+            ).format(address=scheduler, error=type(error).__name__)
         ) from error
 
 

@@ -10,7 +10,7 @@ from store.jobs import State
 from store.runs import load_model_file
 
 distributed = pytest.importorskip("distributed")
-SLOW = make_plan("degwo-bp", {"iterations": 1500}, repeats=6)
+SLOW = make_plan("degwo-bp", {"iterations": 800}, repeats=6)
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +59,13 @@ def test_a_cancel_clears_the_cluster_of_the_job(cluster, remote):
         lambda: not cluster.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
     )
     assert [one.state for one in finish(remote, job.study_id)][-1] == State.CANCELLED
+
+
+def test_a_job_fails_with_a_reason_when_the_scheduler_goes(cluster, remote):
+    job = remote.jobs.submit(ENGINEER, start(remote), [SLOW.model_copy(update={"repeats": 100})])[
+        -1
+    ]
+    wait_until(lambda: remote.jobs.progress(job.id).share > 0)
+    cluster.cluster.close()
+    failed = finish(remote, job.study_id)[-1]
+    assert failed.state == State.FAILED and "Dask cluster" in failed.message
