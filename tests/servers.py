@@ -13,10 +13,14 @@ import httpx
 import psutil
 
 
+PYTHON = os.environ.get("STOKER_PYTHON", sys.executable)
+"""Another environment's, to test Stoker as it is installed there."""
+
+
 class Server:
     """Its data is in `data` under its folder. An actor is a function of `actors.py`."""
 
-    def __init__(self, folder, *options, python=sys.executable, actor=None, **client):
+    def __init__(self, folder, *options, actor=None, **client):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -26,7 +30,7 @@ class Server:
         self._log = folder / f"server-{self.port}.log"
         with self._log.open("wb") as output:
             self.process = subprocess.Popen(
-                self._command(python, actor, options),
+                self._command(PYTHON, actor, options),
                 cwd=folder,
                 stdout=output,
                 stderr=output,

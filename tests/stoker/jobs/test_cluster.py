@@ -11,6 +11,7 @@ from store.runs import load_model_file
 
 distributed = pytest.importorskip("distributed")
 SLOW = make_plan("degwo-bp", {"iterations": 800}, repeats=6)
+LONG = SLOW.model_copy(update={"repeats": 100})
 
 
 @pytest.fixture(scope="module")
@@ -50,9 +51,7 @@ def test_the_same_models_come_from_a_cluster_that_loses_a_worker(cluster, remote
 
 
 def test_a_cancel_clears_the_cluster_of_the_job(cluster, remote):
-    job = remote.jobs.submit(ENGINEER, start(remote), [SLOW.model_copy(update={"repeats": 100})])[
-        -1
-    ]
+    job = remote.jobs.submit(ENGINEER, start(remote), [LONG])[-1]
     wait_until(lambda: remote.jobs.progress(job.id).share > 0)
     remote.jobs.cancel(ENGINEER, job.id)
     wait_until(
@@ -62,9 +61,7 @@ def test_a_cancel_clears_the_cluster_of_the_job(cluster, remote):
 
 
 def test_a_job_fails_with_a_reason_when_the_scheduler_goes(cluster, remote):
-    job = remote.jobs.submit(ENGINEER, start(remote), [SLOW.model_copy(update={"repeats": 100})])[
-        -1
-    ]
+    job = remote.jobs.submit(ENGINEER, start(remote), [LONG])[-1]
     wait_until(lambda: remote.jobs.progress(job.id).share > 0)
     cluster.cluster.close()
     failed = finish(remote, job.study_id)[-1]
