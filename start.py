@@ -2,6 +2,7 @@
 
 python start.py [serve options]          open the dashboard
 python start.py test [pytest options]    run the tests
+python start.py COMMAND ...              run any other command of `stoker`
 """
 
 import os
@@ -33,7 +34,9 @@ def main(arguments: list[str]) -> int:
         install("[dev]")
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
     install("")
-    return subprocess.call([PYTHON, "-m", "stoker", "serve", "--open", *arguments])
+    if not arguments or arguments[0].startswith("-"):
+        arguments = ["serve", "--open", *arguments]
+    return subprocess.call([PYTHON, "-m", "stoker", *arguments])
 
 
 if __name__ == "__main__":

@@ -24,18 +24,18 @@ _MAIN_COLUMNS = (
     "test_rmse",
     "test_mape",
     "test_r2",
-    "hidden",
     "seconds",
 )
 
 record, database = current_study(_("Leaderboard")), workspace().database
-if show_active_jobs(record.id) and not record.has_runs:
+if (busy := show_active_jobs(record.id)) and not record.has_runs:
     st.stop()
 runs = runs_of(record)
 table = workspace().library.table(record.dataset_id)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(f"**{plain(headline(database, runs))}**", width="stretch")
+    lead = (_("So far: {}") if busy else "{}").format(headline(database, runs))
+    st.markdown(f"**{plain(lead)}**", width="stretch")
     offer(
         _("Download"),
         partial(leaderboard_workbook, database, record, table),
@@ -56,7 +56,12 @@ with chart:
     axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
     show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
 looks = {
-    titles["run"]: {"pinned": True},
+    titles["run"]: {"pinned": True, "width": 170},
+    **{
+        titles[name]: st.column_config.NumberColumn(format="%.3f")
+        for name in titles
+        if name.endswith("r2")
+    },
     titles["seconds"]: st.column_config.NumberColumn(format="%,.2f"),
 }
 show_table(board[columns].rename(columns=titles), column_config=looks)

@@ -45,7 +45,9 @@ if origin.refitted:
     )
 elif plans[run_id].refit:
     st.info(_("The refit was given up: something in the test rows spoiled its fit to the others."))
-scope = _("On {rows:,} test rows that it never saw. Of the run's seeds, this one validated best.")
+scope = _("On {rows:,} test rows that it never saw.")
+if plans[run_id].repeats > 1:
+    scope += " " + _("Of the run's seeds, this one validated best.")
 st.caption(scope.format(rows=tested.rows))
 figures = {
     _("Typical error (RMSE)"): quantity(tested.rmse, unit),

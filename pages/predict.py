@@ -20,6 +20,9 @@ from stoker.sample import fits_sample
 from stoker.server import workspace
 from stoker.service.sensors import model_of
 from stoker.service.shifts import read_for, run_all
+from store.sensors import list_sensors
+
+_MOST_NAMED = 20
 
 st.title(_("Predict a shift"))
 # A link to a run tries that model, and stores nothing. So does the page until there is a sensor.
@@ -31,14 +34,19 @@ else:
     if not (offered := models_on_offer(workspace().database, st.query_params.get("run"))):
         message = _("There is no model yet. An engineer needs to train one first.")
         dead_end(message, _("Go to the start"), "home")
-    run_id = linked_choice("run", _("Model on trial: the shift is not stored"), offered)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(_("This model is only on trial, so the shift is not stored."))
+        if list_sensors(workspace().database):
+            next_step(_("Use the sensors in service"), "predict", "secondary")
+    run_id = linked_choice("run", _("Model"), offered)
     model = workspace().library.model(run_id)
     models = {", ".join(tag.name for tag in model.cleaner.targets): model}
     read, about = partial(workspace().read_shift, model.reading), str(run_id)
 
 if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
     for name, model in models.items():
-        tags = ", ".join(tag.name for tag in model.cleaner.needed)
+        names = [tag.name for tag in model.cleaner.needed]
+        tags = ", ".join(names[:_MOST_NAMED] + [f"… ({len(names)})"] * (len(names) > _MOST_NAMED))
         st.caption(plain(_("“{name}” needs these tags: {tags}.").format(name=name, tags=tags)))
     if any(map(fits_sample, models.values())):
         offer_shift()
@@ -60,4 +68,5 @@ show_refusals(refusals, unanswered=not answers)
 with st.expander(_("How the file was read")):
     show_reading(table)
 if sensors and answers:
-    next_step(_("Next: try a what-if"), "what_if", "secondary")
+    first = next(sensor for sensor in sensors if sensor.name == answers[0].name)
+    next_step(_("Next: try a what-if"), "what_if", "secondary", sensor=first.id)

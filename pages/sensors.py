@@ -10,7 +10,7 @@ from pages.shared.building.revision import edition, expect
 from pages.shared.building.sensor_tabs import show_health, show_versions
 from pages.shared.building.setup_form import show_setup
 from pages.shared.links import next_step
-from pages.shared.operating.sensor_choice import choose_sensor
+from pages.shared.operating.sensor_choice import choose_sensor, no_sensor_yet
 from pages.shared.text import show_tabs
 from pages.shared.visit import visitor
 from stoker.server import workspace
@@ -42,12 +42,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         next_step(_("Predict a shift"), "predict")
 
 if sensor is None:
-    st.info(_("No sensor is in service yet. An engineer puts one in from the Model page."))
-    next_step(_("Go to Model"), "model")
+    no_sensor_yet()
 else:
     views = {
         _("Health"): show_health,
         _("Limits and controls"): show_setup,
         _("Versions"): show_versions,
     }
-    show_tabs(views, sensor)
+    show_tabs(views, sensor, first=int("setup" in st.query_params))

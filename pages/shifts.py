@@ -50,3 +50,9 @@ if several.open:
             }
             show(comparison_chart(courses, tag.label))
             show_table(compare_shifts(answers, target))
+        st.caption(
+            _(
+                "Average is of the predictions. Actual is the mean of the measurements, and "
+                "Expected is what the model alone gave for those rows."
+            )
+        )

@@ -30,7 +30,7 @@ if len(rows) > 1:
 scene = Scene.at(workspace(), sensor, shift, row)
 if not scene.controls:
     message = _("The engineer has not yet said which of this sensor's inputs can be moved.")
-    dead_end(message, _("Set them up"), "sensors", sensor=sensor.id)
+    dead_end(message, _("Set them up"), "sensors", sensor=sensor.id, setup=1)
 
 key = f"move-{sensor.version.id}-{shift.id}-{row}"
 controls, outcomes = st.columns([1, 1.3], gap="large")

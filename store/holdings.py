@@ -108,7 +108,10 @@ def delete_shift(cursor: Cursor, shift_id: int) -> None:
 
 def in_service(sensor: str) -> InputError:
     return InputError(
-        _("This cannot be deleted while “{sensor}” is in service with it.").format(sensor=sensor)
+        _(
+            "This cannot be deleted while “{sensor}” is in service with it. Replace it or take it "
+            "out of service on the Sensors page."
+        ).format(sensor=sensor)
     )
 
 

@@ -18,7 +18,7 @@ class Dashboard:
         self.page.goto(f"{self.address}/{path}")
 
     def sign_in(self, name, password):
-        self.page.get_by_label("Name").fill(name)
+        self.page.get_by_label("User name").fill(name)
         self.page.get_by_label("Password").fill(password)
         self.page.get_by_role("button", name="Sign in").click()
 

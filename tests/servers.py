@@ -12,7 +12,6 @@ from pathlib import Path
 import httpx
 import psutil
 
-
 PYTHON = os.environ.get("STOKER_PYTHON", sys.executable)
 """Another environment's, to test Stoker as it is installed there."""
 

@@ -18,7 +18,7 @@ LEAST_COVERAGE = 0.8
 _OVERFIT_RATIO = 1.5
 _FLAT_SHARE = 0.2
 _BIAS_SHARE = 0.5
-_RUNS_CORRELATION = 0.7
+_STREAK_CORRELATION = 0.7
 _PATTERN_SHARE = 0.25
 _STILL_FALLING = 0.05
 _CHANCE = 25
@@ -51,7 +51,7 @@ def diagnose(
         # Trees and blends fit their own rows closely by design, and have no size to reduce.
         *(_overfitting(residual, training_rmse, unit) if trace.hidden else []),
         *_bias(residual, unit),
-        *([] if prepared.cleaner.independent else _runs(residual)),
+        *([] if prepared.cleaner.independent else _streaks(residual)),
         *_patterns(residual, prepared.served.x[rows], prepared),
         *_unfinished_search(trace),
     ]
@@ -105,11 +105,11 @@ def _bias(residual: Floats, unit: str) -> Iterator[Finding]:
         )
 
 
-def _runs(residual: Floats) -> Iterator[Finding]:
+def _streaks(residual: Floats) -> Iterator[Finding]:
     centred = residual - residual.mean()
-    if centred[1:] @ centred[:-1] > _RUNS_CORRELATION * (centred @ centred):
+    if centred[1:] @ centred[:-1] > _STREAK_CORRELATION * (centred @ centred):
         yield Finding(
-            _("The errors come in runs"),
+            _("The errors come in streaks"),
             _(
                 "One row's error resembles the next, so something slow is unexplained: a delay, "
                 "a drift or a missing tag. Look at the residuals over time."

@@ -150,9 +150,11 @@ def advise(
         return Advice({}, sentence.format(limits="; ".join(blocking)))
     if gain <= error:
         sentence = _(
-            "The best move would gain {gain}, which is within the model's usual error of {error}. "
-            "Nothing is suggested."
+            "The best move would improve it by {gain}, which is within the model's usual error of "
+            "{error}. Nothing is suggested."
         )
         return Advice({}, sentence.format(**facts))
-    sentence = _("These set-points should gain about {gain}. The model's usual error is {error}.")
+    sentence = _(
+        "These set-points should improve it by {gain}. The model's usual error is {error}."
+    )
     return Advice(dict(zip(tags, arena.best.tolist(), strict=True)), sentence.format(**facts))

@@ -40,6 +40,8 @@ class Health:
     """For each: its `end`, `bias`, `rmse`, `unfamiliar` share, and the `cusum` so far."""
     recent_rmse: float | None
     recent_bias: float
+    doubtful: bool = False
+    """Healthy for want of lasting evidence, but lately far off."""
 
 
 def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
@@ -68,7 +70,9 @@ def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     state, evidence = _verdict(periods, recent, tag, usual_error)
     if recent.empty:
         return Health(state, evidence, periods, None, 0)
-    return Health(state, evidence, periods, np.sqrt((recent**2).mean()), recent.mean())
+    rmse = np.sqrt((recent**2).mean())
+    doubtful = state == State.HEALTHY and rmse > _WIDER_SCATTER * usual_error
+    return Health(state, evidence, periods, rmse, recent.mean(), doubtful)
 
 
 def _cusum(biases: pd.Series) -> list[float]:

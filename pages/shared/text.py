@@ -54,9 +54,16 @@ def confirmed(label: str, consequence: str, key: str, **options: Any) -> bool:
         return st.button(_("Delete it"), key=f"delete {key}", type="primary")
 
 
-def show_tabs(views: Mapping[str, Callable[[Subject], None]], subject: Subject) -> None:
+def show_tabs(
+    views: Mapping[str, Callable[[Subject], None]], subject: Subject, first: int = 0
+) -> None:
     """Only the open tab is drawn."""
-    tabs = st.tabs(list(views), on_change="rerun", key=f"tabs of {next(iter(views))}")
+    tabs = st.tabs(
+        list(views),
+        default=list(views)[first],
+        on_change="rerun",
+        key=f"tabs of {next(iter(views))}",
+    )
     for tab, view in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:

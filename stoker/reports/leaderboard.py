@@ -110,7 +110,7 @@ def headline(database: Database, runs: Sequence[RunRecord]) -> str:
     if _tied(database, best, [linear]):
         sentence = _(
             "{run} leads, with {gain:.0%} less validation error than the linear model. "
-            "That is too close to call: the lead could be luck."
+            "The validation rows are too few or too alike to prove that lead."
         )
     else:
         sentence = _("{run} leads, with {gain:.0%} less validation error than the linear model.")

@@ -43,12 +43,16 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
 
 
 def worst(healths: list[Health]) -> Health | None:
-    return max(healths, key=lambda health: list(State).index(health.state), default=None)
+    return max(
+        healths, key=lambda health: (list(State).index(health.state), health.doubtful), default=None
+    )
 
 
 def what_to_do(health: Health | None) -> str:
     if health is None:
         return _("Predict a shift to see how it is doing.")
+    if health.doubtful:
+        return _("Check the next shifts, and retrain if it lasts.")
     return {
         State.HEALTHY: _("Nothing to do."),
         State.BIASED: _("Have the instruments checked, and retrain if the change is real."),

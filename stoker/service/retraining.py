@@ -44,7 +44,8 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
         raise InputError(
             _(
                 "Retraining needs {least} measured values of the target that are newer than the "
-                "model's history, and the stored shifts hold {count}."
+                "model's history, and the stored shifts hold {count}. Predict shifts that include "
+                "measured values first."
             ).format(least=_FEWEST_MEASURED, count=blocks)
         )
     newest = (round(_VALIDATION_SHARE * blocks), round(_TEST_SHARE * blocks))

@@ -121,7 +121,10 @@ def _keep_if_fit(
     """Why it was not stored, if it was not. The person gets their answer all the same."""
     stored = find_sensor(workspace, sensor.name)
     if stored and stored.setup.aliases != sensor.setup.aliases:
-        return _("This shift was not stored, because no engineer has confirmed its renamed tags.")
+        return _(
+            "This shift was not stored. Ask an engineer to upload it here, and to confirm its "
+            "renamed tags."
+        )
     try:
         keep(workspace, person, sensor, sources, prediction)
     except StorageError:

@@ -58,7 +58,7 @@ def _sign_in(request: Request) -> Form | Response:
         _("Sign in"),
         "",
         (
-            Field("name", _("Name"), "username"),
+            Field("name", _("User name"), "username"),
             Field("password", _("Password"), "current-password"),
         ),
         _("Sign in"),
@@ -73,13 +73,16 @@ def _code(_request: Request) -> Form:
 
     fields = (
         Field("code", _("One-time code"), "off"),
-        Field("name", _("Name"), "username"),
+        Field("name", _("User name"), "username"),
         *_new_password_fields(),
     )
     if not workspace().directory.accounts:
         hint = _("Enter the code that the server printed when it started, and choose a name.")
         return Form(_("Create the first administrator"), hint, fields, _("Create"), redeem)
-    hint = _("On the server, run “stoker reset-password”. Enter the code that it prints.")
+    hint = _(
+        "On the server, run “stoker reset-password” (or “python start.py reset-password”), with "
+        "the server's --data-dir if it has one. Enter the code that it prints."
+    )
     return Form(_("Reset a password"), hint, fields, _("Save"), redeem, (_("Sign in"), SIGN_IN))
 
 

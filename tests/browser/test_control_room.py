@@ -85,7 +85,7 @@ def test_an_operators_shift_gives_the_same_numbers_by_every_way_in(dashboard, se
     dashboard.see("Saved.")
     dashboard.click("What if", role="link")
     dashboard.click("Suggest set-points")
-    dashboard.see("These set-points should gain")
+    dashboard.see("These set-points should improve")
     dashboard.click("Past shifts", role="link")
     dashboard.click("Compare shifts", role="tab")
     dashboard.see("Hours from the start")

@@ -1,5 +1,7 @@
 """A study's jobs as they run."""
 
+import math
+
 import streamlit as st
 
 from engine.errors import InputError
@@ -50,7 +52,7 @@ def _follow(study_id: int, known: list[int]) -> None:
             if progress and progress.started:
                 share, left = progress.share, progress.seconds_left
                 state = (
-                    _("about {time} left").format(time=duration(max(left, 1)))
+                    _("about {time} left").format(time=duration(math.ceil(left)))
                     if left
                     else _("starting")
                 )

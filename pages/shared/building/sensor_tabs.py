@@ -100,6 +100,9 @@ def show_versions(sensor: SensorRecord) -> None:
                 size="small",
             )
     hint = _("Its versions and shifts are kept, and it can be put in service again.")
-    if not sensor.retired and st.button(_("Take out of service"), help=hint):
-        retire(workspace(), who, sensor)
-        st.rerun()
+    if not sensor.retired:
+        with st.popover(_("Take out of service")):
+            st.write(hint)
+            if st.button(_("Stop predicting with it"), key=f"retire-{sensor.id}", type="primary"):
+                retire(workspace(), who, sensor)
+                st.rerun()

@@ -13,6 +13,7 @@ import streamlit as st
 from engine.language import _
 from engine.tables.split import Part
 from engine.tables.thinning import MOST_POINTS, thin
+from engine.tables.timeline import OUTAGE_STEPS
 from stoker.reports import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
@@ -66,6 +67,16 @@ def thinned(series: pd.Series, most: int = MOST_POINTS) -> pd.Series:
     return series.iloc[thin(series.to_numpy(np.float64), most)]
 
 
+def _cut_at_outages(points: pd.Series, times: pd.Index) -> pd.Series:
+    """A line across a long gap would look like data."""
+    if not isinstance(times, pd.DatetimeIndex) or len(times) < 3:
+        return points
+    usual, whole = times.to_series().diff().median(), times.max() - times.min()
+    after = np.flatnonzero(points.index.to_series().diff() > max(OUTAGE_STEPS * usual, whole / 100))
+    rows = np.insert(np.arange(len(points)), after, after)
+    return points.iloc[rows].mask(np.diff(rows, append=-1) == 0)
+
+
 def add_line(
     chart: go.Figure,
     series: pd.Series,
@@ -79,7 +90,7 @@ def add_line(
     if (known & known.shift(fill_value=False)).sum() < known.sum() / 2:
         add_dots(chart, series, name, colour, 5)
         return
-    points = thinned(series)
+    points = _cut_at_outages(thinned(series), series.index)
     line = {"color": colour, "width": width, "dash": dash}
     chart.add_scatter(x=points.index, y=points, name=escape(name), mode="lines", line=line)
 
@@ -129,6 +140,7 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
         return
     for which in map(Part, part.unique()):
         rows = np.flatnonzero(part == which.value)
+        edge = "bottom" if which == Part.TEST else "top"  # Two short parts would overprint.
         chart.add_shape(
             type="rect",
             x0=part.index[int(rows[0])],
@@ -140,5 +152,5 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
             line_width=0,
             fillcolor=palette.PARTS[which],
             opacity=0.08,
-            label={"text": which.label, "textposition": "top center", "font": {"size": 12}},
+            label={"text": which.label, "textposition": f"{edge} center", "font": {"size": 12}},
         )

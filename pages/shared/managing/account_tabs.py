@@ -18,7 +18,8 @@ def show_accounts(person: Person) -> None:
         st.info(
             _(
                 "There are no accounts, so Stoker opens without sign-in, on this machine only. "
-                "The first account is an administrator's, and turns sign-in on for everyone."
+                "The first account is an administrator's, and turns sign-in on for everyone. You "
+                "will then sign in with it."
             )
         )
     roles = [Role.ADMINISTRATOR] if directory.open else list(Role)
@@ -26,11 +27,12 @@ def show_accounts(person: Person) -> None:
         "An operator predicts shifts and views results. An engineer also builds models and puts "
         "them in service. An administrator also looks after accounts, API tokens and backups."
     )
-    with st.form(f"new account {len(directory.accounts)}"):
+    key = f"new account after {max(directory.accounts, default=0)}"  # So each starts blank.
+    with st.form(key):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input(_("Name"), autocomplete="off")
+            name = st.text_input(_("User name"), autocomplete="off")
             role = st.selectbox(_("Role"), roles, format_func=lambda one: one.label, help=duties)
-            password = _ask_password("first password")
+            password = _ask_password(f"{key} password")
             create = st.form_submit_button(_("Create account"), type="primary")
         if create:
             with errors_shown():

@@ -38,7 +38,8 @@ def show_backups(person: Person) -> None:
         plain(
             _(
                 "Backups are in {folder}. Keep a copy on another machine. To put one back, stop "
-                "the server and run “stoker restore”."
+                "the server and run “stoker restore FILE” (or “python start.py restore FILE”), "
+                "with the server's --data-dir if it has one."
             ).format(folder=workspace().database.backups)
         )
     )

@@ -73,7 +73,7 @@ def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
                     f"{after - before:+,.{digits}f}" if round(after - before, digits) else None,
                     delta_color="off",
                 )
-                interval = _("Was {before}. 90% interval: ± {width}.")
+                interval = _("With no move it would settle at {before}. 90% interval: ± {width}.")
                 st.caption(
                     plain(
                         interval.format(

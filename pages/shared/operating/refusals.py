@@ -16,12 +16,14 @@ _MOST_RENAMED = 5
 
 
 def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
-    for refusal in refusals:
+    for rank, refusal in enumerate(sorted(refusals, key=lambda one: len(one.absent))):
         sensor = refusal.sensor
         # With few tags absent, the file is probably meant for this sensor.
         near = len(refusal.absent) <= _MOST_RENAMED
         title = plain(_("Not run: {sensor}").format(sensor=sensor.name))
-        with st.expander(title, expanded=near or unanswered, icon=":material/block:"):
+        with st.expander(
+            title, expanded=near or (unanswered and not rank), icon=":material/block:"
+        ):
             st.warning(plain(refusal.reason))
             if not (refusal.absent and refusal.spare):
                 continue

@@ -32,7 +32,7 @@ def show_sensor_card(sensor: SensorRecord) -> None:
         for worry in worries:
             st.warning(plain(worry))
         advice = what_to_do(health)
-        if worries and health and health.state == State.HEALTHY:
+        if worries and health and health.state == State.HEALTHY and not health.doubtful:
             advice = _("Look into the latest shift.")
         st.write(f"{plain(health.evidence if health else '')} **{plain(advice)}**")
         with st.container(horizontal=True):

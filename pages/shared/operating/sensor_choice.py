@@ -1,6 +1,6 @@
 """The sensor that a page is about, and its health at a glance."""
 
-from typing import Literal
+from typing import Literal, NoReturn
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from stoker.server import workspace
 from stoker.service.sensors import sort_out
 from store.sensors import SensorRecord, list_sensors
 from store.shifts import ShiftRecord, list_shifts
+from store.studies import list_studies
 
 _COLOURS: dict[State, Literal["green", "orange", "red"]] = {
     State.HEALTHY: "green",
@@ -28,10 +29,16 @@ def sound_sensors(retired_too: bool = False) -> list[SensorRecord]:
     return sound
 
 
+def no_sensor_yet() -> NoReturn:
+    message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
+    if any(record.has_runs for record in list_studies(workspace().database)):
+        dead_end(message, _("Go to Model"), "model")
+    dead_end(message, _("Go to the start"), "home")
+
+
 def sensors_in_service(retired_too: bool = False) -> list[SensorRecord]:
     if not (sensors := sound_sensors(retired_too)):
-        message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
-        dead_end(message, _("Go to Model"), "model")
+        no_sensor_yet()
     return sensors
 
 
@@ -54,5 +61,7 @@ def choose_shift(sensor: SensorRecord) -> ShiftRecord | None:
 def show_health_badge(health: Health | None) -> None:
     if health is None:
         st.badge(_("Not judged yet"), color="gray")
+    elif health.doubtful:
+        st.badge(_("Watch"), color="orange")
     else:
         st.badge(health.state.label, color=_COLOURS[health.state])

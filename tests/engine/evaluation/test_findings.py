@@ -23,7 +23,7 @@ def titles(predicted, training_rmse=99.0, errors=()):
         (titles(TRUTH + NOISE, 0.3), ["It may be overfitting"]),
         (titles(TRUTH.mean() + NOISE), ["The predictions are nearly flat"]),
         (titles(TRUTH + 0.01 * NOISE - 3), ["It reads low by 3.00 mg/m3"]),
-        (titles(TRUTH + np.sin(np.arange(2000) / 8)[:, None]), ["The errors come in runs"]),
+        (titles(TRUTH + np.sin(np.arange(2000) / 8)[:, None]), ["The errors come in streaks"]),
         (titles(TRUTH + NOISE + (AIR - 4) ** 2 - 4 / 3), ["The errors follow “air”"]),
         (
             titles(TRUTH + NOISE, errors=[1, 0.7, 0.4]),
