@@ -121,6 +121,17 @@ class Database:
             finally:
                 self._copying.release()
 
+    def files_are_sound(self) -> bool:
+        with self._copying:  # Or a sweep could take a file from under us.
+            with self._cursor() as cursor:
+                names = _files_in_use(cursor)
+            try:
+                for name in names:
+                    self.files.get(name)
+            except blobs.DamagedError:
+                return False
+        return True
+
     def back_up(self, occasion: Occasion) -> Path:
         failure = _("No backup could be made in “{folder}”: {reason}.")
         try:

@@ -40,6 +40,7 @@ class Backups:
         self._database = database
         self.failing = False
         """Whether the last scheduled backup could not be made."""
+        self.found_damage = False
         self._closing, self._wake = threading.Event(), threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="backups", daemon=True)
         self._watcher.start()
@@ -120,5 +121,7 @@ class Backups:
         due = schedule.hours and not any(abs(now - one.made) < gap for one in earlier)
         if due and (list_datasets(database) or list_sensors(database, retired_too=True)):
             database.back_up(Occasion.SCHEDULED)
-            for old in earlier[schedule.kept - 1 :]:
+            # An old backup may hold the last good copy of a damaged file.
+            self.found_damage = not database.files_are_sound()
+            for old in [] if self.found_damage else earlier[schedule.kept - 1 :]:
                 old.path.unlink(missing_ok=True)

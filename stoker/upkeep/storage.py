@@ -9,6 +9,7 @@ from stoker.access.people import Person, Role
 from stoker.workspace import Workspace
 from store import holdings
 from store.audit import record
+from store.blobs import DamagedError
 from store.database import Cursor
 from store.datasets import list_datasets
 from store.holdings import Holding
@@ -91,4 +92,4 @@ def worry(workspace: Workspace) -> str:
         return _("The server's disk is nearly full. Tell an administrator.")
     if workspace.backups.failing:
         return _("Scheduled backups are failing. Tell an administrator.")
-    return ""
+    return str(DamagedError()) if workspace.backups.found_damage else ""

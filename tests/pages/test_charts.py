@@ -130,3 +130,9 @@ def test_colours_that_share_a_chart_can_be_told_apart(sight):
     ):
         for one, other in combinations(together, 2):
             assert np.linalg.norm(as_seen(one, sight) - as_seen(other, sight)) > 15, (one, other)
+
+
+def test_a_line_is_cut_where_the_history_has_an_outage():
+    times = MINUTES[:100].append(MINUTES[5000:5100])
+    style.add_line(chart := style.figure(), pd.Series(np.arange(200.0), times), "", "black")
+    np.testing.assert_array_equal(chart.data[0].y, np.insert(np.arange(200.0), 100, np.nan))

@@ -181,3 +181,10 @@ def test_the_schedule_prunes_only_its_own_backups(workspace):
     wait_until(lambda: len(scheduled()) == 2)
     newest, older = scheduled()
     assert newest.bytes and older.made.day == 3 and asked.exists()
+
+    newest.path.rename(asked.with_name("stoker-20200104-000000-scheduled.zip"))
+    table = workspace.database.value("SELECT max(tags) FROM datasets")
+    (workspace.database.files.folder / table).write_bytes(b"rot")
+    workspace.backups.reschedule(AT_THE_SERVER, Schedule(hours=1, kept=1))
+    wait_until(lambda: workspace.backups.found_damage)
+    assert len(scheduled()) == 3
