@@ -43,11 +43,10 @@ class Worker:
         self._pipe, far_end = multiprocessing.Pipe()
         far_lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         arguments = (far_end, far_lifeline, self._preload)
-        self._child = LokyProcess(target=_work, args=arguments, daemon=True, env=ONE_THREAD)
-        self._child.start()
-        far_end.close()
-        far_lifeline.close()
-        self._process = psutil.Process(self._child.pid)
+        child = LokyProcess(target=_work, args=arguments, daemon=True, env=ONE_THREAD)
+        with far_end, far_lifeline:
+            child.start()  # If this fails, the dead child stays, and the next task tries again.
+        self._child, self._process = child, psutil.Process(child.pid)
         if self._background:  # Pages and shifts then get a core at once, however much is training.
             with suppress(psutil.Error):
                 self._process.nice(_LOW_PRIORITY)

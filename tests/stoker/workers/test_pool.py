@@ -35,6 +35,17 @@ def test_a_crash_fails_only_its_own_task(pool):
     assert [pool.submit(partial(abs, -n)).result() for n in range(3)] == [0, 1, 2]
 
 
+def test_a_worker_that_could_not_be_restarted_is_started_for_the_next_task(monkeypatch):
+    def refuse(_process):
+        raise OSError("Cannot allocate memory")
+
+    with closing(Pool(1, preload="math")) as pool:
+        with monkeypatch.context() as patch, pytest.raises(OSError, match="memory"):
+            patch.setattr("stoker.workers.worker.LokyProcess.start", refuse)
+            pool.submit(partial(os._exit, 1)).result()
+        assert pool.submit(partial(abs, -1)).result() == 1
+
+
 def test_a_worker_that_dies_half_way_through_its_answer_hangs_nothing(pool):
     def answer_at_length():
         threading.Timer(0.05, os._exit, [1]).start()
