@@ -94,8 +94,11 @@ def restore(backup: Path, folder: Path, backups: Path) -> Path | None:
             present = filter(Path.is_file, (live, log_of(live), *files.iterdir()))
             members = {path.relative_to(folder).as_posix(): path for path in present}
             kept = write_backup(backups, Occasion.REPLACED, members) if members else None
-            for path in scratch.glob(f"{blobs.FOLDER}/*"):
-                path.replace(files / path.name)
+            unpacked = blobs.Blobs(scratch)
+            for path in unpacked.folder.glob("*"):
+                with suppress(blobs.DamagedError):  # It must not replace a sound copy.
+                    unpacked.get(path.name)
+                    path.replace(files / path.name)
             log_of(live).unlink(missing_ok=True)
             (scratch / NAME).replace(live)
         except OSError as error:

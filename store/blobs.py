@@ -49,5 +49,5 @@ class Blobs:
     def keep_only(self, names: Set[str]) -> None:
         for path in self.folder.iterdir():
             if path.name not in names:
-                with suppress(PermissionError):  # On Windows, while it is being read.
+                with suppress(OSError):  # A stray folder, or on Windows a file that is being read.
                     path.unlink()

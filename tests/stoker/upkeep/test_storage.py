@@ -166,6 +166,25 @@ def test_a_restore_brings_back_the_data_but_nobody_who_was_removed(tmp_path):
         Database(tmp_path)
 
 
+def test_a_file_that_was_backed_up_damaged_does_not_replace_a_sound_one(tmp_path):
+    with closing(Database(tmp_path)) as database:
+        with database.transaction() as cursor:
+            cursor.execute("INSERT INTO originals VALUES (1, 0, ?)", [name := cursor.keep(b"rows")])
+        (database.files.folder / name).write_bytes(b"rot")
+        backup = database.back_up(Occasion.ASKED)
+        database.files.put(b"rows")
+    assert main(["restore", str(backup), "--data-dir", str(tmp_path)]) == 0
+    assert database.files.get(name) == b"rows"
+
+
+def test_a_stray_folder_does_not_stop_the_sweep(tmp_path):
+    with closing(Database(tmp_path)) as database:
+        (stray := database.files.folder / "thumbnails").mkdir()
+        database.files.put(b"spare")
+        database.sweep()
+        assert list(database.files.folder.iterdir()) == [stray]
+
+
 def test_the_schedule_prunes_only_its_own_backups(workspace):
     def scheduled():
         return [one for one in workspace.backups.listed() if one.occasion == Occasion.SCHEDULED]
