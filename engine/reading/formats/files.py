@@ -3,7 +3,6 @@
 import re
 
 import chardet
-import numpy as np
 
 from engine.errors import InputError
 from engine.language import _
@@ -16,7 +15,6 @@ from engine.reading.limits import check_bytes
 from engine.tables.table import ReadOptions, Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
-HEAD_BYTES = 200_000
 _CODECS = {"utf-8": "utf-8", "utf-16": "utf-16", "gbk": "gb18030", "windows-1252": "cp1252"}
 _CANDIDATES = [*_CODECS.values(), "utf-8-sig", "utf-16-le"]
 
@@ -57,15 +55,9 @@ class File:
 
 def _as_utf8(content: bytes, options: ReadOptions) -> tuple[str, bytes]:
     """Give the name of the encoding too."""
-    # Where all below the head is ASCII, it has nothing to tell, and needs no checking.
-    is_plain = np.frombuffer(content, np.uint8)[HEAD_BYTES:].max(initial=0) < 128
-    telling = content[: HEAD_BYTES + 4] if is_plain else content
-    codec = _CODECS.get(options.encoding or "") or _likeliest_codec(telling)
+    codec = _CODECS.get(options.encoding or "") or _likeliest_codec(content)
     name = next(name for name, family in _CODECS.items() if codec.startswith(family))
     try:
-        if name == "utf-8":
-            telling.decode()
-            return name, content
         return name, content.decode(codec).encode()
     except UnicodeError as error:
         message = _(
