@@ -19,10 +19,11 @@ from engine.predictors import Plain, RescaledPredictor
 from engine.predictors.kernel import KernelPredictor, likeness
 from engine.predictors.layered import LinearPredictor, NetworkPredictor, StackPredictor
 from engine.refiners.refinement import Refinement
-from engine.schema import Floats
+from engine.schema import Floats, Integers
 from engine.searches import SEARCHES
 
 Generator = np.random.Generator
+Choose = Callable[[Floats, Floats], Integers]
 _MOST_CENTRES = 7000
 _MOST_SWARM_ROWS = 8000
 _DEGWO_BP = RefinedNetwork(
@@ -49,10 +50,24 @@ class Candidate(NamedTuple):
         )
 
 
-def candidates(linked: bool, effort: float) -> dict[str, Candidate]:
+def candidates(linked: bool, effort: float, wide: bool) -> dict[str, Candidate]:
     """For rows with a history, or for independent samples. Standard effort is 1."""
+    if not wide:
+        return _field(linked, effort, _every_input)
+    # No shortlist suits a target that very many inputs each move a little.
+    networks = _field(linked, effort, _every_input)[
+        "Networks with delays" if linked else "Networks"
+    ]
+    return _field(linked, effort, shortlist) | {N_("Networks on all inputs"): networks}
+
+
+def _every_input(x: Floats, _y: Floats) -> Integers:
+    return np.arange(x.shape[1])
+
+
+def _field(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
     copies = round(4 * effort**0.5)
-    networks = partial(_networks, copies=copies)
+    networks, trees = partial(_networks, choose, copies=copies), partial(_trees, choose)
     if not linked:
         return {
             N_("Ridge"): Candidate("inputs", partial(_line, penalty=0.03)),
@@ -61,7 +76,7 @@ def candidates(linked: bool, effort: float) -> dict[str, Candidate]:
             N_("Networks"): Candidate(
                 "inputs", partial(networks, steps=3000 * effort**0.5, sparsity=3e-4, pairing=0)
             ),
-            N_("Boosting"): Candidate("inputs", partial(_trees, Boosting(trees=600, leaves=63))),
+            N_("Boosting"): Candidate("inputs", partial(trees, Boosting(trees=600, leaves=63))),
             N_("Similar rows"): Candidate("inputs", _kernel),
         }
     networks = partial(networks, steps=1500 * effort**0.5, pairing=0.9)
@@ -76,8 +91,8 @@ def candidates(linked: bool, effort: float) -> dict[str, Candidate]:
         N_("Networks with products"): Candidate("refined", partial(networks, sparsity=3e-4)),
         N_("DEGWO-BP with delays"): Candidate("terms", swarm),
         N_("DEGWO-BP"): Candidate("inputs", swarm),
-        N_("Boosting"): Candidate("inputs", partial(_trees, Boosting(trees=250))),
-        N_("Boosting with delays"): Candidate("both", partial(_trees, Boosting(trees=200))),
+        N_("Boosting"): Candidate("inputs", partial(trees, Boosting(trees=250))),
+        N_("Boosting with delays"): Candidate("both", partial(trees, Boosting(trees=200))),
     }
 
 
@@ -105,9 +120,16 @@ def _partial_least_squares(x: Floats, y: Floats, _rng: Generator) -> LinearPredi
 
 
 def _networks(
-    x: Floats, y: Floats, rng: Generator, copies: int, steps: float, sparsity: float, pairing: float
+    choose: Choose,
+    x: Floats,
+    y: Floats,
+    rng: Generator,
+    copies: int,
+    steps: float,
+    sparsity: float,
+    pairing: float,
 ) -> StackPredictor:
-    kept = shortlist(x, y)
+    kept = choose(x, y)
     stack = start_stack(len(kept), copies, rng)
     train_stack(stack, x[:, kept], y, rng, round(steps), pairing, sparsity)
     widen = np.eye(x.shape[1], dtype=np.float32)[:, kept]
@@ -125,9 +147,9 @@ def _swarm_networks(x: Floats, y: Floats, rng: Generator, copies: int) -> Networ
     return NetworkPredictor.mean([cast(NetworkPredictor, fit.predictor) for fit in fits])
 
 
-def _trees(method: Boosting, x: Floats, y: Floats, rng: Generator) -> Plain:
+def _trees(choose: Choose, method: Boosting, x: Floats, y: Floats, rng: Generator) -> Plain:
     # LightGBM passes over a constant column, and the others keep their numbers.
-    kept = np.isin(np.arange(x.shape[1]), shortlist(x, y))
+    kept = np.isin(np.arange(x.shape[1]), choose(x, y))
     return as_predictor([method.grow(x * kept, y, rng)])
 
 

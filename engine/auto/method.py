@@ -34,9 +34,10 @@ class Auto(Method):
 
     def train(self, lesson: Lesson, rng: np.random.Generator, report: Report) -> Learned:
         heats, count = self._heats(lesson, rng), lesson.y.shape[1]
-        field = candidates(lesson.timeline.linked, _WORK[self.effort])
-        held_out, teams, entrants = Estimate.blank(lesson.y.shape), [], list[Entrant]()
         everything = np.union1d(*lesson.folds[0])
+        wide = too_wide(len(everything), lesson.x.shape[1])
+        field = candidates(lesson.timeline.linked, _WORK[self.effort], wide)
+        held_out, teams, entrants = Estimate.blank(lesson.y.shape), [], list[Entrant]()
         for target in range(count):
             race = Race(lesson, target, field, rng, portion(report, target, count), len(heats) + 1)
             entries = race.run(heats)
@@ -58,7 +59,6 @@ class Auto(Method):
                 )
                 for name, made in entries.items()
             ]
-        wide = too_wide(len(everything), lesson.x.shape[1])
         trace = Trace(entrants=tuple(entrants), stop=SHORTLISTED if wide else "")
         return Learned(Estimator(teams=tuple(teams)), held_out, trace, refits_on_validation=True)
 

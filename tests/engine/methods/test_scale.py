@@ -88,6 +88,16 @@ def test_the_shortlist_holds_inputs_that_no_straight_line_would_find():
     assert list(shortlist(*hidden_among(20, 100))) == list(range(100))
 
 
+def test_auto_learns_a_target_that_more_inputs_move_than_a_shortlist_holds():
+    x = np.random.default_rng(0).normal(size=(2400, 110))
+    y = np.tanh(x.sum(axis=1) / 5)
+    folds = [(np.arange(1800), np.arange(1800, 2100))]
+    lesson = Lesson(x, y[:, None], Timeline.of_samples(2400), folds)
+    auto = configure("auto", {"effort": "quick"})
+    learned = auto.train(lesson, np.random.default_rng(0), lambda *_: None)
+    assert np.std((learned.estimator.estimate(x, lesson.timeline).mean[:, 0] - y)[2100:]) < 0.15
+
+
 def test_auto_learns_a_wide_table_from_a_shortlist():
     x, y = hidden_among(700, 200)
     folds = [(np.arange(500), np.arange(500, 600))]
