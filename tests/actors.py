@@ -1,4 +1,4 @@
-"""`python actors.py ACTOR serve ...` runs a real server, with a busy user inside it.
+"""`python -m actors ACTOR serve ...` runs a real server, with a busy user inside it.
 
 An actor prints each thing that has been acknowledged, so a test knows what must survive.
 """
@@ -10,12 +10,10 @@ import time
 from contextlib import suppress
 
 import duckdb
-
-from stoker import cli, server  # isort: skip
-
 from plants import plant
 from workspaces import ENDLESS, ENGINEER, start, wait_until
 
+from stoker import cli, server
 from stoker.jobs.plans import make_plan
 from stoker.service.sensors import promote_run
 from store.jobs import State, jobs_of, unfinished_jobs

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import httpx
 import psutil
+
+from stoker import ROOT
 
 PYTHON = os.environ.get("STOKER_PYTHON", sys.executable)
 """Another environment's, to test Stoker as it is installed there."""
@@ -27,17 +28,20 @@ class Server:
         self.address = f"http{'s' * ('verify' in client)}://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.address, timeout=60, trust_env=False, **client)
         self._log = folder / f"server-{self.port}.log"
+        variables = {"STOKER_DATA_DIR": str(self.data), "PYTHONUTF8": "1"}
+        if actor:  # The root goes first, since the tests' folders are named like its packages.
+            variables["PYTHONPATH"] = os.pathsep.join(map(str, (ROOT, ROOT / "tests")))
         with self._log.open("wb") as output:
             self.process = subprocess.Popen(
                 self._command(PYTHON, actor, options),
                 cwd=folder,
                 stdout=output,
                 stderr=output,
-                env=os.environ | {"STOKER_DATA_DIR": str(self.data), "PYTHONUTF8": "1"},
+                env=os.environ | variables,
             )
 
     def _command(self, python, actor, options):
-        start = [Path(__file__).with_name("actors.py"), actor] if actor else ["-m", "stoker"]
+        start = ["-m", "actors", actor] if actor else ["-m", "stoker"]
         return [python, *start, "serve", "--port", str(self.port), *options]
 
     @property
