@@ -1,6 +1,6 @@
 """A user's moves in a real browser."""
 
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
 
 
 class Dashboard:
@@ -41,9 +41,16 @@ class Dashboard:
     def choose(self, label, option):
         self.settle()
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        for patience in (5_000, 10_000, None):  # A page that is still drawing may close the list.
+            try:
+                box.click()
+                box.fill(option)
+                self.page.get_by_role("option", name=option, exact=True).click(timeout=patience)
+                break
+            except TimeoutError:
+                if patience is None:
+                    raise
+                self.page.keyboard.press("Escape")
         self.settle()
         if self.page.get_by_role("listbox").count():  # A list of several choices stays open.
             self.page.keyboard.press("Escape")
