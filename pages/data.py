@@ -70,6 +70,7 @@ split = suggest_split(table).model_copy(update={"order": "shuffled" if independe
 proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
 inputs = ask_inputs(table, proposal, f"{choices}-inputs")
 if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
-    study_id = start(proposal.study.model_copy(update={"inputs": inputs}))
+    with st.spinner(_("Storing the history")):
+        study_id = start(proposal.study.model_copy(update={"inputs": inputs}))
     workspace().library.keep_proposal(study_id, proposal)
     go_to("clean", study=study_id)

@@ -54,15 +54,16 @@ if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
     st.stop()
 
 sources, table = upload.sources, upload.table
-answers, refusals = remembered(
-    "answers",
-    (upload.key, about),
-    lambda: (
-        run_all(workspace(), visitor(), sensors, sources, table)
-        if sensors
-        else ([Answer(name, predict(model, table)) for name, model in models.items()], [])
-    ),
-)
+with st.spinner(_("Predicting")):
+    answers, refusals = remembered(
+        "answers",
+        (upload.key, about),
+        lambda: (
+            run_all(workspace(), visitor(), sensors, sources, table)
+            if sensors
+            else ([Answer(name, predict(model, table)) for name, model in models.items()], [])
+        ),
+    )
 show_answers(answers, [source.name for source in sources])
 show_refusals(refusals, unanswered=not answers)
 with st.expander(_("How the file was read")):

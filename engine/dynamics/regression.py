@@ -8,6 +8,7 @@ SLOW, FAST = 30, 0
 """Memories, in rows, for `whiten`: a series less its drift, and a series as its changes."""
 _REMOVED = 0.95
 _RUNS = 8
+_NUMBERS_IN_CACHE = 100_000
 
 
 def in_runs(rows: Integers, most: int) -> Integers:
@@ -21,6 +22,15 @@ def in_runs(rows: Integers, most: int) -> Integers:
 
 def whiten(lines: Floats, memory: int | None) -> Floats:
     """Centre each line, then take most of its own recent average from it. None only centres."""
+    if lines.ndim == 1 or lines.size <= _NUMBERS_IN_CACHE or memory is None:
+        return _whiten(lines, memory)
+    white, step = np.empty_like(lines[:, 1:]), 1 + _NUMBERS_IN_CACHE // lines.shape[1]
+    for start in range(0, len(lines), step):
+        white[start : start + step] = _whiten(lines[start : start + step], memory)
+    return white
+
+
+def _whiten(lines: Floats, memory: int | None) -> Floats:
     lines = lines - lines.mean(axis=-1, keepdims=True)
     if memory is None:
         return lines

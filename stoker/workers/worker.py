@@ -14,11 +14,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-import cloudpickle
 import psutil
 from joblib.externals.loky.backend.process import LokyProcess
 
 from stoker import ONE_THREAD
+from stoker.workers.messages import receive, send
 
 Result = TypeVar("Result")
 Listener = Callable[..., None]
@@ -67,7 +67,7 @@ class Worker:
             self._restart()
         try:
             with _as_crash():
-                self._pipe.send_bytes(cloudpickle.dumps(task))
+                send(self._pipe, task)
             while (message := self._receive(check))[0] == "news":
                 if listen:
                     listen(*message[1])
@@ -89,7 +89,7 @@ class Worker:
                 raise WorkerCrashError
             with _as_crash():
                 if self._pipe.poll(_TICK_SECONDS):
-                    return self._pipe.recv()
+                    return receive(self._pipe)
 
     def _bytes_held(self) -> int:
         with suppress(psutil.NoSuchProcess):
@@ -111,7 +111,7 @@ def _as_crash() -> Iterator[None]:
 
 def tell(*news: object) -> None:
     """For a task in a worker: call its listener with these arguments."""
-    _to_parent[0].send(("news", news))
+    send(_to_parent[0], ("news", news))
 
 
 def _work(pipe: Any, lifeline: Any, preload: str) -> None:
@@ -121,7 +121,7 @@ def _work(pipe: Any, lifeline: Any, preload: str) -> None:
     importlib.import_module(preload)
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(_perform(pipe.recv()))
+            send(pipe, _perform(receive(pipe)))
 
 
 def _perform(task: Callable[[], object]) -> tuple[str, object]:

@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
@@ -25,6 +26,13 @@ def pool():
 def test_an_error_in_a_task_reaches_the_caller(pool):
     with pytest.raises(ValueError, match="invalid literal"):
         pool.submit(partial(int, "x")).result()
+
+
+def test_large_arrays_of_any_layout_arrive_whole_and_writable(pool):
+    array = np.random.default_rng(0).random((3000, 100))
+    for sent in (array, array.T, array[::2, 1:], array[:0]):
+        back = pool.submit(partial(np.asarray, sent)).result()
+        assert np.array_equal(back, sent) and back.flags.writeable
 
 
 def test_a_crash_fails_only_its_own_task(pool):
@@ -48,7 +56,7 @@ def test_a_worker_that_could_not_be_restarted_is_started_for_the_next_task(monke
 
 def test_a_worker_that_dies_half_way_through_its_answer_hangs_nothing(pool):
     def answer_at_length():
-        threading.Timer(0.05, os._exit, [1]).start()
+        threading.Timer(0.01, os._exit, [1]).start()
         return bytes(400_000_000)
 
     with pytest.raises(WorkerCrashError):
