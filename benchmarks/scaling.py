@@ -75,7 +75,7 @@ def method_results(method: str) -> list[str]:
     return [f"`{method}`", usual, long, ratio, wide, " / ".join(errors)]
 
 
-def train(file: Path, *options: str) -> Cost:
+def train(file: Path, *options: str, watch: bool = True) -> Cost:
     """Wall time, and the peak of the command's and its workers' memory together."""
     words = ["train", str(file), "--target", "Target", "--out", str(file.with_suffix(".stoker"))]
     start, peak = time.perf_counter(), 0
@@ -84,6 +84,8 @@ def train(file: Path, *options: str) -> Cost:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
+    if not watch:  # Watching would take from the two cores whose gain is being measured.
+        command.wait()
     while command.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [command, *command.children(recursive=True)]
@@ -107,7 +109,7 @@ def memory_results(folder: Path) -> Iterator[list[str]]:
 
 def pool_results(folder: Path) -> list[str]:
     file, options = written(folder, USUAL), ("--method", "degwo-bp", "--repeats", str(_REPEATS))
-    one, two = (train(file, *options, "--jobs", jobs).seconds for jobs in "12")
+    one, two = (train(file, *options, "--jobs", jobs, watch=False).seconds for jobs in "12")
     work = f"`{' '.join(options)}`, {_label(USUAL)}"
     return [work, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"]
 

@@ -48,7 +48,7 @@ class User:
 
     async def sign_in(self, name: str, path: str) -> None:
         await self.page.goto(path)
-        await self.page.get_by_label("Name").fill(name)
+        await self.page.get_by_label("User name").fill(name)
         await self.page.get_by_label("Password").fill(PASSWORD)
         await self.page.get_by_role("button", name="Sign in").click()
         await self.page.get_by_text("sign out").wait_for()

@@ -36,6 +36,10 @@ class Plan(Frozen):
         return range(self.seed, self.seed + self.repeats)
 
     @property
+    def fits(self) -> int:
+        return self.repeats * (1 + self.refit)
+
+    @property
     def title(self) -> str:
         title = _(lookup(self.method).title)
         return _("{method}, refitted").format(method=title) if self.refit else title

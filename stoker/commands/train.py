@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ from stoker.reports.summaries import entrants_table, removal_counts, score_table
 from stoker.workers.pool import Pool
 from stoker.workers.seeds import Progress, attempt_here, attempt_in
 
+_Attempter = Callable[[Plan, Progress, list[Task]], list[Attempt]]
 _PAIRINGS = (*METHODS, *(f"{search}-bp" for search in SEARCHES))
 
 
@@ -59,6 +61,15 @@ def run(arguments: Namespace) -> None:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(_("--jobs must be at least 1."))
     plan = _plan(arguments)
+    if (workers := min(arguments.jobs or cpu_count(), plan.fits)) == 1:
+        _train(arguments, plan, attempt_here)  # A pool would only add its start-up time.
+        return
+    # Started first, so that its workers load while the files are read.
+    with closing(Pool(workers, preload="stoker.workers.seeds")) as pool:
+        _train(arguments, plan, partial(attempt_in, pool))
+
+
+def _train(arguments: Namespace, plan: Plan, attempt_tasks: _Attempter) -> None:
     table = read_table(load_all(arguments.files), read_options(arguments))
     remarks.print(table_sentence(table), *table.notes, sep="\n")
     prepared = prepare(table, define_study(table, arguments))
@@ -67,7 +78,7 @@ def run(arguments: Namespace) -> None:
     if prepared.study.delays and plan.method != AUTO and not plan.settings.get("dynamics"):
         remarks.print(_("--delay has no effect on this method without --dynamics."))
 
-    attempt_all = partial(_attempt_all, plan, arguments.jobs or cpu_count())
+    attempt_all = partial(_attempt_all, plan, attempt_tasks)
     result = make_run(table, [path.name for path in arguments.files], prepared, plan, attempt_all)
     save(arguments.out, dump_model(result.model))
     baselines = {
@@ -100,15 +111,12 @@ def _plan(arguments: Namespace) -> Plan:
     return make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
 
 
-def _attempt_all(plan: Plan, jobs: int, tasks: list[Task]) -> list[Attempt]:
+def _attempt_all(plan: Plan, attempt_tasks: _Attempter, tasks: list[Task]) -> list[Attempt]:
     columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
     with bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks) as display:
         bar = display.add_task(plan.title, total=1)
         progress = Progress(lambda share: display.update(bar, completed=share))
-        if (workers := min(jobs, len(tasks))) == 1:  # A pool would only add its start-up time.
-            return attempt_here(plan, progress, tasks)
-        with closing(Pool(workers, preload="engine.learning.training")) as pool:
-            return attempt_in(pool, plan, progress, tasks)
+        return attempt_tasks(plan, progress, tasks)
 
 
 def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]) -> None:
