@@ -33,6 +33,7 @@ Shape = tuple[int, int]
 USUAL, LONG, WIDE = SHAPES = (50_000, 30), (500_000, 30), (5000, 500)
 _CAUSES = 8
 _REPEATS = 16
+_ONE_STEP = ("mean", "linear", "fln", "elm")
 
 
 class Cost(NamedTuple):
@@ -107,6 +108,21 @@ def memory_results(folder: Path) -> Iterator[list[str]]:
         yield [f"`{method}`", _label(shape), f"{seconds:.0f} s", f"{megabytes:,.0f} MB"]
 
 
+def command_results(folder: Path) -> list[list[str]]:
+    """For the methods whose fit is too quick for its ratio to say much."""
+    seconds = {
+        (method, shape): train(file, "--method", method, watch=False).seconds
+        for shape in (USUAL, LONG)
+        for file in [written(folder, shape)]
+        for method in _ONE_STEP
+    }
+    return [
+        [f"`{method}`", f"{usual:.2f} s", f"{long:.2f} s", f"{long / usual:.1f}x"]
+        for method in _ONE_STEP
+        for usual, long in [(seconds[method, USUAL], seconds[method, LONG])]
+    ]
+
+
 def pool_results(folder: Path) -> list[str]:
     file, options = written(folder, USUAL), ("--method", "degwo-bp", "--repeats", str(_REPEATS))
     one, two = (train(file, *options, "--jobs", jobs, watch=False).seconds for jobs in "12")
@@ -125,6 +141,8 @@ def main(methods: Sequence[str] = ()) -> None:
         print(table(header, pool.map(method_results, methods or METHODS)), flush=True)
     if not methods:
         with tempfile.TemporaryDirectory() as folder:
+            header = ["`stoker train`", _label(USUAL), _label(LONG), "Ratio"]
+            print(f"\n{table(header, command_results(Path(folder)))}", flush=True)
             header = ["`stoker train`", "CSV", "Wall time", "Peak memory"]
             print(f"\n{table(header, memory_results(Path(folder)))}", flush=True)
             header = ["`stoker train`", "`--jobs 1`", "`--jobs 2`", "Ratio"]

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.waiting.programs import Step
 
 Move = Callable[[], object]
-_PATIENCE_MS = 400_000
+_PATIENCE_MS = 120_000
 _COUNT_RUNS = """
 window.finishedRuns = 0;
 new MutationObserver(changes => {
@@ -33,7 +33,9 @@ class Stopwatch:
 
     def step(self, name: str, move: Move, shows: str = "") -> Step:
         """`shows` is a pattern of the last text to be drawn."""
+        # A very quick run may never be drawn as running, so new text is proof enough.
         runs = self.page.evaluate("window.finishedRuns")
+        runs -= not self.page.evaluate(_SHOWS, [-1, shows])
 
         def run() -> None:
             move()
