@@ -22,7 +22,7 @@ from stoker.service.sensors import model_of
 from stoker.service.shifts import read_for, run_all
 from store.sensors import list_sensors
 
-_MOST_NAMED = 20
+_MOST_NAMED = 30
 
 st.title(_("Predict a shift"))
 # A link to a run tries that model, and stores nothing. So does the page until there is a sensor.

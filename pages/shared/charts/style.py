@@ -140,7 +140,7 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
         return
     for which in map(Part, part.unique()):
         rows = np.flatnonzero(part == which.value)
-        edge = "bottom" if which == Part.TEST else "top"  # Two short parts would overprint.
+        text = "<br>" * (which == Part.TEST) + which.label  # Two short parts would overprint.
         chart.add_shape(
             type="rect",
             x0=part.index[int(rows[0])],
@@ -152,5 +152,5 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
             line_width=0,
             fillcolor=palette.PARTS[which],
             opacity=0.08,
-            label={"text": which.label, "textposition": f"{edge} center", "font": {"size": 12}},
+            label={"text": text, "textposition": "top center", "font": {"size": 12}},
         )
