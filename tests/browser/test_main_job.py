@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,7 @@ import openpyxl
 import pandas as pd
 from dashboard import Dashboard
 from plants import as_csv, changed, plant
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
 
 from stoker.cli import main
 
@@ -88,15 +89,23 @@ def test_one_click_runs_the_sample(dashboard):
     dashboard.see("less validation error than the linear model")
 
 
-def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
-    start_study(dashboard, saved(tmp_path, plant(2000)), "nox")
-    dashboard.settle()
-    box = dashboard.page.locator(".nsewdrag").first.bounding_box()
-    mouse, y = dashboard.page.mouse, box["y"] + box["height"] / 2
+def drag_across_the_chart(page):
+    box = page.locator(".nsewdrag").first.bounding_box()
+    mouse, y = page.mouse, box["y"] + box["height"] / 2
     mouse.move(box["x"] + 0.2 * box["width"], y)
     mouse.down()
     mouse.move(box["x"] + 0.3 * box["width"], y, steps=5)
     mouse.up()
+
+
+def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
+    start_study(dashboard, saved(tmp_path, plant(2000)), "nox")
+    dashboard.settle()
+    for _try in range(10):  # A chart that is still being laid out ignores a drag.
+        drag_across_the_chart(dashboard.page)
+        with suppress(TimeoutError):
+            dashboard.page.get_by_role("button", name="Exclude").wait_for(timeout=5000)
+            break
     dashboard.click("Exclude 2024-03-01")
     dashboard.see("Restore 2024-03-01")
     dashboard.page.reload()
