@@ -90,7 +90,9 @@ def test_one_click_runs_the_sample(dashboard):
 
 
 def drag_across_the_chart(page):
-    box = page.locator(".nsewdrag").first.bounding_box()
+    plot = page.locator(".nsewdrag").first
+    plot.scroll_into_view_if_needed()
+    box = plot.bounding_box()
     mouse, y = page.mouse, box["y"] + box["height"] / 2
     mouse.move(box["x"] + 0.2 * box["width"], y)
     mouse.down()
@@ -100,11 +102,13 @@ def drag_across_the_chart(page):
 
 def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     start_study(dashboard, saved(tmp_path, plant(2000)), "nox")
-    dashboard.settle()
-    for _try in range(10):  # A chart that is still being laid out ignores a drag.
+    for _try in range(5):  # On a busy machine a drag can be lost, and then so are the next ones.
+        dashboard.page.reload()
+        dashboard.see("Correlation with")
+        dashboard.settle()
         drag_across_the_chart(dashboard.page)
         with suppress(TimeoutError):
-            dashboard.page.get_by_role("button", name="Exclude").wait_for(timeout=5000)
+            dashboard.page.get_by_role("button", name="Exclude").wait_for(timeout=10_000)
             break
     dashboard.click("Exclude 2024-03-01")
     dashboard.see("Restore 2024-03-01")
