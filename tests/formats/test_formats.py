@@ -3,16 +3,20 @@
 Each holds a database, model files, a shift, and the results that its own release gave for it.
 """
 
+import io
 import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from workspaces import ENGINEER, finish, opened
+from workspaces import ENGINEER, PASSWORD, finish, opened, upload
 
+from engine.reading import read_table
+from engine.tables.table import Source
 from stoker.cli import main
 from stoker.jobs.plans import make_plan
 from stoker.reports.review import Review
+from stoker.service.retraining import contest
 from stoker.service.shifts import stored_answer
 from stoker.upkeep import storage
 from store.backups import Occasion
@@ -20,27 +24,77 @@ from store.datasets import load_original
 from store.folder import MIGRATIONS, connect, version_of
 from store.preferences import shift_hours
 from store.runs import load_model_file, ranked_runs
-from store.sensors import list_sensors
+from store.sensors import latest_challenge, list_sensors
 from store.shifts import list_shifts
+
+
+def unpacked(name, folder):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as archive:
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
 def first(tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name("simulated_format_1.zip")) as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpacked("simulated_format_1.zip", tmp_path)
+
+
+@pytest.fixture
+def second(tmp_path):
+    return unpacked("simulated_format_2.zip", tmp_path)
+
+
+def then_and_now(folder, name, shift):
+    files = (str(folder / file) for file in (f"{name}.stoker", shift))
+    assert main(["predict", *files, "--out", str(folder / "now.csv")]) == 0
+    return pd.read_csv(folder / f"{name}.csv"), pd.read_csv(folder / "now.csv")
 
 
 @pytest.mark.parametrize("method", ["linear", "degwo-bp", "wnn", "fln", "boosting", "auto"])
-def test_a_model_file_of_format_1_predicts_as_it_did(first, method):
-    model, shift, result = (
-        str(first / name) for name in (f"{method}.stoker", "shift.csv", "r.csv")
-    )
-    assert main(["predict", model, shift, "--out", result]) == 0
-    then, now = (
-        pd.read_csv(file).drop(columns="reason") for file in (first / f"{method}.csv", result)
-    )
+def test_a_model_of_the_first_release_predicts_as_it_did(first, method):
+    then, now = (one.drop(columns="reason") for one in then_and_now(first, method, "shift.csv"))
     pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["auto", "samples", "means", "folds", "forecast"])
+def test_a_model_of_the_second_release_predicts_as_it_did(second, kind):
+    """The shift has gaps, a stop, an outage, repeated rows, a wild input and wild lab values."""
+    shift = "measured_shift.csv" if kind == "forecast" else "shift.csv"
+    then, now = then_and_now(second, kind, shift)
+    pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
+
+
+@pytest.mark.parametrize("folder", ["data", "restored"])
+def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monkeypatch):
+    monkeypatch.setenv("STOKER_DATA_DIR", "")  # So that what the command sets is undone.
+    assert (
+        main(["restore", str(second / "backup.zip"), "--data-dir", str(second / "restored")]) == 0
+    )
+    with opened(second / folder, workers=1) as workspace:
+        database, directory = workspace.database, workspace.directory
+        database.sweep()
+        assert directory.sign_in("engineer", PASSWORD, "here").role == "engineer"
+        assert directory.program((second / "token.txt").read_text()).name == "Historian (API)"
+        assert [job.state for job in finish(workspace, 1)] == ["done"] * 5  # One was still queued.
+        for run in ranked_runs(database, 1):
+            review = Review.load(workspace, workspace.library.study(1), run.id, 0)
+            assert len(review.predicted) == 600
+            assert bool(review.trace.entrants) == (run.plan.method == "auto")
+
+        [sensor] = list_sensors(database)
+        assert [version.why for version in sensor.versions] == ["First model", "Simpler"]
+        assert [control.tag for control in sensor.setup.controls] == ["air"]
+        assert contest(workspace, sensor, latest_challenge(database, sensor.version.id)).scores
+
+        shifts = list_shifts(database, sensor.id)[::-1]
+        answers = [stored_answer(workspace, sensor, shift) for shift in shifts]
+        third = read_table([Source("3.csv", (second / "shift_3.csv").read_bytes())])
+        answers += upload(workspace, third)[0]
+        assert len(answers) == 3
+        for number, answer in enumerate(answers, start=1):
+            now = pd.read_csv(io.StringIO(answer.prediction.frame().to_csv(index=False)))
+            then = pd.read_csv(second / f"stored_{number}.csv")
+            pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
 
 
 def test_a_database_of_format_1_is_backed_up_and_opens_whole(first):
