@@ -3,15 +3,15 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.language import show_language_switch, speak
 from pages.shared.links import PAGES, may_open, path
 from pages.shared.streamlit_parts import adjust_streamlit
 from pages.shared.text import errors_shown, show_news
 from pages.shared.visit import show_account, visitor
-from stoker.server import lifespan, workspace
-from stoker.upkeep.storage import worry
+from stoker.administration.storage import worry
 from stoker.web.gate import Gate
+from stoker.web.lifespan import lifespan, workspace
 from stoker.web.routes import ERROR_HANDLERS, ROUTES
 
 

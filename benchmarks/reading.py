@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import table
-from engine.learning.run import make_run
-from engine.learning.training import Attempt, Plan, attempt
-from engine.predicting.prediction import predict
-from engine.proposing.proposal import propose, suggest_split
+from engine.analysis.figures import Answer
+from engine.data.table import Source, Table
+from engine.model.prediction import predict
 from engine.reading import read_table
-from engine.service.report import Answer
-from engine.tables.preparation import Prepared, prepare
-from engine.tables.table import Source, Table
+from engine.study.preparation import Prepared, prepare
+from engine.study.proposal import propose, suggest_split
+from engine.training.run import make_run
+from engine.training.trial import Plan, Trial, run_trial
+from stoker.studies.workbooks import cleaning_workbook
 from stoker.workbooks.result import result_csv, result_workbook
-from stoker.workbooks.study import cleaning_workbook
 
 
 def history(rows: int, tags: int) -> pd.DataFrame:
@@ -81,8 +81,8 @@ def writing_results(rows: int) -> list[str]:
     data = Table(frame.drop(columns="Time"), frame["Time"].dt.as_unit("ms"))
     cleaned = prepared(data)
 
-    def attempt_all(tasks: Iterable[tuple[Prepared, int]]) -> list[Attempt]:
-        return [attempt(taught, plan, seed, lambda *_news: None) for taught, seed in tasks]
+    def attempt_all(tasks: Iterable[tuple[Prepared, int]]) -> list[Trial]:
+        return [run_trial(taught, plan, seed, lambda *_news: None) for taught, seed in tasks]
 
     prediction = predict(make_run(data, ["history"], cleaned, plan, attempt_all).model, data)
     return [

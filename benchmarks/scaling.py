@@ -22,12 +22,12 @@ from scipy.signal import lfilter
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import table
-from engine.learning.training import Plan, attempt
-from engine.methods.catalogue import METHODS
-from engine.tables.preparation import Prepared, prepare
-from engine.tables.split import Part
-from engine.tables.study import Study
-from engine.tables.table import Table
+from engine.data.split import Part
+from engine.data.table import Table
+from engine.study.definition import Study
+from engine.study.preparation import Prepared, prepare
+from engine.training.catalogue import METHODS
+from engine.training.trial import Plan, run_trial
 
 Shape = tuple[int, int]
 USUAL, LONG, WIDE = SHAPES = (50_000, 30), (500_000, 30), (5000, 500)
@@ -67,7 +67,7 @@ def method_results(method: str) -> list[str]:
         rows = prepared(shape, horizon=int(method == "persistence"))
         with threadpool_limits(1):
             start = time.process_time()
-            scores = attempt(rows, Plan(method=method), 0, lambda *_news: None).scores
+            scores = run_trial(rows, Plan(method=method), 0, lambda *_news: None).scores
             seconds.append(time.process_time() - start)
         errors += [f"{one.metrics.rmse:.2f}" for one in scores if one.part == Part.TEST]
     usual, long, wide = (f"{one:.3g}" for one in seconds)

@@ -15,19 +15,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import made_up
 from benchmarks.tables import table
-from engine.learning.run import make_run
-from engine.learning.training import Plan
-from engine.models.model import Model
-from engine.predicting.prediction import predict
-from engine.predicting.trust import Status
-from engine.proposing.proposal import propose
+from engine.data.split import Part, Split
+from engine.data.table import Source, Table
+from engine.model.model import Model
+from engine.model.prediction import predict
+from engine.model.trust import Status
 from engine.reading import read_table
 from engine.simulator import HISTORY_ROWS, simulate
-from engine.tables.preparation import prepare
-from engine.tables.split import Part, Split
-from engine.tables.study import Study
-from engine.tables.table import Source, Table
-from stoker.workers.seeds import Progress, attempt_here
+from engine.study.definition import Study
+from engine.study.preparation import prepare
+from engine.study.proposal import propose
+from engine.training.run import make_run
+from engine.training.trial import Plan
+from stoker.training.progress import Progress, attempt_here
 
 
 def trained(history: Table, study: Study, method: str) -> Model:

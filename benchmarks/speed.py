@@ -21,15 +21,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.fitting import fit
 from benchmarks.tables import table
-from engine.learning.fitting import Rows
+from engine.base.arrays import tile_length
+from engine.base.schema import Floats
 from engine.networks.bp import BackPropagation
-from engine.networks.sample import Scaling, tile_length
+from engine.networks.sample import Rows, Scaling
 from engine.networks.solved import ExtremeLearning, FastLearning
 from engine.networks.wavelet import Wavelet
-from engine.refiners.levenberg_marquardt import levenberg_marquardt
-from engine.schema import Floats
-from engine.searches.de import DifferentialEvolution
-from engine.searches.ga import Genetic
+from engine.optimisers.refiners.levenberg_marquardt import levenberg_marquardt
+from engine.optimisers.searches.de import DifferentialEvolution
+from engine.optimisers.searches.ga import Genetic
 
 SIZES = (500, 5_000, 50_000)
 INPUTS = HIDDEN = 12

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.managing.account_tabs import show_accounts, show_tokens
 from pages.shared.managing.record_tabs import show_audit_trail, show_backups
 from pages.shared.text import show_tabs

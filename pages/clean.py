@@ -3,9 +3,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.language import _
-from engine.tables.preparation import check_trainable
-from engine.tables.split import Part
+from engine.base.language import _
+from engine.data.split import Part
+from engine.study.preparation import check_trainable
 from pages.shared.building.delay_form import show_delays
 from pages.shared.building.exclusions import show_with_exclusions
 from pages.shared.building.model_tabs import show_findings
@@ -17,12 +17,12 @@ from pages.shared.downloads import named_after, offer
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
-from stoker.reports.history import cleaning_rows, correlations
-from stoker.reports.review import overruled
 from stoker.reports.summaries import kept_sentence, removal_counts
-from stoker.server import workspace
-from stoker.studies import start_study_on
-from stoker.workbooks.study import cleaning_workbook
+from stoker.studies.history import cleaning_rows, correlations
+from stoker.studies.records import start_study_on
+from stoker.studies.review import overruled
+from stoker.studies.workbooks import cleaning_workbook
+from stoker.web.lifespan import workspace
 
 record, library = current_study(_("Clean")), workspace().library
 table = library.table(record.dataset_id)

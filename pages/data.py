@@ -2,8 +2,8 @@ from functools import partial
 
 import streamlit as st
 
-from engine.language import _
-from engine.proposing.proposal import propose, suggest_split
+from engine.base.language import _
+from engine.study.proposal import propose, suggest_split
 from pages.shared.building.recipe_form import ask_independent
 from pages.shared.building.tag_views import ask_inputs, show_tags
 from pages.shared.downloads import offer, offer_history
@@ -12,8 +12,8 @@ from pages.shared.links import go_to
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from stoker.studies import start_study, start_study_on
+from stoker.studies.records import start_study, start_study_on
+from stoker.web.lifespan import workspace
 from store.datasets import list_datasets, load_original
 
 st.title(_("Data"))

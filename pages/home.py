@@ -1,12 +1,12 @@
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.downloads import offer_history, offer_shift
 from pages.shared.links import go_to, next_step
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
 from stoker.sample import start_sample
-from stoker.server import workspace
+from stoker.web.lifespan import workspace
 from store.studies import list_studies
 
 if not is_engineer():

@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.building.job_board import show_active_jobs
 from pages.shared.building.model_tabs import show_entrants
 from pages.shared.charts.runs import convergence_chart, overlay_chart, standings_chart
@@ -10,12 +10,12 @@ from pages.shared.charts.style import show
 from pages.shared.downloads import named_after, offer
 from pages.shared.links import choose_target, current_study, next_step, runs_of
 from pages.shared.text import plain, show_table
-from stoker.jobs.plans import AUTO
-from stoker.reports.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
-from stoker.reports.review import Review
 from stoker.reports.summaries import metric_titles
-from stoker.server import workspace
-from stoker.workbooks.study import leaderboard_workbook
+from stoker.studies.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
+from stoker.studies.review import Review
+from stoker.studies.workbooks import leaderboard_workbook
+from stoker.training.plans import AUTO
+from stoker.web.lifespan import workspace
 
 _MAIN_COLUMNS = (
     "run",

@@ -2,9 +2,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formatting import quantity
-from engine.language import _
-from engine.tables.split import Part
+from engine.base.formatting import quantity
+from engine.base.language import _
+from engine.data.split import Part
 from pages.shared.building import model_tabs
 from pages.shared.building.promotion import ask_promotion
 from pages.shared.building.run_actions import show_run_actions
@@ -16,10 +16,10 @@ from pages.shared.links import (
     runs_of,
 )
 from pages.shared.text import plain, show_tabs
-from stoker.reports.leaderboard import shortlist, verdicts
-from stoker.reports.review import Review
-from stoker.server import workspace
-from stoker.service.sensors import promote_run
+from stoker.sensors.versions import promote_run
+from stoker.studies.leaderboard import shortlist, verdicts
+from stoker.studies.review import Review
+from stoker.web.lifespan import workspace
 
 record = current_study(_("Model"))
 runs = runs_of(record)

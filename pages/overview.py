@@ -1,6 +1,6 @@
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.links import next_step
 from pages.shared.operating.sensor_card import show_sensor_card
 from pages.shared.operating.sensor_choice import sensors_in_service

@@ -2,9 +2,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.language import _
-from engine.predicting.prediction import predict
-from engine.service.report import Answer
+from engine.analysis.figures import Answer
+from engine.base.language import _
+from engine.model.prediction import predict
 from pages.shared.downloads import offer_shift
 from pages.shared.forms import remembered
 from pages.shared.links import dead_end, linked_choice, next_step
@@ -15,11 +15,11 @@ from pages.shared.operating.sensor_choice import sound_sensors
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
-from stoker.reports.leaderboard import models_on_offer
 from stoker.sample import fits_sample
-from stoker.server import workspace
-from stoker.service.sensors import model_of
-from stoker.service.shifts import read_for, run_all
+from stoker.sensors.shifts import read_for, run_all
+from stoker.sensors.versions import model_of
+from stoker.studies.leaderboard import models_on_offer
+from stoker.web.lifespan import workspace
 from store.sensors import list_sensors
 
 _MOST_NAMED = 30

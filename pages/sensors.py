@@ -3,8 +3,8 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from engine.language import _
-from engine.tables.table import Source
+from engine.base.language import _
+from engine.data.table import Source
 from pages.shared.building.promotion import ask_promotion
 from pages.shared.building.revision import edition, expect
 from pages.shared.building.sensor_tabs import show_health, show_versions
@@ -13,8 +13,8 @@ from pages.shared.links import next_step
 from pages.shared.operating.sensor_choice import choose_sensor, no_sensor_yet
 from pages.shared.text import show_tabs
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from stoker.service.sensors import promote, save_shift_hours
+from stoker.sensors.versions import promote, save_shift_hours
+from stoker.web.lifespan import workspace
 from store.preferences import shift_hours
 from store.sensors import list_sensors
 

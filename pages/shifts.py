@@ -1,6 +1,6 @@
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.charts.shift import comparison_chart
 from pages.shared.charts.style import show
 from pages.shared.links import dead_end
@@ -8,10 +8,10 @@ from pages.shared.operating.answers import show_answers
 from pages.shared.operating.sensor_choice import choose_sensor, choose_shift, sensors_in_service
 from pages.shared.text import confirmed, show_table
 from pages.shared.visit import is_engineer, visitor
+from stoker.administration.storage import SHIFT, Item, delete
 from stoker.reports.shift_summaries import compare_shifts
-from stoker.server import workspace
-from stoker.service.shifts import stored_answer
-from stoker.upkeep.storage import SHIFT, Item, delete
+from stoker.sensors.shifts import stored_answer
+from stoker.web.lifespan import workspace
 from store.shifts import list_shifts
 
 st.title(_("Past shifts"))

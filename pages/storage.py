@@ -1,11 +1,11 @@
 import streamlit as st
 
-from engine.formatting import size
-from engine.language import _
+from engine.base.formatting import size
+from engine.base.language import _
 from pages.shared.managing.holdings import show_holdings
 from pages.shared.text import show_tabs
-from stoker.server import workspace
-from stoker.upkeep import storage
+from stoker.administration import storage
+from stoker.web.lifespan import workspace
 
 st.title(_("Storage"))
 figures = {

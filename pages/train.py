@@ -1,14 +1,14 @@
 import streamlit as st
 
-from engine.language import _, ngettext
-from engine.methods.catalogue import PUBLISHED
+from engine.base.language import _, ngettext
+from engine.training.catalogue import PUBLISHED
 from pages.shared.building.job_board import show_active_jobs
 from pages.shared.building.method_form import ask_details, ask_methods
 from pages.shared.links import current_study, next_step
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from store.jobs import State, jobs_of
+from stoker.web.lifespan import workspace
+from store.jobs import JobState, jobs_of
 
 record = current_study(_("Train"))
 choices, progress = st.columns([1.15, 1], gap="large")
@@ -34,8 +34,8 @@ with progress:
     st.subheader(_("Jobs"))
     busy = show_active_jobs(record.id)
     jobs = jobs_of(workspace().database, record.id)
-    for job in [job for job in jobs if job.state in (State.FAILED, State.CANCELLED)][-5:]:
-        if job.state == State.FAILED:
+    for job in [job for job in jobs if job.state in (JobState.FAILED, JobState.CANCELLED)][-5:]:
+        if job.state == JobState.FAILED:
             message = _("{method} failed. {reason}")
             st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
             if st.button(_("Try again"), key=f"retry-{job.id}", icon=":material/replay:"):
@@ -43,7 +43,7 @@ with progress:
                 st.rerun()
         else:
             st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
-    if done := sum(job.state == State.DONE for job in jobs):
+    if done := sum(job.state == JobState.DONE for job in jobs):
         if not busy:
             sentence = ngettext("{} run is finished.", "{} runs are finished.", done)
             st.success(sentence.format(done), icon=":material/check_circle:")

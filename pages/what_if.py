@@ -1,13 +1,13 @@
 import streamlit as st
 
-from engine.formatting import moment
-from engine.language import _
+from engine.base.formatting import moment
+from engine.base.language import _
 from pages.shared.links import dead_end
 from pages.shared.operating.moves import ask_goal, ask_moves, show_outcomes
 from pages.shared.operating.sensor_choice import choose_sensor, choose_shift, sensors_in_service
 from pages.shared.text import plain
-from stoker.server import workspace
-from stoker.service.what_if import Scene, usable_rows
+from stoker.sensors.what_if import WhatIf, usable_rows
+from stoker.web.lifespan import workspace
 
 st.title(_("What if"))
 sensors = sensors_in_service()
@@ -27,8 +27,8 @@ if len(rows) > 1:
     row = st.select_slider(
         _("Start from"), rows.index, row, lambda row: moment(rows[row]), key=f"row-{shift.id}"
     )
-scene = Scene.at(workspace(), sensor, shift, row)
-if not scene.controls:
+what_if = WhatIf.at(workspace(), sensor, shift, row)
+if not what_if.controls:
     message = _("The engineer has not yet said which of this sensor's inputs can be moved.")
     dead_end(message, _("Set them up"), "sensors", sensor=sensor.id, setup=1)
 
@@ -37,19 +37,19 @@ controls, outcomes = st.columns([1, 1.3], gap="large")
 with controls:
     sliders = st.container()
     st.subheader(_("Ask for advice"))
-    goal = ask_goal(scene)
+    goal = ask_goal(what_if)
     with st.container(horizontal=True):
         suggest = st.button(_("Suggest set-points"), type="primary")
         reset = st.button(_("Back to as it was"))
-    advice = scene.suggest(goal) if suggest else None
+    advice = what_if.suggest(goal) if suggest else None
     if advice:
         (st.success if advice.moves else st.info)(plain(advice.sentence))
     with sliders:
         st.subheader(_("Move the controls"))
-        moves = ask_moves(scene, key, advice.moves if advice else {} if reset else None)
+        moves = ask_moves(what_if, key, advice.moves if advice else {} if reset else None)
 with outcomes:
     st.subheader(_("Once it has settled"))
-    show_outcomes(scene, moves)
+    show_outcomes(what_if, moves)
     st.caption(
         _(
             "This is what the models expect from observed data, with every other tag held as it "

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from engine.errors import InputError
-from engine.formatting import printable
-from engine.language import N_, _
+from engine.base.errors import InputError
+from engine.base.formatting import printable
+from engine.base.language import N_, _
 from stoker import ONE_THREAD
 
 COMMANDS = {

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import cache
 
 from engine import simulator
-from engine.formatting import titled
-from engine.language import _, language
-from engine.models.model import Model
-from engine.proposing.proposal import propose, suggest_split
-from engine.tables.table import ReadOptions, Source
+from engine.base.formatting import titled
+from engine.base.language import _, language
+from engine.data.table import ReadOptions, Source
+from engine.model.model import Model
+from engine.study.proposal import propose, suggest_split
 from stoker.access.people import Person
-from stoker.jobs.plans import AUTO, make_plan
-from stoker.studies import start_study
+from stoker.server.workspace import Workspace
+from stoker.studies.records import start_study
+from stoker.training.plans import AUTO, make_plan
 from stoker.workbooks.sheets import Book
-from stoker.workspace import Workspace
 
 HISTORY_NAME = "simulated_history.xlsx"
 SHIFT_NAME = "simulated_shift.xlsx"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from engine.errors import InputError
-from engine.language import _
-from store.database import Cursor, Database, one_row
+from engine.base.errors import InputError
+from engine.base.language import _
+from store.database import Database, Transaction, one_row
 
 
 class Role(StrEnum):
@@ -48,36 +48,39 @@ def list_accounts(database: Database) -> list[Account]:
     ]
 
 
-def add_account(cursor: Cursor, name: str, role: Role, password_hash: str) -> int:
+def add_account(transaction: Transaction, name: str, role: Role, password_hash: str) -> int:
     query = (
         "INSERT INTO accounts (name, role, password_hash, created) VALUES (?, ?, ?, ?) RETURNING id"
     )
-    (account_id,) = one_row(cursor, query, name, role.value, password_hash, datetime.now())
-    _keep_an_administrator(cursor)
+    (account_id,) = one_row(transaction, query, name, role.value, password_hash, datetime.now())
+    _keep_an_administrator(transaction)
     return account_id
 
 
-def set_role(cursor: Cursor, account_id: int, role: Role) -> None:
+def set_role(transaction: Transaction, account_id: int, role: Role) -> None:
     one_row(
-        cursor, "UPDATE accounts SET role = ? WHERE id = ? RETURNING id", role.value, account_id
+        transaction,
+        "UPDATE accounts SET role = ? WHERE id = ? RETURNING id",
+        role.value,
+        account_id,
     )
-    _keep_an_administrator(cursor)
+    _keep_an_administrator(transaction)
 
 
-def set_password_hash(cursor: Cursor, account_id: int, password_hash: str) -> None:
+def set_password_hash(transaction: Transaction, account_id: int, password_hash: str) -> None:
     query = "UPDATE accounts SET password_hash = ? WHERE id = ? RETURNING id"
-    one_row(cursor, query, password_hash, account_id)
+    one_row(transaction, query, password_hash, account_id)
 
 
-def delete_account(cursor: Cursor, account_id: int) -> None:
+def delete_account(transaction: Transaction, account_id: int) -> None:
     """Its tokens go too: whoever made a token may have kept it."""
-    one_row(cursor, "DELETE FROM accounts WHERE id = ? RETURNING id", account_id)
-    cursor.execute("DELETE FROM tokens WHERE account_id = ?", [account_id])
-    _keep_an_administrator(cursor)
+    one_row(transaction, "DELETE FROM accounts WHERE id = ? RETURNING id", account_id)
+    transaction.execute("DELETE FROM tokens WHERE account_id = ?", [account_id])
+    _keep_an_administrator(transaction)
 
 
-def _keep_an_administrator(cursor: Cursor) -> None:
-    if not cursor.execute("FROM accounts WHERE role = 'administrator'").fetchall():
+def _keep_an_administrator(transaction: Transaction) -> None:
+    if not transaction.execute("FROM accounts WHERE role = 'administrator'").fetchall():
         raise InputError(_("There must be an administrator. Give another account that role first."))
 
 
@@ -86,9 +89,9 @@ def list_tokens(database: Database) -> list[Token]:
     return [Token(*row) for row in database.rows(query)]
 
 
-def add_token(cursor: Cursor, name: str, account_id: int, digest: str) -> None:
+def add_token(transaction: Transaction, name: str, account_id: int, digest: str) -> None:
     one_row(
-        cursor,
+        transaction,
         "INSERT INTO tokens (name, account_id, digest, created) "
         "SELECT ?, id, ?, ? FROM accounts WHERE id = ? RETURNING id",
         name,
@@ -98,23 +101,25 @@ def add_token(cursor: Cursor, name: str, account_id: int, digest: str) -> None:
     )
 
 
-def delete_token(cursor: Cursor, token_id: int) -> None:
-    one_row(cursor, "DELETE FROM tokens WHERE id = ? RETURNING id", token_id)
+def delete_token(transaction: Transaction, token_id: int) -> None:
+    one_row(transaction, "DELETE FROM tokens WHERE id = ? RETURNING id", token_id)
 
 
-def replace_accounts(cursor: Cursor, accounts: list[Account], tokens: list[Token]) -> None:
-    cursor.execute("DELETE FROM accounts; DELETE FROM tokens")
+def replace_accounts(
+    transaction: Transaction, accounts: list[Account], tokens: list[Token]
+) -> None:
+    transaction.execute("DELETE FROM accounts; DELETE FROM tokens")
     for account in sorted(accounts, key=lambda one: one.role != Role.ADMINISTRATOR):
-        account_id = add_account(cursor, account.name, account.role, account.password_hash)
+        account_id = add_account(transaction, account.name, account.role, account.password_hash)
         for token in tokens:
             if token.account_id == account.id:
-                add_token(cursor, token.name, account_id, token.digest)
+                add_token(transaction, token.name, account_id, token.digest)
 
 
 def ended_sessions(database: Database) -> set[str]:
     return {session for (session,) in database.rows("SELECT session FROM sign_outs")}
 
 
-def end_session(cursor: Cursor, session: str, forget_before: datetime) -> None:
-    cursor.execute("DELETE FROM sign_outs WHERE created < ?", [forget_before])
-    cursor.execute("INSERT INTO sign_outs VALUES (?, ?)", [session, datetime.now()])
+def end_session(transaction: Transaction, session: str, forget_before: datetime) -> None:
+    transaction.execute("DELETE FROM sign_outs WHERE created < ?", [forget_before])
+    transaction.execute("INSERT INTO sign_outs VALUES (?, ?)", [session, datetime.now()])

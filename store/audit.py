@@ -4,12 +4,12 @@ from datetime import datetime
 
 import pandas as pd
 
-from store.database import Cursor, Database
+from store.database import Database, Transaction
 
 
-def record(cursor: Cursor, who: str, action: str, subject: str) -> None:
+def record(transaction: Transaction, who: str, action: str, subject: str) -> None:
     """The action is an untranslated phrase, so that each reader sees it in their language."""
-    cursor.execute(
+    transaction.execute(
         "INSERT INTO events (created, who, action, subject) VALUES (?, ?, ?, ?)",
         [datetime.now(), who, action, subject],
     )

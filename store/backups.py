@@ -14,8 +14,8 @@ from pathlib import Path
 
 import duckdb
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from store import blobs
 from store.folder import NAME, claimed, connect, log_of, version_of
 

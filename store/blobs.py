@@ -9,8 +9,8 @@ from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 
 FOLDER = "files"
 

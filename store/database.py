@@ -12,8 +12,8 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from store import blobs
 from store.backups import Occasion, scratch_in, write_backup
 from store.folder import (
@@ -45,7 +45,7 @@ class ChangedError(InputError):
         return _("Someone else has just changed this. Look at it as it is now, and try again.")
 
 
-class Cursor:
+class Transaction:
     """One transaction. `keep` stores bytes as a file, and gives the name for a row to hold."""
 
     def __init__(self, connection: Connection, files: blobs.Blobs) -> None:
@@ -97,11 +97,11 @@ class Database:
             return cursor.execute(query, parameters).df()
 
     @contextmanager
-    def transaction(self) -> Iterator[Cursor]:
+    def transaction(self) -> Iterator[Transaction]:
         """All or nothing: a cursor that closes before its commit rolls back."""
         with self._writing, self._cursor() as cursor:
             cursor.begin()
-            yield Cursor(cursor, self.files)
+            yield Transaction(cursor, self.files)
             cursor.commit()
 
     @property
@@ -204,10 +204,10 @@ class Database:
         for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
             if version:
                 self.back_up(Occasion.UPGRADE)
-            with self.transaction() as cursor:
-                cursor.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
-                cursor.execute(migration.read_text(encoding="utf-8"))
-                cursor.execute("INSERT INTO format VALUES (?)", [number])
+            with self.transaction() as transaction:
+                transaction.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
+                transaction.execute(migration.read_text(encoding="utf-8"))
+                transaction.execute("INSERT INTO format VALUES (?)", [number])
 
 
 def _files_in_use(cursor: Connection) -> set[str]:
@@ -216,8 +216,8 @@ def _files_in_use(cursor: Connection) -> set[str]:
     return {name for (name,) in cursor.execute("FROM files_in_use").fetchall()}
 
 
-def one_row(cursor: Cursor, query: str, *parameters: object) -> tuple[Any, ...]:
+def one_row(transaction: Transaction, query: str, *parameters: object) -> tuple[Any, ...]:
     """Inside a transaction, for something that another person may have deleted meanwhile."""
-    if found := cursor.execute(query, parameters).fetchall():
+    if found := transaction.execute(query, parameters).fetchall():
         return found[0]
     raise GoneError

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.formatting import moment
-from engine.tables.table import ReadOptions, Source, Table
-from store.database import Cursor, Database
+from engine.base.formatting import moment
+from engine.data.table import ReadOptions, Source, Table
+from store.database import Database, Transaction
 from store.packing import pack_table, unpack_table
 
 
@@ -31,23 +31,23 @@ def fingerprint(sources: Sequence[Source], options: ReadOptions) -> str:
     return digest.hexdigest()
 
 
-def add_dataset(cursor: Cursor, sources: Sequence[Source], table: Table) -> int:
+def add_dataset(transaction: Transaction, sources: Sequence[Source], table: Table) -> int:
     """The same files are stored once."""
     mark, names = fingerprint(sources, table.decided), [source.name for source in sources]
     query = "SELECT id FROM datasets WHERE fingerprint = ? AND files = ?"
-    if known := cursor.execute(query, [mark, names]).fetchone():
+    if known := transaction.execute(query, [mark, names]).fetchone():
         return int(known[0])
     tags = pack_table(table)
     size = len(tags) + sum(len(source.content) for source in sources)
-    [(dataset_id,)] = cursor.execute(
+    [(dataset_id,)] = transaction.execute(
         "INSERT INTO datasets (fingerprint, files, row_count, tags, created, bytes) "
         "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-        [mark, names, len(table), cursor.keep(tags), datetime.now(), size],
+        [mark, names, len(table), transaction.keep(tags), datetime.now(), size],
     ).fetchall()
-    cursor.executemany(
+    transaction.executemany(
         "INSERT INTO originals VALUES (?, ?, ?)",
         [
-            (dataset_id, position, cursor.keep(source.content))
+            (dataset_id, position, transaction.keep(source.content))
             for position, source in enumerate(sources)
         ],
     )

@@ -8,8 +8,8 @@ from typing import Any
 import duckdb
 from filelock import FileLock, Timeout
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 
 NAME = "stoker.duckdb"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.errors import InputError
-from engine.language import _
-from store.database import Cursor, Database, one_row
+from engine.base.errors import InputError
+from engine.base.language import _
+from store.database import Database, Transaction, one_row
 
 _SERVING = """
     SELECT name, arg_max_null(run_id, versions.id) AS run_id
@@ -70,40 +70,42 @@ def sensor_holdings(database: Database) -> dict[int, Holding]:
     }
 
 
-def delete_run(cursor: Cursor, run_id: int) -> list[int]:
+def delete_run(transaction: Transaction, run_id: int) -> list[int]:
     """Like the next two, it gives the jobs that went, so that any under way can be stopped."""
-    one_row(cursor, "SELECT id FROM runs WHERE id = ?", run_id)
-    return _delete_jobs(cursor, "id = ?", run_id)
+    one_row(transaction, "SELECT id FROM runs WHERE id = ?", run_id)
+    return _delete_jobs(transaction, "id = ?", run_id)
 
 
-def delete_study(cursor: Cursor, study_id: int) -> list[int]:
-    one_row(cursor, "DELETE FROM studies WHERE id = ? RETURNING id", study_id)
-    cursor.execute("DELETE FROM challenges WHERE study_id = ?", [study_id])
-    return _delete_jobs(cursor, "study_id = ?", study_id)
+def delete_study(transaction: Transaction, study_id: int) -> list[int]:
+    one_row(transaction, "DELETE FROM studies WHERE id = ? RETURNING id", study_id)
+    transaction.execute("DELETE FROM challenges WHERE study_id = ?", [study_id])
+    return _delete_jobs(transaction, "study_id = ?", study_id)
 
 
-def delete_dataset(cursor: Cursor, dataset_id: int) -> list[int]:
-    one_row(cursor, "DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id)
-    cursor.execute("DELETE FROM originals WHERE dataset_id = ?", [dataset_id])
-    studies = cursor.execute("SELECT id FROM studies WHERE dataset_id = ?", [dataset_id]).fetchall()
-    return [job for (study_id,) in studies for job in delete_study(cursor, study_id)]
+def delete_dataset(transaction: Transaction, dataset_id: int) -> list[int]:
+    one_row(transaction, "DELETE FROM datasets WHERE id = ? RETURNING id", dataset_id)
+    transaction.execute("DELETE FROM originals WHERE dataset_id = ?", [dataset_id])
+    studies = transaction.execute(
+        "SELECT id FROM studies WHERE dataset_id = ?", [dataset_id]
+    ).fetchall()
+    return [job for (study_id,) in studies for job in delete_study(transaction, study_id)]
 
 
-def delete_sensor(cursor: Cursor, sensor_id: int) -> None:
+def delete_sensor(transaction: Transaction, sensor_id: int) -> None:
     query = "DELETE FROM sensors WHERE id = ? RETURNING name, retired"
-    name, retired = one_row(cursor, query, sensor_id)
+    name, retired = one_row(transaction, query, sensor_id)
     if not retired:
         raise in_service(name)
     query = (
         "DELETE FROM challenges WHERE version_id IN (SELECT id FROM versions WHERE sensor_id = ?)"
     )
-    cursor.execute(query, [sensor_id])
+    transaction.execute(query, [sensor_id])
     for table in ("versions", "shifts"):
-        cursor.execute(f"DELETE FROM {table} WHERE sensor_id = ?", [sensor_id])
+        transaction.execute(f"DELETE FROM {table} WHERE sensor_id = ?", [sensor_id])
 
 
-def delete_shift(cursor: Cursor, shift_id: int) -> None:
-    one_row(cursor, "DELETE FROM shifts WHERE id = ? RETURNING id", shift_id)
+def delete_shift(transaction: Transaction, shift_id: int) -> None:
+    one_row(transaction, "DELETE FROM shifts WHERE id = ? RETURNING id", shift_id)
 
 
 def in_service(sensor: str) -> InputError:
@@ -115,12 +117,14 @@ def in_service(sensor: str) -> InputError:
     )
 
 
-def _delete_jobs(cursor: Cursor, condition: str, number: int) -> list[int]:
+def _delete_jobs(transaction: Transaction, condition: str, number: int) -> list[int]:
     chosen = f"SELECT id FROM jobs WHERE {condition}"
     query = f"SELECT name FROM ({_SERVING}) WHERE run_id IN ({chosen})"
-    if serving := cursor.execute(query, [number]).fetchall():
+    if serving := transaction.execute(query, [number]).fetchall():
         raise in_service(serving[0][0])
     for table, column in (("scores", "run_id"), ("runs", "id"), ("seeds", "job_id")):
-        cursor.execute(f"DELETE FROM {table} WHERE {column} IN ({chosen})", [number])
-    gone = cursor.execute(f"DELETE FROM jobs WHERE {condition} RETURNING id", [number]).fetchall()
+        transaction.execute(f"DELETE FROM {table} WHERE {column} IN ({chosen})", [number])
+    gone = transaction.execute(
+        f"DELETE FROM jobs WHERE {condition} RETURNING id", [number]
+    ).fetchall()
     return [job_id for (job_id,) in gone]

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from engine.language import N_
-from engine.learning.training import Plan
-from store.database import Cursor, Database
+from engine.base.language import N_
+from engine.training.trial import Plan
+from store.database import Database, Transaction
 
 _INTERRUPTED_TWICE = N_(
     "The server stopped twice while this job ran, so it was not started a third time."
 )
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -22,7 +22,7 @@ class State(StrEnum):
 
     @property
     def finished(self) -> bool:
-        return self not in (State.QUEUED, State.RUNNING)
+        return self not in (JobState.QUEUED, JobState.RUNNING)
 
 
 @dataclass(frozen=True)
@@ -30,48 +30,54 @@ class JobRecord:
     id: int
     study_id: int
     plan: Plan
-    state: State
+    state: JobState
     message: str
     owner: str
 
 
-def add_job(cursor: Cursor, study_id: int, plan: Plan, owner: str = "") -> JobRecord | None:
+def add_job(
+    transaction: Transaction, study_id: int, plan: Plan, owner: str = ""
+) -> JobRecord | None:
     """None if the study has this plan already, done or under way: it would give the same run.
 
     It replaces an earlier try that came to nothing, and takes over the seeds which that finished.
     """
     same, key = "FROM jobs WHERE study_id = ? AND plan = ?", [study_id, plan.model_dump_json()]
-    if cursor.execute(f"{same} AND state NOT IN ('failed', 'cancelled')", key).fetchall():
+    if transaction.execute(f"{same} AND state NOT IN ('failed', 'cancelled')", key).fetchall():
         return None
-    tries = [job_id for (job_id,) in cursor.execute(f"DELETE {same} RETURNING id", key).fetchall()]
-    [(job_id,)] = cursor.execute(
+    tries = [
+        job_id for (job_id,) in transaction.execute(f"DELETE {same} RETURNING id", key).fetchall()
+    ]
+    [(job_id,)] = transaction.execute(
         "INSERT INTO jobs (study_id, plan, state, created, owner) VALUES (?, ?, 'queued', ?, ?) "
         "RETURNING id",
         [*key, datetime.now(), owner],
     ).fetchall()
     for earlier in tries:
-        cursor.execute("UPDATE seeds SET job_id = ? WHERE job_id = ?", [job_id, earlier])
-    return JobRecord(job_id, study_id, plan, State.QUEUED, "", owner)
+        transaction.execute("UPDATE seeds SET job_id = ? WHERE job_id = ?", [job_id, earlier])
+    return JobRecord(job_id, study_id, plan, JobState.QUEUED, "", owner)
 
 
-def move_job(cursor: Cursor, job_id: int, state: State, message: str = "") -> bool:
+def move_job(transaction: Transaction, job_id: int, state: JobState, message: str = "") -> bool:
     """False if the job had finished already."""
-    moved = cursor.execute(
+    moved = transaction.execute(
         "UPDATE jobs SET state = ?, message = ? WHERE id = ? AND state IN ('queued', 'running')",
         [state.value, message, job_id],
     ).fetchone() == (1,)
-    if moved and state in (State.DONE, State.CANCELLED):
-        cursor.execute("DELETE FROM seeds WHERE job_id = ?", [job_id])
+    if moved and state in (JobState.DONE, JobState.CANCELLED):
+        transaction.execute("DELETE FROM seeds WHERE job_id = ?", [job_id])
     return moved
 
 
-def recover_jobs(cursor: Cursor) -> None:
+def recover_jobs(transaction: Transaction) -> None:
     """After a crash. A job restarts only once, in case it is what brings the server down."""
-    cursor.execute(
+    transaction.execute(
         "UPDATE jobs SET state = 'failed', message = ? WHERE state = 'running' AND interrupted",
         [_INTERRUPTED_TWICE],
     )
-    cursor.execute("UPDATE jobs SET state = 'queued', interrupted = true WHERE state = 'running'")
+    transaction.execute(
+        "UPDATE jobs SET state = 'queued', interrupted = true WHERE state = 'running'"
+    )
 
 
 def jobs_of(database: Database, study_id: int) -> list[JobRecord]:
@@ -87,6 +93,6 @@ def _jobs(database: Database, condition: str, *parameters: object) -> list[JobRe
         f"SELECT id, study_id, plan, state, message, owner FROM jobs WHERE {condition} ORDER BY id"
     )
     return [
-        JobRecord(job_id, study_id, Plan.model_validate_json(plan), State(state), message, owner)
+        JobRecord(job_id, study_id, Plan.model_validate_json(plan), JobState(state), message, owner)
         for job_id, study_id, plan, state, message, owner in database.rows(query, *parameters)
     ]

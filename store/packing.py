@@ -6,8 +6,8 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 
-from engine.schema import Floats, Frozen
-from engine.tables.table import ReadOptions, Table
+from engine.base.schema import Floats, Frozen
+from engine.data.table import ReadOptions, Table
 
 _DESCRIBED = [field.name for field in fields(Table) if field.name not in ("values", "time")]
 

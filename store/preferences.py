@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from engine.service.report import USUAL_HOURS
-from store.database import Cursor, Database
+from engine.analysis.figures import USUAL_HOURS
+from store.database import Database, Transaction
 
 SHIFT_HOURS, BACKUP_SCHEDULE = "shift hours", "backup schedule"
 
@@ -14,8 +14,10 @@ def preference(database: Database, name: str, default: object) -> Any:
     return json.loads(stored) if stored else default
 
 
-def save_preference(cursor: Cursor, name: str, value: object) -> None:
-    cursor.execute("INSERT OR REPLACE INTO preferences VALUES (?, ?)", [name, json.dumps(value)])
+def save_preference(transaction: Transaction, name: str, value: object) -> None:
+    transaction.execute(
+        "INSERT OR REPLACE INTO preferences VALUES (?, ?)", [name, json.dumps(value)]
+    )
 
 
 def shift_hours(database: Database) -> list[int]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.learning.fitting import Trace
-from engine.learning.run import Run
-from engine.learning.training import Plan
-from engine.models.model_file import dump_model
-from engine.schema import Floats
+from engine.base.schema import Floats
+from engine.model.model_file import dump_model
+from engine.training.fitting import Trace
+from engine.training.run import Run
+from engine.training.trial import Plan
 from store.database import Database
-from store.jobs import State, move_job
+from store.jobs import JobState, move_job
 from store.packing import pack_array, unpack_array
 
 
@@ -35,28 +35,28 @@ def add_run(database: Database, job_id: int, run: Run) -> None:
     """Store the run and finish its job together, unless the job has been cancelled."""
     row: list[object] = [
         job_id,
-        np.mean([attempt.error for attempt in run.attempts]),
-        np.mean([attempt.seconds for attempt in run.attempts]),
-        run.best.learned.trace.hidden,
-        run.best.learned.trace.evaluations,
+        np.mean([trial.error for trial in run.trials]),
+        np.mean([trial.seconds for trial in run.trials]),
+        run.best.fit.trace.hidden,
+        run.best.fit.trace.evaluations,
     ]
     files = [
-        pack_array(np.array([attempt.losses for attempt in run.attempts])),
-        run.best.learned.trace.model_dump_json().encode(),
+        pack_array(np.array([trial.losses for trial in run.trials])),
+        run.best.fit.trace.model_dump_json().encode(),
         pack_array(run.best.predicted),
         dump_model(run.model),
     ]
     scores = [
         (job_id, score.seed, score.target, score.part.key, m.rmse, m.mae, m.mape, m.r2)
-        for attempt in run.attempts
-        for score in attempt.scores
+        for trial in run.trials
+        for score in trial.scores
         for m in [score.metrics]
     ]
-    with database.transaction() as cursor:
-        if move_job(cursor, job_id, State.DONE):
-            row += [*map(cursor.keep, files), sum(map(len, files))]
-            cursor.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            cursor.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
+    with database.transaction() as transaction:
+        if move_job(transaction, job_id, JobState.DONE):
+            row += [*map(transaction.keep, files), sum(map(len, files))]
+            transaction.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            transaction.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", scores)
 
 
 def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:

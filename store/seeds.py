@@ -6,21 +6,21 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from engine.learning.training import Attempt
-from engine.models.archive import pack, unpack
+from engine.model.archive import pack, unpack
+from engine.training.trial import Trial
 from store.blobs import DamagedError
 from store.database import Database
 
 
-def add_seed(database: Database, job_id: int, task: int, attempt: Attempt) -> None:
+def add_seed(database: Database, job_id: int, task: int, attempt: Trial) -> None:
     arrays: dict[str, Any] = {}
     content = pack(_adapter().dump_python(attempt, mode="json", context=arrays), arrays)
-    with database.transaction() as cursor:
+    with database.transaction() as transaction:
         query = "INSERT INTO seeds SELECT id, ?, ? FROM jobs WHERE id = ? AND state = 'running'"
-        cursor.execute(query, [task, cursor.keep(content), job_id])
+        transaction.execute(query, [task, transaction.keep(content), job_id])
 
 
-def seeds_of(database: Database, job_id: int) -> dict[int, Attempt]:
+def seeds_of(database: Database, job_id: int) -> dict[int, Trial]:
     attempts = {}
     for task, name in database.rows("SELECT task, attempt FROM seeds WHERE job_id = ?", job_id):
         # One that is damaged, or that another release wrote, is trained again.
@@ -31,5 +31,5 @@ def seeds_of(database: Database, job_id: int) -> dict[int, Attempt]:
 
 
 @cache
-def _adapter() -> TypeAdapter[Attempt]:
-    return TypeAdapter(Attempt)
+def _adapter() -> TypeAdapter[Trial]:
+    return TypeAdapter(Trial)

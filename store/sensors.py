@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.service.setup import Setup
-from store.database import ChangedError, Cursor, Database, one_row
+from engine.analysis.setup import Setup
+from store.database import ChangedError, Database, Transaction, one_row
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,18 @@ class SensorRecord:
         return {version.id for version in self.versions if version.digest == self.version.digest}
 
 
-def sensor_named(cursor: Cursor, name: str) -> int:
+def sensor_named(transaction: Transaction, name: str) -> int:
     """Its id. A new name makes a sensor, and a retired one's brings it back."""
     query = "UPDATE sensors SET retired = false WHERE lower(name) = lower(?) RETURNING id"
-    found = cursor.execute(query, [name]).fetchall()
+    found = transaction.execute(query, [name]).fetchall()
     query = "INSERT INTO sensors (name, setup) VALUES (?, ?) RETURNING id"
-    return int((found or cursor.execute(query, [name, Setup().model_dump_json()]).fetchall())[0][0])
+    return int(
+        (found or transaction.execute(query, [name, Setup().model_dump_json()]).fetchall())[0][0]
+    )
 
 
 def add_version(
-    cursor: Cursor,
+    transaction: Transaction,
     sensor_id: int,
     run_id: int | None,
     method: str,
@@ -56,28 +58,28 @@ def add_version(
     model: bytes,
 ) -> bool:
     """False if this model is the newest version already, as after a double click."""
-    return cursor.execute(
+    return transaction.execute(
         """
         INSERT INTO versions (sensor_id, run_id, method, who, why, created, model, bytes)
         SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE $7 IS DISTINCT FROM (
             SELECT model FROM versions WHERE sensor_id = $1 ORDER BY id DESC LIMIT 1
         )
         """,
-        [sensor_id, run_id, method, who, why, datetime.now(), cursor.keep(model), len(model)],
+        [sensor_id, run_id, method, who, why, datetime.now(), transaction.keep(model), len(model)],
     ).fetchone() == (1,)
 
 
-def update_setup(cursor: Cursor, sensor: SensorRecord, setup: Setup) -> None:
-    (stored,) = one_row(cursor, "SELECT setup FROM sensors WHERE id = ?", sensor.id)
+def update_setup(transaction: Transaction, sensor: SensorRecord, setup: Setup) -> None:
+    (stored,) = one_row(transaction, "SELECT setup FROM sensors WHERE id = ?", sensor.id)
     if Setup.model_validate_json(stored) != sensor.setup:
         raise ChangedError
-    cursor.execute(
+    transaction.execute(
         "UPDATE sensors SET setup = ? WHERE id = ?", [setup.model_dump_json(), sensor.id]
     )
 
 
-def mark_retired(cursor: Cursor, sensor_id: int) -> None:
-    one_row(cursor, "UPDATE sensors SET retired = true WHERE id = ? RETURNING id", sensor_id)
+def mark_retired(transaction: Transaction, sensor_id: int) -> None:
+    one_row(transaction, "UPDATE sensors SET retired = true WHERE id = ? RETURNING id", sensor_id)
 
 
 def list_sensors(database: Database, retired_too: bool = False) -> list[SensorRecord]:
@@ -106,8 +108,8 @@ def load_version_file(database: Database, version_id: int) -> bytes:
     return database.file("SELECT model FROM versions WHERE id = ?", version_id)
 
 
-def add_challenge(cursor: Cursor, study_id: int, version_id: int) -> None:
-    cursor.execute("INSERT OR REPLACE INTO challenges VALUES (?, ?)", [study_id, version_id])
+def add_challenge(transaction: Transaction, study_id: int, version_id: int) -> None:
+    transaction.execute("INSERT OR REPLACE INTO challenges VALUES (?, ?)", [study_id, version_id])
 
 
 def latest_challenge(database: Database, version_id: int) -> int | None:

@@ -6,9 +6,9 @@ from datetime import datetime
 
 import pandas as pd
 
-from engine.formatting import period
-from engine.tables.table import Table
-from store.database import Cursor, Database, one_row
+from engine.base.formatting import period
+from engine.data.table import Table
+from store.database import Database, Transaction, one_row
 from store.packing import pack_table, unpack_frame, unpack_table
 from store.sensors import SensorRecord
 
@@ -34,7 +34,7 @@ class ShiftRecord:
 
 
 def add_shift(
-    cursor: Cursor,
+    transaction: Transaction,
     sensor: SensorRecord,
     upload: str,
     files: Sequence[str],
@@ -42,14 +42,14 @@ def add_shift(
     results: pd.DataFrame,
 ) -> None:
     """The same upload to the same version replaces its earlier result."""
-    one_row(cursor, "SELECT id FROM sensors WHERE id = ?", sensor.id)
+    one_row(transaction, "SELECT id FROM sensors WHERE id = ?", sensor.id)
     times = pd.Series() if tags.time is None else tags.time.dropna()
     ends = [times.min(), times.max()] if len(times) else [None, None]
     key, blobs = [sensor.id, sensor.version.id, upload], [pack_table(tags), results.to_parquet()]
     query = "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? RETURNING id"
-    [(earlier,)] = cursor.execute(query, key).fetchall() or [(None,)]
+    [(earlier,)] = transaction.execute(query, key).fetchall() or [(None,)]
     size = sum(map(len, blobs))
-    cursor.execute(
+    transaction.execute(
         f"INSERT INTO shifts ({_COLUMNS}, tags, results, bytes) "
         "VALUES (coalesce(?, nextval('shift_ids')), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
@@ -59,7 +59,7 @@ def add_shift(
             *ends,
             len(tags),
             datetime.now(),
-            *map(cursor.keep, blobs),
+            *map(transaction.keep, blobs),
             size,
         ],
     )

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.errors import InputError
-from engine.language import _
-from engine.tables.study import Study
-from store.database import ChangedError, Cursor, Database, one_row
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.study.definition import Study
+from store.database import ChangedError, Database, Transaction, one_row
 
 _FROZEN = "studies.id IN (SELECT study_id FROM jobs WHERE state NOT IN ('failed', 'cancelled'))"
 
@@ -26,30 +26,30 @@ class StudyRecord:
         return f"{self.id} · {', '.join(self.study.targets)} · {self.files[0]}{more}"
 
 
-def add_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
+def add_study(transaction: Transaction, dataset_id: int, study: Study) -> int:
     query = (
         "INSERT INTO studies (dataset_id, definition, created) "
         "SELECT id, ?, ? FROM datasets WHERE id = ? RETURNING id"
     )
-    return one_row(cursor, query, study.model_dump_json(), datetime.now(), dataset_id)[0]
+    return one_row(transaction, query, study.model_dump_json(), datetime.now(), dataset_id)[0]
 
 
-def ensure_study(cursor: Cursor, dataset_id: int, study: Study) -> int:
+def ensure_study(transaction: Transaction, dataset_id: int, study: Study) -> int:
     """An equal one if there is one, as after a double click."""
     query = "SELECT max(id) FROM studies WHERE dataset_id = ? AND definition = ?"
-    (known,) = one_row(cursor, query, dataset_id, study.model_dump_json())
-    return known or add_study(cursor, dataset_id, study)
+    (known,) = one_row(transaction, query, dataset_id, study.model_dump_json())
+    return known or add_study(transaction, dataset_id, study)
 
 
-def check_unchanged(cursor: Cursor, record: StudyRecord) -> None:
-    (stored,) = one_row(cursor, "SELECT definition FROM studies WHERE id = ?", record.id)
+def check_unchanged(transaction: Transaction, record: StudyRecord) -> None:
+    (stored,) = one_row(transaction, "SELECT definition FROM studies WHERE id = ?", record.id)
     if Study.model_validate_json(stored) != record.study:
         raise ChangedError
 
 
-def update_study(cursor: Cursor, record: StudyRecord, study: Study) -> None:
-    check_unchanged(cursor, record)
-    revised = cursor.execute(
+def update_study(transaction: Transaction, record: StudyRecord, study: Study) -> None:
+    check_unchanged(transaction, record)
+    revised = transaction.execute(
         f"UPDATE studies SET definition = ? WHERE id = ? AND NOT {_FROZEN}",
         [study.model_dump_json(), record.id],
     ).fetchone()
@@ -57,7 +57,7 @@ def update_study(cursor: Cursor, record: StudyRecord, study: Study) -> None:
         raise InputError(_("This study has runs, so it can no longer change. Make a copy of it."))
     # What a failed job had finished was for the study as it stood.
     query = "DELETE FROM seeds WHERE job_id IN (SELECT id FROM jobs WHERE study_id = ?)"
-    cursor.execute(query, [record.id])
+    transaction.execute(query, [record.id])
 
 
 def list_studies(database: Database, study_id: int | None = None) -> list[StudyRecord]:

@@ -13,10 +13,11 @@ import duckdb
 from plants import plant
 from workspaces import ENDLESS, ENGINEER, start, wait_until
 
-from stoker import cli, server
-from stoker.jobs.plans import make_plan
-from stoker.service.sensors import promote_run
-from store.jobs import State, jobs_of, unfinished_jobs
+from stoker import cli
+from stoker.sensors.versions import promote_run
+from stoker.training.plans import make_plan
+from stoker.web import lifespan
+from store.jobs import JobState, jobs_of, unfinished_jobs
 from store.seeds import seeds_of
 
 SLOW = make_plan("degwo-bp", {"iterations": 2500}, repeats=5)
@@ -63,7 +64,7 @@ def train_for_ever(workspace):
 
 def _state(workspace, job):
     progress = workspace.jobs.progress(job.id)
-    if job.state == State.RUNNING:
+    if job.state == JobState.RUNNING:
         return "training" if progress and progress.started else "starting"
     return f"{job.state}({job.message})"
 
@@ -71,7 +72,7 @@ def _state(workspace, job):
 def _act(actor):
     while True:
         with suppress(IndexError):
-            workspace = server.workspace()
+            workspace = lifespan.workspace()
             break
         time.sleep(0.05)
     with suppress(duckdb.ConnectionException):  # The server has been stopped.

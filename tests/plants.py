@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.recipe import Recipe
-from engine.learning.run import make_run
-from engine.learning.training import Plan, attempt
-from engine.methods.catalogue import settings_of
+from engine.data.split import Split
+from engine.data.table import Source, Table
 from engine.reading import read_table
-from engine.tables.preparation import prepare
-from engine.tables.split import Split
-from engine.tables.study import Study
-from engine.tables.table import Source, Table
+from engine.study.definition import Study
+from engine.study.preparation import prepare
+from engine.study.recipe import Recipe
+from engine.training.catalogue import settings_of
+from engine.training.run import make_run
+from engine.training.trial import Plan, run_trial
 
 INPUTS = ("load", "air", "spray")
 QUICK = {"population": 8, "iterations": 4, "epochs": 15, "effort": "quick", "trees": 20}
@@ -80,7 +80,7 @@ def train(table, definition=None, method="linear", repeats=1, refit=False, **set
     plan = Plan(method=method, settings=settings, repeats=repeats, refit=refit)
 
     def attempt_all(tasks):
-        return [attempt(rows, plan, seed, lambda *news: None) for rows, seed in tasks]
+        return [run_trial(rows, plan, seed, lambda *news: None) for rows, seed in tasks]
 
     return make_run(table, ["history.csv"], prepared, plan, attempt_all)
 

@@ -5,7 +5,7 @@ import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.pofile import read_po
 
-from engine.language import CATALOGUES, LANGUAGES, _, in_this_language, language
+from engine.base.language import CATALOGUES, LANGUAGES, _, in_this_language, language
 from stoker import ROOT
 
 FOLDERS = ("engine", "pages", "stoker", "store")

@@ -24,5 +24,5 @@ def test_the_wheel_holds_the_whole_product_and_runs_from_any_folder(tmp_path):
     assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["stoker"]
     places = (site, site / "stoker" / "_app")
     assert [path for path in wanted if not any((place / path).exists() for place in places)] == []
-    where = "import stoker, engine.learning.training as t; print(t.__file__)"
+    where = "import stoker, engine.training.trial as t; print(t.__file__)"
     assert str(site) in subprocess.check_output([sys.executable, "-c", where], cwd=site, text=True)

@@ -5,15 +5,15 @@ from contextlib import closing
 
 from plants import as_csv, plant, study
 
-from engine.tables.table import ReadOptions
-from stoker.access.accounts import create_account
+from engine.data.table import ReadOptions
 from stoker.access.people import AT_THE_SERVER, Person, Role
-from stoker.jobs.plans import make_plan
-from stoker.service.sensors import find_sensor, promote_run
-from stoker.service.shifts import read_for, run_all
-from stoker.settings import Settings
-from stoker.studies import start_study
-from stoker.workspace import Workspace
+from stoker.administration.accounts import create_account
+from stoker.sensors.shifts import read_for, run_all
+from stoker.sensors.versions import find_sensor, promote_run
+from stoker.server.settings import Settings
+from stoker.server.workspace import Workspace
+from stoker.studies.records import start_study
+from stoker.training.plans import make_plan
 from store.jobs import jobs_of
 from store.sensors import list_sensors
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import fitting
 from benchmarks.tables import table
-from engine.learning.fitting import Rows
+from engine.networks.sample import Rows
 
 SIGNIFICANCE = 0.05
 
@@ -74,7 +74,7 @@ def _run(split: Split, contender: Contender, seed: int) -> Outcome:
         r2=float(1 - np.mean(tested**2) / truth.var()),
         mape=float(100 * np.mean(np.abs(tested / truth))) if truth.min() > 0 else np.nan,
         hidden=fit.trace.hidden or 0,
-        epochs=max(sum(point.stage == "refine" for point in fit.trace.curve) - 1, 0),
+        epochs=max(sum(point.phase == "refine" for point in fit.trace.curve) - 1, 0),
         evaluations=fit.trace.evaluations,
     )
 

@@ -9,9 +9,9 @@ from joblib import Parallel, delayed
 from numpy import cos, pi, sin, sqrt
 from scipy.stats import mannwhitneyu
 
-from engine.schema import Floats
-from engine.searches import SEARCHES
-from engine.searches.arena import Arena, Objective, Search
+from engine.base.schema import Floats
+from engine.optimisers.searches import SEARCHES
+from engine.optimisers.searches.arena import Arena, Objective, Search
 
 SIZE = 50
 SOLVED = 1e-8  # Smaller errors are ties: 1e-300 is no better an answer than 1e-30.

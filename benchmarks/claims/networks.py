@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.claims.contests import Contender, Contest, Problem, Split
-from engine.learning.fitting import Rows
-from engine.schema import Floats
+from engine.base.schema import Floats
+from engine.networks.sample import Rows
 
 # The papers score every candidate on every training row.
 EVERY_ROW = {"search_rows": None}

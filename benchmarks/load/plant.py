@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.waiting.files import Size, write_files
-from engine.proposing.proposal import propose
-from engine.tables.split import Split
-from engine.tables.table import ReadOptions, Source
-from stoker.access.accounts import create_account, create_token
+from engine.data.split import Split
+from engine.data.table import ReadOptions, Source
+from engine.study.proposal import propose
 from stoker.access.people import AT_THE_SERVER, Person, Role
-from stoker.jobs.plans import make_plan
-from stoker.service.sensors import promote_run
-from stoker.settings import Settings
-from stoker.studies import start_study, start_study_on
-from stoker.workspace import Workspace
+from stoker.administration.accounts import create_account, create_token
+from stoker.sensors.versions import promote_run
+from stoker.server.settings import Settings
+from stoker.server.workspace import Workspace
+from stoker.studies.records import start_study, start_study_on
+from stoker.training.plans import make_plan
 from store.jobs import unfinished_jobs
 
 HISTORY = Size(50_000, 30)

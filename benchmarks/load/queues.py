@@ -11,10 +11,11 @@ import psutil
 
 from benchmarks.load.plant import EMPTY_STUDY, ENGINEERS, Plant, wait_until
 from benchmarks.tables import table
-from stoker import cli, server
-from stoker.jobs.plans import make_plan
-from stoker.workspace import Workspace
-from store.jobs import JobRecord, State, jobs_of, unfinished_jobs
+from stoker import cli
+from stoker.server.workspace import Workspace
+from stoker.training.plans import make_plan
+from stoker.web import lifespan as server
+from store.jobs import JobRecord, JobState, jobs_of, unfinished_jobs
 from store.runs import ranked_runs
 from tests.servers import Server
 
@@ -36,7 +37,7 @@ def many_jobs(workspace: Workspace) -> str:
         rows.append(
             [
                 total,
-                sum(job.state == State.DONE for job in jobs_of(database, EMPTY_STUDY)),
+                sum(job.state == JobState.DONE for job in jobs_of(database, EMPTY_STUDY)),
                 len(ranked_runs(database, EMPTY_STUDY)),
                 f"{time.perf_counter() - started:.0f}",
                 _megabytes([psutil.Process()]),

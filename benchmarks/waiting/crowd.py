@@ -6,14 +6,14 @@ from pathlib import Path
 
 from benchmarks.waiting.programs import Step
 from benchmarks.waiting.stopwatch import Stopwatch
-from engine.learning.run import Run, make_run
-from engine.learning.training import Plan, attempt
-from engine.proposing.proposal import propose
+from engine.data.split import Split
+from engine.data.table import Source, Table
 from engine.reading import read_table
-from engine.tables.preparation import Prepared, prepare
-from engine.tables.split import Split
-from engine.tables.table import Source, Table
-from stoker.jobs.plans import LINEAR, MEAN
+from engine.study.preparation import Prepared, prepare
+from engine.study.proposal import propose
+from engine.training.run import Run, make_run
+from engine.training.trial import Plan, run_trial
+from stoker.training.plans import LINEAR, MEAN
 from store.database import Database
 from store.datasets import add_dataset
 from store.jobs import add_job
@@ -39,7 +39,7 @@ def store_study(folder: Path, runs: int) -> None:
 
 
 def _train(table: Table, prepared: Prepared, plan: Plan) -> Run:
-    attempts = [attempt(prepared, plan, plan.seed, lambda *news: None)]
+    attempts = [run_trial(prepared, plan, plan.seed, lambda *news: None)]
     return make_run(table, ["history.csv"], prepared, plan, lambda _tasks: attempts)
 
 

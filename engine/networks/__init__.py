@@ -1,0 +1,1 @@
+"""The networks' arithmetic, for a whole population of weights at once."""

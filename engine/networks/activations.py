@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.schema import Floats
+from engine.base.schema import Floats
 
 ActivationName = Literal["tanh", "morlet"]
 

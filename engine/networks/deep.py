@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.schema import Floats
+from engine.base.schema import Floats
 
 _WIDTHS = (32, 16)
 _BATCH = 128

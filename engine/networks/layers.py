@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.schema import Floats, Integers
 from engine.networks.activations import ACTIVATIONS, ActivationName
 from engine.networks.sample import LONG_TILE, Sample
-from engine.schema import Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from engine.base.schema import Floats
 from engine.networks.layers import Layers
 from engine.networks.sample import Sample
-from engine.schema import Floats
 
 
 @dataclass(frozen=True)

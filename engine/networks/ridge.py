@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine.base.schema import Floats
 from engine.networks.sample import LONG_TILE, Sample
-from engine.schema import Floats
 
 _PENALTIES = np.logspace(-9, 3, 49)
 _RESOLUTION = 1e-12  # errors found by subtracting sums are rounding noise below this

@@ -5,24 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.learning.fitting import Rows
-from engine.schema import Floats, Integers
+from engine.base.arrays import SHORT_TILE, inverse_spread, tile_slices
+from engine.base.schema import Floats, Integers
 
 LONG_TILE = 1024  # rows; multiplying a tile by itself is efficient only when it is long
-_TILE_NUMBERS = 2**17  # a tile's intermediate values stay in the processor's cache
-_FEWEST_ROWS = 128  # below this, calls cost more than cache misses
 _FARTHEST = 1e6  # a wild validation value must not overflow single precision when squared
-_ROUNDING = 1e-12  # a column that varies by less than this share of its size is constant
 
 
-def tile_length(width: int, fewest: int = _FEWEST_ROWS) -> int:
-    """The rows in a tile, given how many numbers the caller computes for each row."""
-    return max(_TILE_NUMBERS // width // 16 * 16, fewest)
+@dataclass(frozen=True)
+class Rows:
+    """Finite examples in engineering units: x is rows by inputs, y rows by targets."""
 
+    x: Floats
+    y: Floats
 
-def tile_slices(rows: int, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[slice]:
-    step = tile_length(width, fewest)
-    return (slice(start, start + step) for start in range(0, rows, step))
+    def __len__(self) -> int:
+        return len(self.x)
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Sample:
     def targets(self) -> int:
         return len(self.y)
 
-    def tiles(self, width: int, fewest: int = _FEWEST_ROWS) -> Iterator[tuple[Floats, Floats]]:
+    def tiles(self, width: int, fewest: int = SHORT_TILE) -> Iterator[tuple[Floats, Floats]]:
         return map(self.tile, tile_slices(len(self), width, fewest))
 
     def tile(self, rows: slice) -> tuple[Floats, Floats]:
@@ -90,9 +88,3 @@ class Scaling:
 
 def _scaled(values: Floats, centre: Floats, gain: Floats) -> Floats:
     return ((values - centre) * gain).clip(-_FARTHEST, _FARTHEST).T
-
-
-def inverse_spread(spread: Floats, centre: Floats) -> Floats:
-    """Zero for a constant column."""
-    varies = spread > np.maximum(_ROUNDING * np.abs(centre), 1e-100)
-    return np.divide(1, spread, out=np.zeros(len(spread)), where=varies)

@@ -4,12 +4,13 @@ from abc import abstractmethod
 
 import numpy as np
 
+from engine.base.arrays import tile_slices
+from engine.base.schema import Floats
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import Layers, stack
 from engine.networks.network import Network
 from engine.networks.ridge import mean_products, ridge
-from engine.networks.sample import Sample, tile_slices
-from engine.schema import Floats
+from engine.networks.sample import Sample
 
 # Far above the rounding of single-precision sums, so every candidate's system can be solved.
 _LEAST_PENALTY = 1e-5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine.base.schema import Floats
 from engine.networks.layers import Layers, flatten
 from engine.networks.network import Differentiable
-from engine.schema import Floats
 
 USUAL_LIMIT = 3
 _LEAST_DILATION = 0.05

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.errors import InputError
-from engine.language import _, ngettext
+from engine.base.errors import InputError
+from engine.base.language import _, ngettext
+from engine.base.schema import Floats, Integers
 from engine.reading.context import Context, Question, blaming, listed, quoted
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block
 from engine.reading.layout.names import unique
 from engine.reading.matching import key, pair_up
 from engine.reading.times.order import shown, usual_step
-from engine.schema import Floats, Integers
 
 MOST_OVERLAPS = 20
 # A grid, some of its rows, and the rows and columns that they go to.

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from engine.errors import InputError
-from engine.language import _
-from engine.schema import Frozen
-from engine.tables.table import ReadOptions
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.schema import Frozen
+from engine.data.table import ReadOptions
 
 LISTED = 6
 

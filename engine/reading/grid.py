@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.language import _
+from engine.base.language import _
+from engine.base.schema import Floats, Integers, Mask
 from engine.reading.context import Context, NoValues
 from engine.reading.formats.cells import Strip
 from engine.reading.limits import check_size
 from engine.reading.values.numbers import decimal_mark, read_numbers
 from engine.reading.words import STATUS, are
-from engine.schema import Floats, Integers, Mask
 
 NO_WORD, FLAGGED = 0, 1
 # The second stands for a reading that its quality rules out, so it must be a status word.

@@ -1,7 +1,7 @@
 """The largest files and tables that are read."""
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 
 MAX_BYTES = 200 * 2**20
 MAX_TOTAL_BYTES = 1000 * 2**20

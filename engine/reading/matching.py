@@ -4,10 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.data.table import Table
 from engine.reading.units import same_unit, split_unit
-from engine.tables.table import Table
 
 _BRACKETS = str.maketrans("[]【】", "()()")
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.data.table import ReadOptions, Source, Table
 from engine.reading.combine import combine
 from engine.reading.context import Context, KnownTag, Remembered
 from engine.reading.limits import TooLarge
 from engine.reading.matching import likely_pairs, units_of
 from engine.reading.sheets import agreed, merged_notes, read_parts
 from engine.reading.values.tags import as_numbers, table_of
-from engine.tables.table import ReadOptions, Source, Table
 
 AUTOMATIC = ReadOptions()
 # These say what the values mean, so they hold for a shift in any form.

@@ -6,16 +6,16 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.schema import Floats
+from engine.data.table import Table
 from engine.reading.context import Remembered
 from engine.reading.limits import check_size
 from engine.reading.matching import key, likely_pairs
 from engine.reading.units import split_unit
 from engine.reading.values.tags import blank_sentinels
 from engine.reading.words import NO_READING, TIME_NAME, is_a
-from engine.schema import Floats
-from engine.tables.table import Table
 
 Cell = str | float | bool | None
 

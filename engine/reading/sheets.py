@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.data.table import ReadOptions, Source
 from engine.reading.context import Context, NoValues, Question, blaming, quoted
 from engine.reading.formats.files import File
 from engine.reading.grid import grid_of
 from engine.reading.layout.block import Block
 from engine.reading.layout.layouts import block_of
 from engine.reading.limits import check_cells, check_total_bytes
-from engine.tables.table import ReadOptions, Source
 
 # A cover sheet may hold this many numbers.
 COVER_NUMBERS = 20
 
 
 @dataclass(frozen=True)
-class Part:
+class SheetBlock:
     sheet: str
     block: Block
     context: Context
@@ -31,7 +31,7 @@ class Part:
 
 def read_parts(
     sources: Sequence[Source], options: ReadOptions, habits: ReadOptions
-) -> tuple[list[Part], tuple[str, ...]]:
+) -> tuple[list[SheetBlock], tuple[str, ...]]:
     """Give the sheets that were read, and the names of all."""
     check_total_bytes(sum(len(source.content) for source in sources))
     files = []
@@ -70,7 +70,7 @@ def _check_together(wanted: Sequence[tuple[File, str]]) -> None:
             check_cells(cells)
 
 
-def agreed(parts: Sequence[Part]) -> dict[str, Any]:
+def agreed(parts: Sequence[SheetBlock]) -> dict[str, Any]:
     """The decisions on which no two sheets differ."""
     choices = {
         name: {part.context.decided.get(name) for part in parts} - {None}
@@ -79,7 +79,7 @@ def agreed(parts: Sequence[Part]) -> dict[str, Any]:
     return {name: values.pop() for name, values in choices.items() if len(values) == 1}
 
 
-def merged_notes(parts: Sequence[Part]) -> list[str]:
+def merged_notes(parts: Sequence[SheetBlock]) -> list[str]:
     """A note that is not true of every sheet says where it belongs."""
     notes = (
         note
@@ -91,7 +91,7 @@ def merged_notes(parts: Sequence[Part]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> Part:
+def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> SheetBlock:
     place = f"“{file.name}”"
     if len(file.sheets) > 1:
         if not sheet:
@@ -103,10 +103,10 @@ def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> 
         # Arrow would keep the memory of the text for itself.
         pa.default_memory_pool().release_unused()
         block = block_of(grid, context)
-    return Part(sheet, replace(block, place=place), context)
+    return SheetBlock(sheet, replace(block, place=place), context)
 
 
-def _first_table(file: File, options: ReadOptions, habits: ReadOptions) -> Part:
+def _first_table(file: File, options: ReadOptions, habits: ReadOptions) -> SheetBlock:
     small = []
     for sheet in sorted(file.sheets, key=lambda sheet: sheet not in habits.sheets):
         with suppress(NoValues):

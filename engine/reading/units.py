@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 
 _SPELLINGS = {
     "°c": r"(°|º|deg(rees?)?) ?c(elsius)?|celsius|摄氏度|^c$",

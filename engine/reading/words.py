@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from engine.schema import Mask
+from engine.base.schema import Mask
 
 # No reading, whatever the tag.
 NO_READING = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.schema import Mask
+from engine.base.schema import Mask
 from engine.simulator.instruments import UNITS, Faults, plan_faults, record
 from engine.simulator.process import LOWEST_STABLE_LOAD, respond
 from engine.simulator.schedule import DAY, plan_operation

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.language import N_
+from engine.base.language import N_
 from engine.simulator.process import off_design
 
 

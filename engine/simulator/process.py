@@ -7,8 +7,8 @@ plant.
 import numpy as np
 import pandas as pd
 
-from engine.language import N_
-from engine.schema import Floats
+from engine.base.language import N_
+from engine.base.schema import Floats
 
 RATED_LOAD = 600.0
 LOWEST_STABLE_LOAD = 180.0

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.schema import Floats
+from engine.base.schema import Floats
 from engine.simulator.process import RATED_LOAD, lagged
 
 DAY = 1440

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.language import _, in_this_language
+from engine.base.language import _, in_this_language
 from pages.shared.visit import while_allowed
 from stoker import sample
 

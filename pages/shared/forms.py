@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.language import _, language
-from engine.options import Option
+from engine.base.language import _, language
+from engine.base.options import Option
 from pages.shared.text import plain
 
 Value = TypeVar("Value")

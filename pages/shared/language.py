@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.language import LANGUAGES, language
+from engine.base.language import LANGUAGES, language
 
 
 def speak() -> None:

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple, NoReturn
 
 import streamlit as st
 
-from engine.language import N_, _
+from engine.base.language import N_, _
 from pages.shared.text import plain, rerun_saying
 from pages.shared.visit import visitor
 from stoker.access.people import Role
-from stoker.server import workspace
+from stoker.web.lifespan import workspace
 from store.runs import RunRecord, ranked_runs
 from store.studies import StudyRecord, list_studies
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 
 _STYLE = """<style>
 /* A table's own CSV would let Excel run a name like =1+1. Stoker's workbooks do not. */

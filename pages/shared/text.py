@@ -8,9 +8,9 @@ from typing import Any, Literal, NoReturn, TypeVar
 import pandas as pd
 import streamlit as st
 
-from engine.errors import InputError
-from engine.formatting import decimals
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.formatting import decimals
+from engine.base.language import _
 
 Subject = TypeVar("Subject")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.errors import InputError
-from engine.language import _
-from engine.options import build, options_of
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.options import build, options_of
+from engine.data.table import ReadOptions, Source, Table
 from engine.reading import SUFFIXES
-from engine.tables.table import ReadOptions, Source, Table
 from pages.shared.forms import ask, remembered
 from pages.shared.text import plain
 from stoker.reports.summaries import table_sentence

@@ -5,10 +5,10 @@ from html import escape
 
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from stoker.access.people import Person, Role
-from stoker.server import workspace
 from stoker.web.forms import ACCOUNT
+from stoker.web.lifespan import workspace
 
 # Once a sign-in has ended, the server answers 401, and a reload leads to the sign-in page.
 _RELOAD_WHEN_REFUSED = """<script>

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from stoker.access.passwords import Throttle, matches
 from stoker.access.people import AT_THE_SERVER, Person, Role
 from store.accounts import Account, end_session, ended_sessions, list_accounts, list_tokens
-from store.database import Cursor, Database, StorageError
+from store.database import Database, StorageError, Transaction
 
 SESSION_LIFE = timedelta(days=14)
 KEY_FILE = "cookie.key"
@@ -75,15 +75,15 @@ class Directory:
     def sign_out(self, cookies: Mapping[str, str]) -> None:
         if session := self._session(cookies):
             self._ended.add(session[1])  # It ends even if the disk is too full to note that.
-            with suppress(StorageError), self._database.transaction() as cursor:
-                end_session(cursor, session[1], datetime.now() - 2 * SESSION_LIFE)
+            with suppress(StorageError), self._database.transaction() as transaction:
+                end_session(transaction, session[1], datetime.now() - 2 * SESSION_LIFE)
 
     @contextmanager
-    def change(self) -> Iterator[Cursor]:
+    def change(self) -> Iterator[Transaction]:
         """A transaction on accounts or tokens, which holds for every request once it ends."""
         with self._changing:
-            with self._database.transaction() as cursor:
-                yield cursor
+            with self._database.transaction() as transaction:
+                yield transaction
             self._load()
 
     def _load(self) -> None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from store.accounts import Role as Role
 
 

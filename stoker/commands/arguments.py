@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from engine.language import _
-from engine.options import Option, build, options_of
-from engine.tables.table import ReadOptions
+from engine.base.language import _
+from engine.base.options import Option, build, options_of
+from engine.data.table import ReadOptions
 
 
 def flag(name: str) -> str:

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.language import _
-from stoker.settings import Settings, variable
+from engine.base.language import _
+from stoker.server.settings import Settings, variable
 
 
 def add_folders(parser: ArgumentParser, backups: bool = True) -> None:

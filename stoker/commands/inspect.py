@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
-from engine.language import _
+from engine.base.language import _
 from engine.reading import describe, read_table
 from stoker.commands.arguments import add_files, read_options
-from stoker.commands.files import load_all
 from stoker.commands.output import print_json, print_table, results
+from stoker.files import load_all
 from stoker.reports.summaries import table_sentence, tag_summary
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from engine.formatting import printable, quantity
+from engine.base.formatting import printable, quantity
 
 
 class _Plain(Console):

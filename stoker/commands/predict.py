@@ -1,15 +1,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.language import _
-from engine.models.model_file import load_model
-from engine.predicting.prediction import predict
+from engine.analysis.figures import Answer
+from engine.base.language import _
+from engine.model.model_file import load_model
+from engine.model.prediction import predict
 from engine.reading import read_shift
 from engine.reading.context import blaming, quoted
-from engine.service.report import Answer
 from stoker.commands.arguments import add_files, read_options
-from stoker.commands.files import check_destination, load, load_all, save
 from stoker.commands.output import remarks
+from stoker.files import check_destination, load, load_all, save
 from stoker.reports.shift_summaries import trust_statement
 from stoker.workbooks.result import result_csv, result_workbook
 

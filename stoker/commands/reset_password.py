@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from stoker.access.codes import issue_code
 from stoker.commands.folders import add_folders, settings_from
 from store.folder import NAME

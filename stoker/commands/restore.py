@@ -2,11 +2,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 
-from engine.errors import InputError
-from engine.language import N_, _
+from engine.base.errors import InputError
+from engine.base.language import N_, _
 from stoker.access.directory import KEY_FILE
 from stoker.commands.folders import add_folders, settings_from
-from stoker.settings import Settings
+from stoker.server.settings import Settings
 from store.accounts import Account, Token, list_accounts, list_tokens, replace_accounts
 from store.audit import record
 from store.backups import restore
@@ -27,10 +27,10 @@ def run(arguments: Namespace) -> None:
     # The backup does not know who has signed out since, so everyone signs in again.
     (settings.data_dir / KEY_FILE).unlink(missing_ok=True)
     with closing(Database(settings.data_dir, settings.backups)) as database:
-        with database.transaction() as cursor:
+        with database.transaction() as transaction:
             if accounts:
-                replace_accounts(cursor, accounts, tokens)
-            record(cursor, "", N_("Restored a backup"), arguments.backup.name)
+                replace_accounts(transaction, accounts, tokens)
+            record(transaction, "", N_("Restored a backup"), arguments.backup.name)
         print(_("Restored into {folder}").format(folder=settings.data_dir))
         if accounts:
             print(_("Accounts and API tokens stay as they were before the restore."))

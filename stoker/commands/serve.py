@@ -4,8 +4,8 @@ from pathlib import Path
 
 from streamlit.web import cli
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from stoker import ROOT
 from stoker.commands.folders import add_folders, settings_from
 

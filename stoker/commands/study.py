@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.cleaning.recipe import Range, Recipe
-from engine.errors import InputError
-from engine.language import _
-from engine.options import build, options_of
-from engine.proposing.proposal import propose, suggest_split
-from engine.tables.split import Split
-from engine.tables.study import Delay, Study, require_tag
-from engine.tables.table import Table
-from engine.tables.tags import state_names
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.options import build, options_of
+from engine.data.split import Split
+from engine.data.table import Table
+from engine.data.tags import state_names
+from engine.study.definition import Delay, Study, require_tag
+from engine.study.proposal import propose, suggest_split
+from engine.study.recipe import Range, Recipe
 from stoker.commands.arguments import add_options, given
 from stoker.commands.output import remarks
 

@@ -7,27 +7,27 @@ from pathlib import Path
 from joblib import cpu_count
 from rich import progress as bars
 
-from engine.errors import InputError
-from engine.language import _
-from engine.learning.run import Run, Task, make_run
-from engine.learning.training import Attempt, Plan, attempt
-from engine.methods.catalogue import METHODS, configure, settings_of
-from engine.models.model_file import dump_model
-from engine.options import Option, options_of
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.options import Option, options_of
+from engine.model.model_file import dump_model
+from engine.optimisers.searches import SEARCHES
 from engine.reading import read_table
-from engine.searches import SEARCHES
-from engine.tables.preparation import Prepared, check_trainable, prepare
+from engine.study.preparation import Prepared, check_trainable, prepare
+from engine.training.catalogue import METHODS, configure, settings_of
+from engine.training.run import Run, Task, make_run
+from engine.training.trial import Plan, Trial, run_trial
 from stoker.commands.arguments import add_files, add_options, flag, given, read_options
-from stoker.commands.files import check_destination, load_all, save
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.commands.study import add_study_arguments, define_study
-from stoker.jobs.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
+from stoker.files import check_destination, load_all, save
 from stoker.reports.delays import delay_sentence, find_delays
-from stoker.reports.summaries import entrants_table, removal_counts, score_table, table_sentence
+from stoker.reports.summaries import candidates_table, removal_counts, score_table, table_sentence
+from stoker.training.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
+from stoker.training.progress import Progress, attempt_here, attempt_in
 from stoker.workers.pool import Pool
-from stoker.workers.seeds import Progress, attempt_here, attempt_in
 
-_Attempter = Callable[[Plan, Progress, list[Task]], list[Attempt]]
+_Attempter = Callable[[Plan, Progress, list[Task]], list[Trial]]
 _PAIRINGS = (*METHODS, *(f"{search}-bp" for search in SEARCHES))
 
 
@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> None:
         _train(arguments, plan, attempt_here)  # A pool would only add its start-up time.
         return
     # Started first, so that its workers load while the files are read.
-    with closing(Pool(workers, preload="stoker.workers.seeds")) as pool:
+    with closing(Pool(workers, preload="stoker.training.progress")) as pool:
         _train(arguments, plan, partial(attempt_in, pool))
 
 
@@ -82,7 +82,7 @@ def _train(arguments: Namespace, plan: Plan, attempt_tasks: _Attempter) -> None:
     result = make_run(table, [path.name for path in arguments.files], prepared, plan, attempt_all)
     save(arguments.out, dump_model(result.model))
     baselines = {
-        one.method: attempt(prepared, one, 0, lambda *_news: None)
+        one.method: run_trial(prepared, one, 0, lambda *_news: None)
         for one in baselines_of(prepared.study)
     }
     (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
@@ -111,7 +111,7 @@ def _plan(arguments: Namespace) -> Plan:
     return make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
 
 
-def _attempt_all(plan: Plan, attempt_tasks: _Attempter, tasks: list[Task]) -> list[Attempt]:
+def _attempt_all(plan: Plan, attempt_tasks: _Attempter, tasks: list[Task]) -> list[Trial]:
     columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
     with bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks) as display:
         bar = display.add_task(plan.title, total=1)
@@ -119,21 +119,21 @@ def _attempt_all(plan: Plan, attempt_tasks: _Attempter, tasks: list[Task]) -> li
         return attempt_tasks(plan, progress, tasks)
 
 
-def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]) -> None:
+def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Trial]) -> None:
     print_table(removal_counts(prepared))
     for index, target in enumerate(prepared.cleaner.targets):
         results.print(f"{target.label}: {run.model.provenance.method}")
         print_table(score_table(run.model, index))
-        if run.best.learned.trace.entrants:
-            print_table(entrants_table(run.model, run.best.learned.trace, index))
-        if run.model.outlook.estimator.remembers:
+        if run.best.fit.trace.candidates:
+            print_table(candidates_table(run.model, run.best.fit.trace, index))
+        if run.model.calibrated.estimator.remembers:
             for delay in find_delays(prepared, index):
                 results.print(delay_sentence(target.name, delay, prepared.cleaner.step))
         coverage = run.model.provenance.coverage[index]
         results.print(
             _("{share:.0%} of the test rows are inside their 90% interval.").format(share=coverage)
         )
-    if stop := run.best.learned.trace.stop:
+    if stop := run.best.fit.trace.stop:
         results.print(_(stop))
     if run.model.provenance.refitted:
         results.print(
@@ -152,10 +152,8 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         )
 
 
-def _print_document(
-    prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Attempt]
-) -> None:
-    def scores(one: Attempt) -> dict[str, dict[str, object]]:
+def _print_document(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Trial]) -> None:
+    def scores(one: Trial) -> dict[str, dict[str, object]]:
         by_target: dict[str, dict[str, object]] = {}
         for score in one.scores:
             by_target.setdefault(score.target, {})[score.part.key] = score.metrics.model_dump()
@@ -167,15 +165,15 @@ def _print_document(
             "settings": run.model.provenance.settings,
             "inputs": [tag.name for tag in prepared.cleaner.inputs],
             "seed": run.best.seed,
-            "hidden": run.best.learned.trace.hidden,
-            "stop": run.best.learned.trace.stop,
-            "seconds": sum(one.seconds for one in run.attempts),
+            "hidden": run.best.fit.trace.hidden,
+            "stop": run.best.fit.trace.stop,
+            "seconds": sum(one.seconds for one in run.trials),
             "scores": scores(run.best),
             "coverage": dict(
                 zip(prepared.study.targets, run.model.provenance.coverage, strict=True)
             ),
             "refitted": run.model.provenance.refitted,
-            "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.attempts],
+            "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.trials],
             "baselines": {name: scores(one) for name, one in baselines.items()},
         }
     )

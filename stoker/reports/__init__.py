@@ -1,1 +1,1 @@
-"""What is stored, put as the tables and sentences that people read."""
+"""The engine's results as the tables and sentences that people read."""

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from engine.dynamics.discovery import Discovery, excerpt
-from engine.dynamics.regression import in_runs
-from engine.formatting import duration
-from engine.language import _, ngettext
-from engine.tables.preparation import Prepared
-from engine.tables.split import Part
-from engine.tables.study import Delay
+from engine.base.arrays import in_runs
+from engine.base.formatting import duration
+from engine.base.language import _, ngettext
+from engine.data.split import Part
+from engine.features.discovery import Discovery, excerpt
+from engine.features.training_set import TrainingSet
+from engine.study.definition import Delay
+from engine.study.preparation import Prepared
 
 _MOST_TOLD = 8
 _MOST_ROWS = 40_000
@@ -17,10 +18,10 @@ _MOST_ROWS = 40_000
 def find_delays(prepared: Prepared, target: int) -> list[Delay]:
     """From training rows, for the numeric inputs that matter most; the engineer's own stand."""
     columns, rows = prepared.cleaner.columns, np.flatnonzero(prepared.rows(Part.TRAINING))
-    lesson, training = excerpt(prepared.lesson(), in_runs(rows, _MOST_ROWS))
+    data, training = excerpt(TrainingSet.of(prepared), in_runs(rows, _MOST_ROWS))
     return [
         Delay(tag=columns[column].name, **response._asdict())
-        for column, response in Discovery(lesson, training).delays(target, _MOST_TOLD)
+        for column, response in Discovery(data, training).delays(target, _MOST_TOLD)
         if not columns[column].states and columns[column] not in prepared.cleaner.targets
     ]
 

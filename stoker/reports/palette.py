@@ -2,7 +2,7 @@
 each kind of colour blindness.
 """
 
-from engine.tables.split import Part
+from engine.data.split import Part
 
 MEASURED = "#22292F"
 RAW = "#D5DBE1"

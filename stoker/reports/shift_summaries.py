@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.recipe import Range
-from engine.evaluation.findings import LEAST_COVERAGE
-from engine.formatting import moment, quantity
-from engine.language import _, ngettext
-from engine.predicting.result import Prediction, TargetResult
-from engine.predicting.trust import Status
-from engine.service.report import Answer, by_shift, worst_periods
-from engine.tables.split import Part
-from engine.tables.timeline import sampling_step
+from engine.analysis.figures import Answer, by_shift, worst_periods
+from engine.analysis.findings import LEAST_COVERAGE
+from engine.base.formatting import moment, quantity
+from engine.base.language import _, ngettext
+from engine.data.split import Part
+from engine.data.timeline import sampling_step
+from engine.model.result import Prediction, TargetResult
+from engine.model.trust import Status
+from engine.study.recipe import Range
 from stoker.reports.delays import span
 from stoker.reports.summaries import metrics_table
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.recipe import Rule
-from engine.evaluation.metrics import Metrics
-from engine.formatting import duration, period, titled
-from engine.language import _
-from engine.learning.fitting import Trace
-from engine.models.model import Model, Setting
-from engine.tables.preparation import Prepared
-from engine.tables.split import Part
-from engine.tables.table import Table
-from engine.tables.timeline import sampling_step
+from engine.base.formatting import duration, period, titled
+from engine.base.language import _
+from engine.data.split import Part
+from engine.data.table import Table
+from engine.data.timeline import sampling_step
+from engine.model.metrics import Metrics
+from engine.model.model import Model, Setting
+from engine.study.preparation import Prepared
+from engine.study.recipe import Rule
+from engine.training.fitting import Trace
 from stoker.reports.delays import span
 
 
@@ -93,16 +93,18 @@ def score_table(model: Model, target: int) -> pd.DataFrame:
     return metrics_table(_("Part"), scores, tag.unit)
 
 
-def entrants_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
+def candidates_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
     """The blend, and then each candidate that raced for a place in it."""
     tag = model.cleaner.targets[target]
     blend = model.provenance.metrics(tag.name, Part.VALIDATION).rmse
     rows: list[tuple[str, float, float | None, str]] = [(_("The blend"), 100, blend, "")]
-    for entrant in sorted(trace.entrants, key=lambda entrant: -entrant.weight):
-        if entrant.target == target:
-            fate = _("Dropped early") if entrant.validation_rmse is None else _("Not needed")
-            share = 100 * entrant.weight
-            rows.append((_(entrant.name), share, entrant.validation_rmse, "" if share else fate))
+    for candidate in sorted(trace.candidates, key=lambda candidate: -candidate.weight):
+        if candidate.target == target:
+            fate = _("Dropped early") if candidate.validation_rmse is None else _("Not needed")
+            share = 100 * candidate.weight
+            rows.append(
+                (_(candidate.name), share, candidate.validation_rmse, "" if share else fate)
+            )
     error = titled(_("Validation RMSE"), tag.unit)
     return pd.DataFrame(rows, columns=[_("Member"), _("Share (%)"), error, _("Note")])
 

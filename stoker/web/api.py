@@ -11,16 +11,16 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from engine.language import _
+from engine.base.language import _
+from engine.data.table import ReadOptions, Source
 from engine.reading import read_records
 from engine.reading.limits import MAX_BYTES
-from engine.tables.table import ReadOptions, Source
 from stoker.access.people import Person
-from stoker.server import workspace
-from stoker.service.health import health_of, worst
-from stoker.service.sensors import find_sensor, model_of, sort_out
-from stoker.service.shifts import answer, keep, memory_of, read_for
+from stoker.sensors.health import health_of, worst
+from stoker.sensors.shifts import answer, keep, memory_of, read_for
+from stoker.sensors.versions import find_sensor, model_of, sort_out
 from stoker.web.bodies import body_of, limited
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord, list_sensors
 
 HEALTH = "/api/health"

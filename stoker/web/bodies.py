@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from engine.formatting import size
-from engine.language import _
+from engine.base.formatting import size
+from engine.base.language import _
 
 _PATIENCE_SECONDS = 20
 

@@ -13,13 +13,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from engine.errors import InputError
-from engine.language import LANGUAGES, _, language
-from stoker.access.accounts import redeem_code, set_password
+from engine.base.errors import InputError
+from engine.base.language import LANGUAGES, _, language
 from stoker.access.directory import SESSION_LIFE
 from stoker.access.passwords import SHORTEST, ThrottledError
-from stoker.server import workspace
+from stoker.administration.accounts import redeem_code, set_password
 from stoker.web.bodies import body_of
+from stoker.web.lifespan import workspace
 from store.accounts import Account
 
 SIGN_IN, CODE, ACCOUNT, SIGN_OUT = "/sign-in", "/sign-in/code", "/account", "/sign-out"

@@ -7,11 +7,11 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from engine.language import _
+from engine.base.language import _
 from stoker.access.people import Person
-from stoker.server import site, workspace
 from stoker.web.api import HEALTH
 from stoker.web.forms import CODE, SIGN_IN
+from stoker.web.lifespan import site, workspace
 
 _PUBLIC = (HEALTH, SIGN_IN, CODE)
 _SET_BY_PROXIES = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")

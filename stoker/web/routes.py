@@ -5,10 +5,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from stoker.access.people import NotAllowedError
-from stoker.server import workspace
 from stoker.web import api, forms
+from stoker.web.lifespan import workspace
 from store.database import GoneError, StorageError
 
 BACKUPS = "/backups"

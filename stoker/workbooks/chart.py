@@ -9,10 +9,10 @@ from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 
-from engine.cleaning.recipe import Range
-from engine.language import _
-from engine.predicting.result import Prediction, TargetResult
-from engine.tables.thinning import thin
+from engine.base.language import _
+from engine.base.thinning import thin
+from engine.model.result import Prediction, TargetResult
+from engine.study.recipe import Range
 from stoker.reports import palette
 from stoker.workbooks.rows import DAY_ZERO, legal
 from stoker.workbooks.sheets import Book, fitted_formats

@@ -14,12 +14,12 @@ from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 from pyarrow import csv
 
-from engine.formatting import period
-from engine.language import N_, _
-from engine.predicting.result import Prediction
-from engine.predicting.trust import Status
-from engine.service.report import USUAL_HOURS, Answer
-from engine.tables.split import Part
+from engine.analysis.figures import USUAL_HOURS, Answer
+from engine.base.formatting import period
+from engine.base.language import N_, _
+from engine.data.split import Part
+from engine.model.result import Prediction
+from engine.model.trust import Status
 from stoker.reports import shift_summaries as words
 from stoker.reports.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart

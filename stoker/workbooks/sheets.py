@@ -13,9 +13,9 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.pagebreak import Break
 
-from engine.errors import InputError
-from engine.formatting import decimals
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.formatting import decimals
+from engine.base.language import _
 from stoker.workbooks.rows import Body, legal, with_bodies
 
 EXCEL_ROWS = 1_048_576

@@ -1,1 +1,1 @@
-"""Worker processes, and a run's seeds spread over them."""
+"""Worker processes that can be killed one at a time, and a fair pool of them."""

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from servers import Server
 from workspaces import ENGINEER, PASSWORD, opened, put_in_service, staff, upload
 
-from stoker.studies import start_study_on
+from stoker.studies.records import start_study_on
 from store.database import Database
 from store.jobs import jobs_of
 from store.shifts import list_shifts

@@ -11,14 +11,14 @@ import pandas as pd
 import pytest
 from workspaces import ENGINEER, PASSWORD, finish, opened, upload
 
+from engine.data.table import Source
 from engine.reading import read_table
-from engine.tables.table import Source
+from stoker.administration import storage
 from stoker.cli import main
-from stoker.jobs.plans import make_plan
-from stoker.reports.review import Review
-from stoker.service.retraining import contest
-from stoker.service.shifts import stored_answer
-from stoker.upkeep import storage
+from stoker.sensors.retraining import compare_challenger
+from stoker.sensors.shifts import stored_answer
+from stoker.studies.review import Review
+from stoker.training.plans import make_plan
 from store.backups import Occasion
 from store.datasets import load_original
 from store.folder import MIGRATIONS, connect, version_of
@@ -79,12 +79,14 @@ def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monke
         for run in ranked_runs(database, 1):
             review = Review.load(workspace, workspace.library.study(1), run.id, 0)
             assert len(review.predicted) == 600
-            assert bool(review.trace.entrants) == (run.plan.method == "auto")
+            assert bool(review.trace.candidates) == (run.plan.method == "auto")
 
         [sensor] = list_sensors(database)
         assert [version.why for version in sensor.versions] == ["First model", "Simpler"]
         assert [control.tag for control in sensor.setup.controls] == ["air"]
-        assert contest(workspace, sensor, latest_challenge(database, sensor.version.id)).scores
+        assert compare_challenger(
+            workspace, sensor, latest_challenge(database, sensor.version.id)
+        ).scores
 
         shifts = list_shifts(database, sensor.id)[::-1]
         answers = [stored_answer(workspace, sensor, shift) for shift in shifts]

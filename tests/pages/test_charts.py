@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.cleaning.recipe import Range, Rule
-from engine.learning.fitting import Point
-from engine.tables.split import Part
+from engine.data.split import Part
+from engine.optimisers.curve import Point
+from engine.study.recipe import Range, Rule
 from pages.shared.charts import data, errors, runs, shift, style
 from stoker.reports import palette
 

@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from workspaces import PASSWORD, opened, put_in_service, staff
 
 from stoker import ROOT
-from stoker.access.accounts import create_token
+from stoker.administration.accounts import create_token
 
 CODE = r"code[^:]*: (\S+)"
 GUARDED = [

@@ -13,12 +13,12 @@ from plants import as_csv, plant, train
 from servers import Server
 from workspaces import opened, put_in_service
 
-from engine.models.model_file import dump_model
+from engine.model.model_file import dump_model
 from stoker.cli import main
-from stoker.service.sensors import find_sensor
+from stoker.sensors.versions import find_sensor
 from store.database import Database
 from store.datasets import list_datasets, load_original, load_table
-from store.jobs import State, jobs_of
+from store.jobs import JobState, jobs_of
 from store.runs import load_model_file
 from store.sensors import list_sensors
 from store.shifts import list_shifts, load_shift
@@ -96,7 +96,7 @@ def test_after_a_kill_a_job_goes_on_from_its_finished_seeds_and_the_queue_runs(t
         server.says("all finished")
         assert int(server.says(r"at the start: (\d)")[1]) >= 2
     with stored(tmp_path) as database:
-        assert [job.state for job in jobs_of(database, 1)] == [State.DONE] * 4
+        assert [job.state for job in jobs_of(database, 1)] == [JobState.DONE] * 4
         assert database.value("SELECT count(*) FROM seeds") == 0
         unbroken = train(
             load_table(database, 1), method=SLOW.method, repeats=SLOW.repeats, **SLOW.settings
@@ -121,7 +121,7 @@ def test_a_service_manager_that_signals_every_process_fails_no_job(tmp_path):
         for child in server.children():
             child.terminate()
     with stored(tmp_path) as database:
-        assert [job.state for job in jobs_of(database, 1)[2:]] == [State.QUEUED] * 2
+        assert [job.state for job in jobs_of(database, 1)[2:]] == [JobState.QUEUED] * 2
 
 
 def trainers(server):

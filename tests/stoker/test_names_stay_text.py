@@ -11,12 +11,12 @@ import openpyxl
 import pytest
 from plants import plant, study, train
 
-from engine.predicting.prediction import predict
-from engine.service.report import Answer
-from engine.tables.preparation import prepare
+from engine.analysis.figures import Answer
+from engine.model.prediction import predict
+from engine.study.preparation import prepare
 from stoker.cli import main
+from stoker.studies.workbooks import cleaning_workbook
 from stoker.workbooks.result import result_csv, result_workbook
-from stoker.workbooks.study import cleaning_workbook
 
 NAMES = [
     "**b** [x](y) :smile:",

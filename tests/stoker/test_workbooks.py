@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from plants import changed, plant, some_rows, study, train
 
-from engine.cleaning.recipe import Range
-from engine.errors import InputError
-from engine.predicting.prediction import predict
-from engine.predicting.trust import Status
-from engine.service.report import Answer
-from engine.service.setup import Setup
-from engine.tables.preparation import prepare
+from engine.analysis.figures import Answer
+from engine.analysis.setup import Setup
+from engine.base.errors import InputError
+from engine.model.prediction import predict
+from engine.model.trust import Status
+from engine.study.preparation import prepare
+from engine.study.recipe import Range
+from stoker.studies.workbooks import cleaning_workbook
 from stoker.workbooks.result import result_csv, result_workbook
-from stoker.workbooks.study import cleaning_workbook
 
 
 def opened(content):
@@ -79,8 +79,8 @@ def test_every_row_comes_back_from_both_forms(step, monkeypatch):
 
 
 def test_more_rows_than_excel_holds(monkeypatch):
-    for module in ("sheets", "study"):
-        monkeypatch.setattr(f"stoker.workbooks.{module}.EXCEL_ROWS", 301)
+    for module in ("workbooks.sheets", "studies.workbooks"):
+        monkeypatch.setattr(f"stoker.{module}.EXCEL_ROWS", 301)
     table = plant()
     with pytest.raises(InputError, match="400 rows do not fit on an Excel sheet"):
         result_workbook([Answer("Unit 1", predict(train(table).model, table))], ["shift.csv"])

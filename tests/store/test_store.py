@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from plants import as_csv, plant, study, train
 
-from engine.errors import InputError
-from engine.learning.training import Plan
-from engine.models.model_file import dump_model
-from engine.tables.split import Part
+from engine.base.errors import InputError
+from engine.data.split import Part
+from engine.model.model_file import dump_model
+from engine.training.trial import Plan
 from store.database import Database
 from store.datasets import add_dataset, list_datasets, load_original, load_table
-from store.jobs import State, add_job, jobs_of, move_job
+from store.jobs import JobState, add_job, jobs_of, move_job
 from store.runs import add_run, load_model_file, mean_scores, ranked_runs
 from store.studies import add_study, list_studies, update_study
 
@@ -78,7 +78,7 @@ def test_a_study_is_frozen_by_a_job_unless_that_is_cancelled(database):
     with pytest.raises(InputError, match="no longer change"):
         revise_study(database, 1, study(sigma=True))
     with database.transaction() as cursor:
-        move_job(cursor, job.id, State.CANCELLED)
+        move_job(cursor, job.id, JobState.CANCELLED)
     revise_study(database, 1, study(sigma=True))
     assert list_studies(database)[0].study.recipe.sigma
 
@@ -94,7 +94,7 @@ def test_a_cancelled_job_gets_no_run(database):
     store_study(database)
     job = store_job(database, method="linear")
     with database.transaction() as cursor:
-        move_job(cursor, job.id, State.CANCELLED)
+        move_job(cursor, job.id, JobState.CANCELLED)
     add_run(database, job.id, train(plant()))
     assert ranked_runs(database, 1) == []
 
@@ -109,7 +109,7 @@ def test_runs_are_ranked_averaged_and_kept_across_a_restart(tmp_path):
         assert [record.name for record in ranked_runs(database, 1)] == ["ELM #2", "Mean #1"]
         assert load_model_file(database, 2) == dump_model(run.model)
         scores = mean_scores(database, 1, "nox").loc[2]
-    errors = [attempt.scores[Part.TEST].metrics.rmse for attempt in run.attempts]
+    errors = [attempt.scores[Part.TEST].metrics.rmse for attempt in run.trials]
     assert scores["test_rmse"] == pytest.approx(np.mean(errors))
     assert scores["test_spread"] == pytest.approx(np.std(errors, ddof=1))
 

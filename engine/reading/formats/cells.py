@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.schema import Integers
 from engine.reading.limits import check_cells, check_size
-from engine.schema import Integers
 
 BATCH_CELLS = 200_000
 PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00\x1a"

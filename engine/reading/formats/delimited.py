@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from engine.errors import InputError
-from engine.language import N_, _
+from engine.base.errors import InputError
+from engine.base.language import N_, _
 from engine.reading.context import Context
 from engine.reading.formats.cells import PADDING, Strip, strips_of, text_strip
 from engine.reading.limits import MAX_CELLS, check_cells, check_size

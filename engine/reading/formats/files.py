@@ -4,15 +4,15 @@ import re
 
 import chardet
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.data.table import ReadOptions, Source
 from engine.reading.context import Context
 from engine.reading.formats.cells import Strip
 from engine.reading.formats.delimited import Delimited
 from engine.reading.formats.markup import Markup
 from engine.reading.formats.workbooks import OLE, ZIP, Workbook
 from engine.reading.limits import check_bytes
-from engine.tables.table import ReadOptions, Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".dat")
 _CODECS = {"utf-8": "utf-8", "utf-16": "utf-16", "gbk": "gb18030", "windows-1252": "cp1252"}

@@ -2,8 +2,8 @@
 
 from html.parser import HTMLParser
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from engine.reading.context import Context
 from engine.reading.formats.cells import Strip, strips_of
 from engine.reading.limits import check_cells, check_size

@@ -11,8 +11,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
 from engine.reading.formats import ods, xlsb, xlsx
 from engine.reading.formats.cells import Strip, strips_of
 from engine.reading.formats.extent import Extent, Places

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from engine.base.schema import Integers
 from engine.reading.formats.extent import Extent, Places
 from engine.reading.limits import check_cells, check_size
-from engine.schema import Integers
 
 WORKBOOK = "xl/workbook.xml"
 BLOCK_BYTES = 2**18

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.schema import Floats
 from engine.reading.context import Context
 from engine.reading.grid import Grid
 from engine.reading.layout.header import Header
 from engine.reading.words import is_a
-from engine.schema import Floats
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Section:
     body: Grid
     header: Header
     columns: list[int]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.language import _, ngettext
+from engine.base.language import _, ngettext
+from engine.base.schema import Integers, Mask
 from engine.reading.context import Context, NoValues, listed
 from engine.reading.grid import Grid
 from engine.reading.layout.names import combined_names, is_unit_row, tag_names
 from engine.reading.times.stamps import Stamps
 from engine.reading.units import bare
 from engine.reading.words import TAG_NAME, TIME_NAME, is_a
-from engine.schema import Integers, Mask
 
 HEAD_ROWS = 300
 # The most rows that a header has, and so the most words by which a column outnumbers its values.

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.language import _
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.schema import Floats
 from engine.reading.context import Context, NoValues, quoted
 from engine.reading.grid import Grid
-from engine.reading.layout.block import Block, Sheet
+from engine.reading.layout.block import Block, Section
 from engine.reading.layout.header import Head, Header
 from engine.reading.layout.pivots import long_block, paired_block
 from engine.reading.layout.quality import without_qualities
 from engine.reading.layout.rows import data_rows
 from engine.reading.times.timing import TimeFinder, Timing
-from engine.schema import Floats
 
 
 def block_of(grid: Grid, context: Context) -> Block:
@@ -34,7 +34,7 @@ def block_of(grid: Grid, context: Context) -> Block:
     keep = data_rows(grid, header, timing, context)
     body = whole if keep.all() else whole.take(keep)
     _check_lengths(body, grid.rows[header.rows].tolist(), context)
-    sheet = Sheet(body, header, _tag_columns(body, header, timing), context)
+    sheet = Section(body, header, _tag_columns(body, header, timing), context)
     if not len(body) or not sheet.columns:
         raise NoValues
     context.decided["timed"] = timing is not None
@@ -94,7 +94,7 @@ def _check_lengths(body: Grid, header_rows: list[int], context: Context) -> None
         raise InputError(message.format(row=body.rows[beyond.argmax()]))
 
 
-def _wide_block(sheet: Sheet, times: Floats | None) -> Block:
+def _wide_block(sheet: Section, times: Floats | None) -> Block:
     tags, body, header = without_qualities(sheet), sheet.body, sheet.header
     # A slice copies nothing.
     kept = slice(tags[0], tags[-1] + 1) if tags[-1] - tags[0] + 1 == len(tags) else np.array(tags)

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from engine.errors import InputError
-from engine.language import _, ngettext
+from engine.base.errors import InputError
+from engine.base.language import _, ngettext
+from engine.base.schema import Floats, Integers
 from engine.reading.context import NoValues, blaming
 from engine.reading.grid import Grid, blank_grid
-from engine.reading.layout.block import Block, Sheet
+from engine.reading.layout.block import Block, Section
 from engine.reading.layout.names import tag_names
 from engine.reading.layout.quality import apply_row_quality, without_qualities
 from engine.reading.units import bare, one_unit
 from engine.reading.words import QUALITY_NAME, TAG_NAME, TIME_NAME, UNIT_NAME, VALUE_NAME, are, is_a
-from engine.schema import Floats, Integers
 
 
-def long_block(sheet: Sheet, times: Floats) -> Block | None:
+def long_block(sheet: Section, times: Floats) -> Block | None:
     """A row per tag and time. None if the sheet is not laid out so."""
     context, body, names = sheet.context, sheet.body, sheet.header.names
     if context.options.layout not in (None, "long") or not (roles := _long_roles(sheet, times)):
@@ -48,7 +48,7 @@ def long_block(sheet: Sheet, times: Floats) -> Block | None:
     return Block(grid, *tag_names(written, units, grid.columns.tolist()), moments)
 
 
-def _long_roles(sheet: Sheet, times: Floats) -> tuple[int, int] | None:
+def _long_roles(sheet: Section, times: Floats) -> tuple[int, int] | None:
     """The columns of tag names and of values: by their headers, or by how times repeat."""
     body, header, forced = sheet.body, sheet.header, sheet.context.options.layout == "long"
     tag, value = sheet.column_named(TAG_NAME), sheet.column_named(VALUE_NAME)
@@ -72,7 +72,7 @@ def _long_roles(sheet: Sheet, times: Floats) -> tuple[int, int] | None:
     return None
 
 
-def paired_block(sheet: Sheet, clocks: Mapping[int, Floats]) -> Block:
+def paired_block(sheet: Section, clocks: Mapping[int, Floats]) -> Block:
     """Tags side by side, each timed by the nearest time column to its left."""
     header, columns = sheet.header, without_qualities(sheet)
     owners = [max((at for at in clocks if at < tag), default=min(clocks)) for tag in columns]

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.language import _
+from engine.base.language import _
+from engine.base.schema import Mask
 from engine.reading.context import quoted
 from engine.reading.grid import FLAGGED
-from engine.reading.layout.block import Sheet
+from engine.reading.layout.block import Section
 from engine.reading.matching import key
 from engine.reading.words import (
     GOOD,
@@ -21,7 +22,6 @@ from engine.reading.words import (
     entries,
     is_a,
 )
-from engine.schema import Mask
 
 # The usual good codes of WinCC and OPC. All from the first up to 255 are good.
 GOOD_CODES = (128, 192)
@@ -30,7 +30,7 @@ _GOOD_MARKS = {"validity": "1", "good": "1", "questionable": "0"}
 _MARKED = re.compile(rf"(.*?)[ ._:(-]*(?:{QUALITY_NAME}|(?<=[._])q)\)?(?:_\d+)?", re.IGNORECASE)
 
 
-def without_qualities(sheet: Sheet) -> list[int]:
+def without_qualities(sheet: Section) -> list[int]:
     """Apply the quality columns of a wide table, and give the columns that remain tags."""
     applied = []
     for column, judged in _judged_columns(sheet).items():
@@ -41,7 +41,7 @@ def without_qualities(sheet: Sheet) -> list[int]:
     return [column for column in sheet.columns if column not in applied]
 
 
-def apply_row_quality(sheet: Sheet, value: int) -> None:
+def apply_row_quality(sheet: Section, value: int) -> None:
     """In a long table a quality column cannot be a state, so unknown marks are judged too."""
     names = sheet.header.names
     columns = [column for column in sheet.columns if is_a(QUALITY_NAME, names[column])]
@@ -59,7 +59,7 @@ def _likely_good(labels: Any) -> str:
     return "" if counts.empty or any(is_a(GOOD, mark) for mark in counts.index) else counts.index[0]
 
 
-def _judged_columns(sheet: Sheet) -> dict[int, list[int]]:
+def _judged_columns(sheet: Section) -> dict[int, list[int]]:
     """For each column named like a quality, the tags that it would speak for."""
     names = sheet.header.names
     owners = {at: key(found[1]) for at in sheet.columns if (found := _MARKED.fullmatch(names[at]))}
@@ -76,7 +76,7 @@ def _judged_columns(sheet: Sheet) -> dict[int, list[int]]:
     return judged
 
 
-def _bad_rows(sheet: Sheet, column: int) -> Mask | None:
+def _bad_rows(sheet: Section, column: int) -> Mask | None:
     """None unless the column holds only quality words or codes. 0 and 1 are states."""
     body = sheet.body
     numbers, is_word = body.numbers[:, column], body.is_word[:, column]
@@ -89,14 +89,14 @@ def _bad_rows(sheet: Sheet, column: int) -> Mask | None:
     return bad if is_word.any() and (are(GOOD, words) | bad)[is_word].all() else None
 
 
-def _blank(sheet: Sheet, bad: Mask, quality: int, columns: list[int]) -> None:
+def _blank(sheet: Section, bad: Mask, quality: int, columns: list[int]) -> None:
     body, real = sheet.body, entries(sheet.context.options.real_values)
     rows = bad & ~are(any_of(real), body.labels(quality))
     for column in columns:
         body.numbers[rows, column], body.codes[rows, column] = np.nan, FLAGGED
 
 
-def _report(sheet: Sheet, columns: list[int]) -> None:
+def _report(sheet: Section, columns: list[int]) -> None:
     if columns:
         message = _("Readings that are marked bad in {columns} count as missing.")
         names = quoted(sheet.header.names[column] for column in columns)

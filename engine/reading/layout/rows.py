@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.language import _, ngettext
+from engine.base.errors import InputError
+from engine.base.language import _, ngettext
+from engine.base.schema import Integers, Mask
 from engine.reading.context import Context, listed
 from engine.reading.grid import Grid
 from engine.reading.layout.header import HEADER_ROWS, Header
 from engine.reading.times.timing import Timing
 from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
-from engine.schema import Integers, Mask
 
 # Below this many blank rows, only full rows are data.
 STRAY_GAP = 20

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.language import _
+from engine.base.language import _
+from engine.base.schema import Floats, Mask
 from engine.reading.context import Context, Question
 from engine.reading.times.stamps import DAY, DOTTED, Stamps, midnights
-from engine.schema import Floats, Mask
 
 # Stand-ins for a year that is not given; the second has a 29 February.
 COMMON_YEAR, LEAP_YEAR = 2001, 2000

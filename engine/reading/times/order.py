@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from engine.language import _, ngettext
+from engine.base.language import _, ngettext
+from engine.base.schema import Floats
 from engine.reading.times.stamps import DAY, HOUR
-from engine.schema import Floats
 
 SUNDAY = 3  # days after 1 January 1970, a Thursday
 

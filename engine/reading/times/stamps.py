@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.schema import Floats, Integers, Mask
 from engine.reading.words import are, is_a
-from engine.schema import Floats, Integers, Mask
 
 SECOND, MINUTE, HOUR, DAY = 1e3, 6e4, 36e5, 864e5
 EXCEL_1970 = 25569

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.errors import InputError
-from engine.language import _, ngettext
+from engine.base.errors import InputError
+from engine.base.language import _, ngettext
+from engine.base.schema import Floats
 from engine.reading.context import Context, listed, quoted
 from engine.reading.grid import Grid
 from engine.reading.layout.header import Header
@@ -16,7 +17,6 @@ from engine.reading.matching import key
 from engine.reading.times.dates import COMMON_YEAR, settle_dates
 from engine.reading.times.stamps import DAY, HOUR, MINUTE, SECOND, Stamps, midnights, numeric_times
 from engine.reading.words import HOUR_NAME, TIME_NAME, is_a
-from engine.schema import Floats
 
 SAMPLED_CELLS = 60
 _PARTS = (

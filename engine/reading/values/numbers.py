@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.language import _
+from engine.base.language import _
+from engine.base.schema import Floats, Mask
 from engine.reading.context import Context, Question
 from engine.reading.words import are
-from engine.schema import Floats, Mask
 
 SAMPLED_CELLS = 30_000
 FEWEST_OF_A_COLUMN, MOST_OF_A_COLUMN = 100, 1000

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.language import _
+from engine.base.language import _
+from engine.base.schema import Floats
 from engine.reading.context import Context, KnownTag, quoted
 from engine.reading.layout.block import Block
 from engine.reading.words import are
-from engine.schema import Floats
 
 # Larger numbers are percentages already.
 LARGEST_FRACTION = 2

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from engine.base.schema import Floats
 from engine.reading.context import KnownTag
-from engine.schema import Floats
 
 HUGE = 1e20
 _NINES = [

@@ -7,7 +7,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from engine.language import _, ngettext
+from engine.base.language import _, ngettext
+from engine.base.schema import Floats, Integers
+from engine.data.table import ReadOptions, Table
 from engine.reading.context import Context, KnownTag, listed, quoted
 from engine.reading.grid import NO_WORD, Grid, written
 from engine.reading.layout.block import Block
@@ -16,8 +18,6 @@ from engine.reading.units import one_unit
 from engine.reading.values.percentages import match_percentages
 from engine.reading.values.sentinels import find_sentinels
 from engine.reading.words import COUNTER_NAME, NO_READING, TIME_NAME, any_of, are, entries, is_a
-from engine.schema import Floats, Integers
-from engine.tables.table import ReadOptions, Table
 
 MAX_REASONS = 12
 

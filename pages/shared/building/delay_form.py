@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from engine.language import _
-from engine.tables.study import Delay
+from engine.base.language import _
+from engine.study.definition import Delay
 from pages.shared.building.revision import revise
 from pages.shared.text import plain
 from stoker.reports.delays import delay_sentence, span
-from stoker.server import workspace
+from stoker.web.lifespan import workspace
 from store.studies import StudyRecord
 
 

@@ -5,12 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from engine.cleaning.recipe import Period
-from engine.formatting import moment
-from engine.language import _
+from engine.base.formatting import moment
+from engine.base.language import _
+from engine.study.recipe import Period
 from pages.shared.building.revision import revise
 from pages.shared.charts.style import show
-from stoker.reports.review import along
+from stoker.studies.review import along
 from store.studies import StudyRecord
 
 

@@ -4,16 +4,16 @@ import math
 
 import streamlit as st
 
-from engine.errors import InputError
-from engine.formatting import duration
-from engine.language import _, ngettext
-from engine.learning.fitting import Point
+from engine.base.errors import InputError
+from engine.base.formatting import duration
+from engine.base.language import _, ngettext
+from engine.optimisers.curve import Point
 from pages.shared.charts.runs import convergence_chart
 from pages.shared.charts.style import show
 from pages.shared.language import speak
 from pages.shared.text import plain
 from pages.shared.visit import visitor
-from stoker.server import workspace
+from stoker.web.lifespan import workspace
 from store.jobs import JobRecord, jobs_of
 
 _MOST_SHOWN = 6

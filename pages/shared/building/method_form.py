@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 
 import streamlit as st
 
-from engine.language import _
-from engine.learning.training import MOST_REPEATS, Plan
-from engine.methods.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
-from engine.models.model import Setting
-from engine.options import options_of
-from engine.searches import SEARCHES
+from engine.base.language import _
+from engine.base.options import options_of
+from engine.model.model import Setting
+from engine.optimisers.searches import SEARCHES
+from engine.training.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
+from engine.training.trial import MOST_REPEATS, Plan
 from pages.shared.forms import ask_all
 from pages.shared.text import plain
-from stoker.jobs.plans import AUTO, MEAN, PERSISTENCE, make_plan
+from stoker.training.plans import AUTO, MEAN, PERSISTENCE, make_plan
 
 _SHORT_LIST = (AUTO, *PUBLISHED)
 _USUAL_REPEATS = 3

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from engine.evaluation.explanation import MOST_DRIVERS
-from engine.evaluation.findings import Finding
-from engine.formatting import quantity
-from engine.language import _
+from engine.analysis.explanation import MOST_DRIVERS
+from engine.analysis.findings import Finding
+from engine.base.formatting import quantity
+from engine.base.language import _
 from pages.shared.charts import errors
 from pages.shared.charts.data import bar_chart
 from pages.shared.charts.runs import convergence_chart
@@ -16,8 +16,8 @@ from pages.shared.charts.style import curve_chart, show
 from pages.shared.forms import remembered
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
-from stoker.reports.review import Review
-from stoker.reports.summaries import entrants_table, provenance_facts, score_table
+from stoker.reports.summaries import candidates_table, provenance_facts, score_table
+from stoker.studies.review import Review
 
 
 def show_fit(review: Review) -> None:
@@ -78,7 +78,7 @@ def show_drivers(review: Review) -> None:
         ]
         if name := st.selectbox(_("Response to"), numbers):
             show(curve_chart(explanation.response_curve(name), inputs[name].label, target.label))
-        if name and review.model.outlook.estimator.remembers:
+        if name and review.model.calibrated.estimator.remembers:
             step, change = explanation.step_response(name)
             after = (
                 _("Minutes after a step of +{step}")
@@ -93,7 +93,7 @@ def show_drivers(review: Review) -> None:
 def show_making(review: Review) -> None:
     model, trace = review.model, review.trace
     show_table(score_table(model, review.target))
-    if trace.entrants:
+    if trace.candidates:
         show_entrants(review)
     if trace.curve:
         show(convergence_chart({model.provenance.method: trace.curve}, height=300))
@@ -111,7 +111,7 @@ def show_entrants(review: Review) -> None:
             "rows, so one member may beat the blend here."
         )
     )
-    table = entrants_table(review.model, review.trace, review.target)
+    table = candidates_table(review.model, review.trace, review.target)
     share = st.column_config.ProgressColumn(
         min_value=0, max_value=100, format="%.0f%%", color="primary"
     )

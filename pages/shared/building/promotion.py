@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.links import go_to
 from pages.shared.text import errors_shown
 from pages.shared.visit import visitor

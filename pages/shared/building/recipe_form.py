@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from engine.cleaning.recipe import Range, Recipe
-from engine.formatting import titled
-from engine.language import _
-from engine.options import build, options_of
-from engine.tables.split import Split
-from engine.tables.study import Study
-from engine.tables.table import Table
-from engine.tables.tags import MOST_STATES, state_names
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.base.options import build, options_of
+from engine.data.split import Split
+from engine.data.table import Table
+from engine.data.tags import MOST_STATES, state_names
+from engine.study.definition import Study
+from engine.study.recipe import Range, Recipe
 from pages.shared.forms import ask
 from store.studies import StudyRecord
 

@@ -4,11 +4,11 @@ from typing import NoReturn
 
 import streamlit as st
 
-from engine.language import _
-from engine.tables.study import Study
+from engine.base.language import _
+from engine.study.definition import Study
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from stoker.studies import revise_study
+from stoker.studies.records import revise_study
+from stoker.web.lifespan import workspace
 from store.studies import StudyRecord
 
 

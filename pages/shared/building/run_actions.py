@@ -5,15 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from engine.language import _
-from engine.learning.training import Plan
+from engine.base.language import _
+from engine.training.trial import Plan
 from pages.shared.downloads import offer
 from pages.shared.links import go_to
 from pages.shared.text import confirmed, errors_shown
 from pages.shared.visit import visitor
-from stoker.jobs.plans import BASELINES
-from stoker.server import workspace
-from stoker.upkeep.storage import RUN, Item, delete
+from stoker.administration.storage import RUN, Item, delete
+from stoker.training.plans import BASELINES
+from stoker.web.lifespan import workspace
 from store.runs import load_model_file
 from store.studies import StudyRecord
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formatting import moment
-from engine.language import _
+from engine.base.formatting import moment
+from engine.base.language import _
 from pages.shared.building.job_board import show_active_jobs
 from pages.shared.building.promotion import ask_who
 from pages.shared.charts.shift import drift_chart
@@ -16,10 +16,10 @@ from pages.shared.operating.sensor_choice import show_health_badge
 from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports.summaries import metrics_table
-from stoker.server import workspace
-from stoker.service.health import health_of, what_to_do
-from stoker.service.retraining import Contest, contest, retrain
-from stoker.service.sensors import model_of, promote_run, retire, roll_back
+from stoker.sensors.health import health_of, what_to_do
+from stoker.sensors.retraining import Comparison, compare_challenger, retrain
+from stoker.sensors.versions import model_of, promote_run, retire, roll_back
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord, latest_challenge, load_version_file
 
 
@@ -38,7 +38,7 @@ def show_health(sensor: SensorRecord) -> None:
     study_id = latest_challenge(workspace().database, sensor.version.id)
     if study_id and show_active_jobs(study_id):
         return
-    if study_id and (result := contest(workspace(), sensor, study_id)):
+    if study_id and (result := compare_challenger(workspace(), sensor, study_id)):
         _show_contest(sensor, study_id, result)
     elif study_id:
         st.warning(_("The last challenger was cancelled or failed."))
@@ -54,7 +54,7 @@ def show_health(sensor: SensorRecord) -> None:
             st.rerun()
 
 
-def _show_contest(sensor: SensorRecord, study_id: int, result: Contest) -> None:
+def _show_contest(sensor: SensorRecord, study_id: int, result: Comparison) -> None:
     (st.success if result.won else st.info)(plain(result.sentence))
     targets = model_of(workspace(), sensor).cleaner.targets
     for tag, scores in zip(targets, result.scores, strict=False):

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from engine.cleaning.recipe import Range
-from engine.language import _
-from engine.options import build
-from engine.service.setup import Control, Setup, usual_control
+from engine.analysis.setup import Control, Setup, usual_control
+from engine.base.language import _
+from engine.base.options import build
+from engine.study.recipe import Range
 from pages.shared.building.revision import edition, expect
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from stoker.service.sensors import save_setup
+from stoker.sensors.versions import save_setup
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord
 
 

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from engine.formatting import titled
-from engine.language import _
-from engine.proposing.proposal import Proposal
-from engine.tables.table import Table
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.data.table import Table
+from engine.study.proposal import Proposal
 from pages.shared.charts.data import trend_chart
 from pages.shared.charts.style import show
 from pages.shared.forms import remembered
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
-from stoker.reports.history import sparklines, trend
 from stoker.reports.summaries import tag_summary
+from stoker.studies.history import sparklines, trend
 
 _MOST_LISTED = 8
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from engine.cleaning.recipe import Rule
-from engine.language import _
+from engine.base.language import _
+from engine.study.recipe import Rule
 from pages.shared.charts.style import (
     MOST_DOTS,
     add_dots,

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from engine.formatting import titled
-from engine.language import _
-from engine.tables.split import Part
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.data.split import Part
 from pages.shared.charts.style import (
     MOST_DOTS,
     add_dots,

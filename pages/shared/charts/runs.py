@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from engine.language import _
-from engine.learning.fitting import Point
-from engine.tables.split import Part
+from engine.base.language import _
+from engine.data.split import Part
+from engine.optimisers.curve import Point
 from pages.shared.charts.style import (
     add_line,
     escape,
@@ -61,7 +61,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
     """The search on the left and the refinement on the right, on one scale."""
     chart = figure(y_title=_("Training error / target's spread"), height=height)
     titles = {"search": _("Search iteration"), "refine": _("Refinement epoch")}
-    stages = [s for s in titles if any(p.stage == s for curve in curves.values() for p in curve)]
+    stages = [s for s in titles if any(p.phase == s for curve in curves.values() for p in curve)]
     for number, stage in enumerate(stages):
         axis, share = str(number + 1) if number else "", 1 / len(stages)
         domain = [number * share + 0.05 * number, (number + 1) * share]
@@ -69,7 +69,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
             {f"xaxis{axis}": {"domain": domain, "title": titles[stage], "anchor": "y"}}
         )
         for (name, curve), (colour, dash) in zip(curves.items(), rival_lines(), strict=False):
-            errors = [point.error for point in curve if point.stage == stage]
+            errors = [point.error for point in curve if point.phase == stage]
             if errors:
                 points = thinned(pd.Series(errors, range(1, len(errors) + 1)), 400)
                 chart.add_scatter(
@@ -78,7 +78,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
                     xaxis=f"x{axis}",
                     name=escape(name),
                     legendgroup=name,
-                    showlegend=stage == curve[0].stage,
+                    showlegend=stage == curve[0].phase,
                     mode="lines" if len(errors) > 1 else "markers",
                     line={"color": colour, "width": 2, "dash": dash},
                 )

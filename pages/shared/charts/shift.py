@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from engine.cleaning.recipe import Range
-from engine.formatting import titled
-from engine.language import _
-from engine.predicting.trust import Status
-from engine.service.health import ALARM
-from engine.tables.thinning import MOST_POINTS, thin
+from engine.analysis.health import ALARM
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.base.thinning import MOST_POINTS, thin
+from engine.model.trust import Status
+from engine.study.recipe import Range
 from pages.shared.charts.style import (
     add_dots,
     add_line,

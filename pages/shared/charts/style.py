@@ -10,10 +10,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from engine.language import _
-from engine.tables.split import Part
-from engine.tables.thinning import MOST_POINTS, thin
-from engine.tables.timeline import OUTAGE_STEPS
+from engine.base.language import _
+from engine.base.thinning import MOST_POINTS, thin
+from engine.data.split import Part
+from engine.data.timeline import OUTAGE_STEPS
 from stoker.reports import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from engine.formatting import moment
-from engine.language import _
+from engine.base.formatting import moment
+from engine.base.language import _
 from pages.shared.text import confirmed, errors_shown, plain, rerun_saying
-from stoker.access import accounts
 from stoker.access.passwords import SHORTEST
 from stoker.access.people import Person, Role
-from stoker.server import workspace
+from stoker.administration import accounts
+from stoker.web.lifespan import workspace
 from store.accounts import Account
 
 

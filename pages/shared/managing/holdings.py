@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.text import confirmed, plain, rerun_saying, show_table
 from pages.shared.visit import visitor
-from stoker.server import workspace
-from stoker.upkeep.storage import Item, delete
+from stoker.administration.storage import Item, delete
+from stoker.web.lifespan import workspace
 from store.holdings import in_service
 
 

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formatting import moment, size
-from engine.language import _
-from engine.options import build, options_of
+from engine.base.formatting import moment, size
+from engine.base.language import _
+from engine.base.options import build, options_of
 from pages.shared.downloads import offer
 from pages.shared.forms import ask
 from pages.shared.text import confirmed, errors_shown, plain, show_table
-from stoker.access.audit import audit_trail, audit_workbook
 from stoker.access.people import Person
-from stoker.server import workspace
-from stoker.upkeep.backups import Schedule
+from stoker.administration.audit import audit_trail, audit_workbook
+from stoker.server.backups import Schedule
+from stoker.web.lifespan import workspace
 from stoker.web.routes import BACKUPS
 from store.backups import Occasion
 

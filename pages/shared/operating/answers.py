@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from engine.language import _
-from engine.service.report import Answer
+from engine.analysis.figures import Answer
+from engine.base.language import _
 from pages.shared.charts.shift import shift_chart
 from pages.shared.charts.style import show
 from pages.shared.downloads import named_after, offer
 from pages.shared.text import plain, show_table
 from stoker.reports import shift_summaries as words
-from stoker.server import workspace
+from stoker.web.lifespan import workspace
 from stoker.workbooks.result import result_csv, result_workbook
 from store.preferences import shift_hours
 

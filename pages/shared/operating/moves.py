@@ -5,21 +5,21 @@ from typing import Literal
 
 import streamlit as st
 
-from engine.formatting import decimals, quantity
-from engine.language import _
-from engine.predicting.trust import STRANGE
-from engine.service.advice import Goal
-from engine.service.health import State
+from engine.analysis.advice import Goal
+from engine.analysis.health import HealthState
+from engine.base.formatting import decimals, quantity
+from engine.base.language import _
+from engine.model.trust import STRANGE
 from pages.shared.text import plain
-from stoker.service.what_if import Scene
+from stoker.sensors.what_if import WhatIf
 
 
-def ask_moves(scene: Scene, key: str, jump_to: Mapping[str, float] | None) -> dict[str, float]:
+def ask_moves(what_if: WhatIf, key: str, jump_to: Mapping[str, float] | None) -> dict[str, float]:
     """`jump_to` sets the sliders; a control that it does not name goes back to the row's value."""
-    situation, moves = scene.situation, {}
-    labels = {tag.name: tag.label for tag in situation.model.cleaner.inputs}
-    for control in scene.controls:
-        tag, now = control.tag, float(situation.inputs[control.tag].iloc[0])
+    point, moves = what_if.point, {}
+    labels = {tag.name: tag.label for tag in point.model.cleaner.inputs}
+    for control in what_if.controls:
+        tag, now = control.tag, float(point.inputs[control.tag].iloc[0])
         if jump_to is not None or f"{key}-{tag}" not in st.session_state:
             st.session_state[f"{key}-{tag}"] = (jump_to or {}).get(tag, now)
         digits = decimals(control.high - control.low)
@@ -34,8 +34,8 @@ def ask_moves(scene: Scene, key: str, jump_to: Mapping[str, float] | None) -> di
     return moves
 
 
-def ask_goal(scene: Scene) -> Goal:
-    targets = scene.situation.model.cleaner.targets
+def ask_goal(what_if: WhatIf) -> Goal:
+    targets = what_if.point.model.cleaner.targets
     aims: dict[Literal["lower", "raise", "hit"], str] = {
         "lower": _("As low as possible"),
         "raise": _("As high as possible"),
@@ -48,22 +48,22 @@ def ask_goal(scene: Scene) -> Goal:
     )
     if aim != "hit":
         return Goal(target, aim)
-    usual = float(f"{scene.situation.model.outlook.calibrations[target].centre:.4g}")
+    usual = float(f"{what_if.point.model.calibrated.calibrations[target].centre:.4g}")
     return Goal(
         target, aim, st.number_input(plain(targets[target].label), value=usual, format="%g")
     )
 
 
-def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
-    for witness in scene.witnesses:
-        sensor, situation = witness.sensor, witness.situation
-        if situation is None:
+def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
+    for affected in what_if.affected:
+        sensor, point = affected.sensor, affected.point
+        if point is None:
             st.caption(
                 plain(_("“{sensor}” has no prediction for this row.").format(sensor=sensor.name))
             )
             continue
-        bands, novelty = situation.what_if(moves)
-        for tag, band in zip(situation.model.cleaner.targets, bands, strict=True):
+        bands, novelty = point.what_if(moves)
+        for tag, band in zip(point.model.cleaner.targets, bands, strict=True):
             (before, after), width = band.corrected, band.half_width[1]
             digits, alarm = decimals(width, 2), sensor.setup.alarm(tag.name)
             with st.container(border=True):
@@ -83,7 +83,7 @@ def show_outcomes(scene: Scene, moves: Mapping[str, float]) -> None:
                 )
                 if alarm.excludes(band.corrected)[1]:
                     st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
-                if witness.health and witness.health.state != State.HEALTHY:
-                    st.warning(plain(witness.health.evidence), title=witness.health.state.label)
+                if affected.health and affected.health.state != HealthState.HEALTHY:
+                    st.warning(plain(affected.health.evidence), title=affected.health.state.label)
                 if novelty[1] > STRANGE:
                     st.warning(_("The plant has not run like this in the model's history."))

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from engine.formatting import quantity
-from engine.language import _
-from engine.models.model import Model
-from engine.predicting.prediction import predict
-from engine.predicting.trust import Status
-from engine.tables.table import Table
+from engine.base.formatting import quantity
+from engine.base.language import _
+from engine.data.table import Table
+from engine.model.model import Model
+from engine.model.prediction import predict
+from engine.model.trust import Status
 from pages.shared.text import plain
 
 
 def show_operating_point(models: Mapping[str, Model]) -> None:
-    static = [name for name, model in models.items() if not model.outlook.estimator.remembers]
+    static = [name for name, model in models.items() if not model.calibrated.estimator.remembers]
     if not static:
         return
     section = st.expander(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from engine.language import _
+from engine.base.language import _
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
-from stoker.server import workspace
-from stoker.service.sensors import save_setup
-from stoker.service.shifts import Refusal, with_aliases
+from stoker.sensors.shifts import Refusal, with_aliases
+from stoker.sensors.versions import save_setup
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord
 
 _MOST_RENAMED = 5

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from engine.formatting import quantity
-from engine.language import _
-from engine.service.health import Health, State
-from engine.service.report import Answer
+from engine.analysis.figures import Answer
+from engine.analysis.health import Health, HealthState
+from engine.base.formatting import quantity
+from engine.base.language import _
 from pages.shared.charts.shift import glance_chart
 from pages.shared.charts.style import show
 from pages.shared.links import go_to, may_open
 from pages.shared.operating.sensor_choice import show_health_badge
 from pages.shared.text import plain
 from stoker.reports.shift_summaries import concerns
-from stoker.server import workspace
-from stoker.service.health import health_of, what_to_do, worst
-from stoker.service.shifts import stored_answer
+from stoker.sensors.health import health_of, what_to_do, worst
+from stoker.sensors.shifts import stored_answer
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord
 from store.shifts import list_shifts
 
@@ -32,7 +32,7 @@ def show_sensor_card(sensor: SensorRecord) -> None:
         for worry in worries:
             st.warning(plain(worry))
         advice = what_to_do(health)
-        if worries and health and health.state == State.HEALTHY and not health.doubtful:
+        if worries and health and health.state == HealthState.HEALTHY and not health.doubtful:
             advice = _("Look into the latest shift.")
         st.write(f"{plain(health.evidence if health else '')} **{plain(advice)}**")
         with st.container(horizontal=True):

@@ -4,21 +4,21 @@ from typing import Literal, NoReturn
 
 import streamlit as st
 
-from engine.language import _
-from engine.service.health import Health, State
+from engine.analysis.health import Health, HealthState
+from engine.base.language import _
 from pages.shared.links import dead_end, linked_choice
 from pages.shared.text import plain
-from stoker.library import DamagedModelError
-from stoker.server import workspace
-from stoker.service.sensors import sort_out
+from stoker.sensors.versions import sort_out
+from stoker.server.library import DamagedModelError
+from stoker.web.lifespan import workspace
 from store.sensors import SensorRecord, list_sensors
 from store.shifts import ShiftRecord, list_shifts
 from store.studies import list_studies
 
-_COLOURS: dict[State, Literal["green", "orange", "red"]] = {
-    State.HEALTHY: "green",
-    State.BIASED: "orange",
-    State.RETRAIN: "red",
+_COLOURS: dict[HealthState, Literal["green", "orange", "red"]] = {
+    HealthState.HEALTHY: "green",
+    HealthState.BIASED: "orange",
+    HealthState.RETRAIN: "red",
 }
 
 

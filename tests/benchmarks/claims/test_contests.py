@@ -1,7 +1,7 @@
 import numpy as np
 
 from benchmarks.claims.contests import Contender, Contest, Split, verdict
-from engine.learning.fitting import Rows
+from engine.networks.sample import Rows
 
 
 def test_verdicts_need_a_steady_difference():

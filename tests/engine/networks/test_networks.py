@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.learning.fitting import Rows
 from engine.networks.bp import BackPropagation
-from engine.networks.sample import Scaling
+from engine.networks.sample import Rows, Scaling
 from engine.networks.solved import ExtremeLearning, FastLearning
 from engine.networks.wavelet import Wavelet
 

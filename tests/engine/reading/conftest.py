@@ -4,8 +4,8 @@ from textwrap import dedent
 import openpyxl
 import pytest
 
+from engine.data.table import ReadOptions, Source
 from engine.reading import read_table
-from engine.tables.table import ReadOptions, Source
 
 
 def _text(content, name="export.csv", encoding="utf-8"):

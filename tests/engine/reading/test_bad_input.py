@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from engine.errors import InputError
-from engine.tables.table import Source
+from engine.base.errors import InputError
+from engine.data.table import Source
 
 ROWS = [["Load", "NOx"], [400, 40], [410, 41]]
 

@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from benchmarks.limits import ods
+from engine.data.table import Source
 from engine.reading.formats import delimited
-from engine.tables.table import Source
 
 
 def test_pi_datalink_sampled_data(read, workbook, content, times):

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import limits as make
-from engine.errors import InputError
+from engine.base.errors import InputError
+from engine.data.table import ReadOptions, Source
 from engine.reading import describe, read_records, read_shift, read_table, remember
-from engine.tables.table import ReadOptions, Source
 
 pytestmark = pytest.mark.filterwarnings("error")
 

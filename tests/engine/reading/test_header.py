@@ -1,6 +1,6 @@
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 
 BOTH = {"Load": [400, 410], "NOx": [40, 41]}
 

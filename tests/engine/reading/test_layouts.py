@@ -1,6 +1,6 @@
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from engine.reading import Question
 
 JANUARY = "Time,Load (MW),O2\n2024-01-31 08:00,400,3\n2024-01-31 09:00,410,4"

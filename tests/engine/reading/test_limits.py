@@ -5,10 +5,10 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from benchmarks import limits as make
-from engine.errors import InputError
+from engine.base.errors import InputError
+from engine.data.table import Source
 from engine.reading import limits, read_shift, remember, sheets
 from engine.reading.formats import extent
-from engine.tables.table import Source
 
 TABLE = {"Load": [400 + n for n in range(200)], "NOx": [40 + n % 7 for n in range(200)]}
 STRAYS = [name for name in make.TABLES if "stray" in name and "csv" not in name]

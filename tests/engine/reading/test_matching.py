@@ -1,6 +1,6 @@
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from engine.reading import find_tag, match_tags
 from engine.reading.units import split_unit
 

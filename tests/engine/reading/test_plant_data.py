@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from engine.data.table import Source
 from engine.reading import describe
-from engine.tables.table import Source
 
 
 @pytest.fixture

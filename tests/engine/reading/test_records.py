@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
+from engine.data.table import Source
 from engine.reading import read_records, read_shift, read_table, remember
-from engine.tables.table import Source
 
 HISTORY = "Stamp,Load (MW),Mill\n" + "".join(
     f"2024-03-01 08:{minute:02},{400 + minute},{'On' if minute % 2 else 'Off'}\n"

@@ -9,8 +9,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.data.table import ReadOptions, Source
 from engine.reading import Question, read_shift, read_table, remember
-from engine.tables.table import ReadOptions, Source
 
 TAGS = {
     "Load": ("MW", 300, 660),

@@ -1,7 +1,7 @@
 import pytest
 
+from engine.data.table import ReadOptions
 from engine.reading import Question, Remembered, read_shift, remember
-from engine.tables.table import ReadOptions
 
 HISTORY = "Time;Load;Carbon;Coal\n" + "\n".join(
     f"{day}/02/2024;{900 + 10 * day};{999 if day % 5 else f'2,{day}'};{'AB'[day % 2]}"

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from engine.reading import Question
 from engine.reading.times import stamps
 

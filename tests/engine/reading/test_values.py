@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.errors import InputError
+from engine.base.errors import InputError
 from engine.reading import Question
 
 

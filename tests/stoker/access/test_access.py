@@ -7,19 +7,18 @@ import pytest
 from plants import as_csv, plant, study
 from workspaces import PASSWORD, put_in_service, staff, upload
 
-from engine.errors import InputError
-from engine.service.setup import Setup
-from stoker import studies
-from stoker.access import accounts
-from stoker.access.audit import audit_trail, audit_workbook
+from engine.analysis.setup import Setup
+from engine.base.errors import InputError
 from stoker.access.codes import is_code, issue_code
 from stoker.access.people import NotAllowedError, Role
-from stoker.jobs.plans import make_plan
+from stoker.administration import accounts, storage
+from stoker.administration.audit import audit_trail, audit_workbook
 from stoker.sample import start_sample
-from stoker.service import sensors
-from stoker.service.retraining import retrain
-from stoker.upkeep import storage
-from stoker.upkeep.backups import Schedule
+from stoker.sensors import versions as sensors
+from stoker.sensors.retraining import retrain
+from stoker.server.backups import Schedule
+from stoker.studies import records as studies
+from stoker.training.plans import make_plan
 
 
 @pytest.fixture(scope="module")

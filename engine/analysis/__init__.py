@@ -1,0 +1,1 @@
+"""What a model's results mean: comparison, explanation, health, advice and figures."""

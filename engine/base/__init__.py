@@ -1,0 +1,1 @@
+"""What every room uses: errors, typed settings, language, formatting and array helpers."""

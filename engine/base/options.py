@@ -1,0 +1,85 @@
+"""Typed settings as plain descriptions, from which forms and command-line options are both made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+from engine.base.errors import InputError
+from engine.base.language import _
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Option:
+    """The title and the help are not yet translated."""
+
+    name: str
+    title: str
+    help: str
+    kind: type
+    choices: tuple[str, ...]
+    optional: bool
+    default: Any
+    least: Any
+    most: Any
+
+
+def options_of(fields: Mapping[str, FieldInfo]) -> dict[str, Option]:
+    """The fields that are meant for users: those with a title."""
+    return {name: _option(name, field) for name, field in fields.items() if field.title}
+
+
+def build(record: type[Record], values: Mapping[str, object]) -> Record:
+    """A record from what a user gave, or a plain refusal."""
+    try:
+        return record.model_validate(values)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        remedy = _remedy(name, record.model_fields[name])
+        refusal = _("The setting “{name}” cannot be “{value}”. {remedy}")
+        raise InputError(refusal.format(name=name, value=values[name], remedy=remedy)) from error
+
+
+def _remedy(name: str, field: FieldInfo) -> str:
+    option = _option(name, field)
+    if option.choices:
+        return _("Choose one of: {choices}.").format(choices=", ".join(option.choices))
+    if option.kind is bool:
+        return _("Switch it on or off.")
+    if option.least is None or option.most is None:
+        return _("Give a number.")
+    if option.kind is int:
+        remedy = _("Give a whole number from {low:,} to {high:,}.")
+    elif any(hasattr(rule, "gt") for rule in field.metadata):
+        remedy = _("Give a number above {low:g}, up to {high:g}.")
+    else:
+        remedy = _("Give a number from {low:g} to {high:g}.")
+    return remedy.format(low=option.least, high=option.most)
+
+
+def _option(name: str, field: FieldInfo) -> Option:
+    union = get_origin(field.annotation) in (Union, UnionType)
+    kinds = get_args(field.annotation) if union else (field.annotation,)
+    kind: Any = next(kind for kind in kinds if kind is not NoneType)
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+
+    def bound(*names: str) -> Any:
+        limits = (getattr(rule, name, None) for rule in field.metadata for name in names)
+        return next((limit for limit in limits if limit is not None), None)
+
+    return Option(
+        name=name,
+        title=field.title or name,
+        help=field.description or "",
+        kind=str if choices else kind,
+        choices=choices,
+        optional=NoneType in kinds,
+        default=field.default,
+        least=bound("ge", "gt"),
+        most=bound("le", "lt"),
+    )

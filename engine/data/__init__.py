@@ -1,0 +1,1 @@
+"""Tables of tags, their timelines and gaps, and the split."""

@@ -1,0 +1,86 @@
+"""Rows in time order, measured in sampling steps and cut at outages."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from engine.base.schema import Floats, Integers, Mask
+from engine.data.table import Table
+
+OUTAGE_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """When each row was sampled. No fill, filter or lag may reach from one segment to the next."""
+
+    JITTER: ClassVar = 0.25
+    """A row that comes this share of a step late still counts as on time."""
+
+    clock: Floats
+    """Non-decreasing time in the study's sampling steps; the row number if there is no time."""
+    segment: Integers
+    """Non-decreasing; it rises at every outage."""
+
+    @classmethod
+    def of_clock(cls, clock: Floats) -> Self:
+        return cls(clock, np.cumsum(np.diff(clock, prepend=clock[:1]) > OUTAGE_STEPS))
+
+    @classmethod
+    def of_samples(cls, count: int) -> Self:
+        """Rows that have nothing to do with one another."""
+        return cls(np.arange(float(count)), np.arange(count))
+
+    @cached_property
+    def linked(self) -> bool:
+        """Whether any row has a history."""
+        return bool((np.diff(self.segment) == 0).any())
+
+    def __len__(self) -> int:
+        return len(self.clock)
+
+    def __getitem__(self, rows: Mask | Integers | slice) -> Self:
+        return type(self)(self.clock[rows], self.segment[rows])
+
+    @cached_property
+    def first_row(self) -> Integers:
+        """For each row, the row that starts its segment."""
+        return np.searchsorted(self.segment, self.segment)
+
+    def cut_before(self, rows: Mask) -> Self:
+        return type(self)(self.clock, self.segment + np.cumsum(rows))
+
+    def cut_at_changes(self, state: Mask) -> Self:
+        return self.cut_before(np.diff(state, prepend=state[:1]))
+
+
+def positions(table: Table) -> Floats:
+    """Where each row lies: milliseconds since 1970 (NaN if unreadable), or its number from 1."""
+    if table.time is None:
+        return np.arange(1.0, len(table) + 1)
+    time = table.time.to_numpy("datetime64[ms]")
+    return np.where(np.isnat(time), np.nan, time.astype(np.int64))
+
+
+def sampling_step(table: Table) -> float | None:
+    """The usual seconds between rows, judged on the earlier half, which holds no test row."""
+    if table.time is None:
+        return None
+    moments = np.unique(positions(table))
+    gaps = np.diff(moments[np.isfinite(moments)])
+    return float(np.median(gaps[: len(gaps) // 2 + 1])) / 1000 if len(gaps) else None
+
+
+def arrange(table: Table, step: float | None) -> tuple[Integers, Timeline]:
+    """The file's rows in time order. Rows without a time come last, each on its own."""
+    position = positions(table)
+    order = np.argsort(position, kind="stable")
+    clock = position[order]
+    if table.time is not None:
+        clock = clock / (1000 * (step or sampling_step(table) or 1))
+    timeless = np.isnan(clock)
+    apart = np.cumsum(timeless) * (OUTAGE_STEPS + 1)
+    clock = np.where(timeless, np.nanmax(clock, initial=0) + apart, clock)
+    return order, Timeline.of_clock(clock)

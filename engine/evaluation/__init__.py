@@ -1,1 +1,0 @@
-"""How good a model is, how it compares, and what its errors say."""

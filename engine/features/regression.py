@@ -1,0 +1,73 @@
+"""Least squares for series that drift: two tags wandering together are no evidence of a link."""
+
+import numpy as np
+
+from engine.base.schema import Floats
+
+SLOW, FAST = 30, 0
+"""Memories, in rows, for `whiten`: a series less its drift, and a series as its changes."""
+_REMOVED = 0.95
+_NUMBERS_IN_CACHE = 100_000
+
+
+def whiten(lines: Floats, memory: int | None) -> Floats:
+    """Centre each line, then take most of its own recent average from it. None only centres."""
+    if lines.ndim == 1 or lines.size <= _NUMBERS_IN_CACHE or memory is None:
+        return _whiten(lines, memory)
+    white, step = np.empty_like(lines[:, 1:]), 1 + _NUMBERS_IN_CACHE // lines.shape[1]
+    for start in range(0, len(lines), step):
+        white[start : start + step] = _whiten(lines[start : start + step], memory)
+    return white
+
+
+def _whiten(lines: Floats, memory: int | None) -> Floats:
+    lines = lines - lines.mean(axis=-1, keepdims=True)
+    if memory is None:
+        return lines
+    if memory == FAST:
+        return lines[..., 1:] - _REMOVED * lines[..., :-1]
+    from scipy.signal import lfilter
+
+    kept = np.exp(-1 / memory)
+    zeros, poles = np.array([[1, -kept - _REMOVED * (1 - kept)], [1, -kept]], lines.dtype)
+    return np.asarray(lfilter(zeros, poles, lines))[..., 1:]
+
+
+def ridge(x: Floats, y: Floats, penalty: float, memory: int | None) -> tuple[Floats, float]:
+    """Slopes fitted on whitened rows, and the intercept."""
+    lines = whiten(np.vstack([x.T, y]), memory)
+    gram = lines @ lines.T / lines.shape[1]
+    slopes = np.linalg.solve(gram[:-1, :-1] + penalty * np.eye(x.shape[1]), gram[:-1, -1])
+    return slopes, float(np.mean(y - x @ slopes))
+
+
+def independent_count(series: Floats) -> float:
+    """How many independent values a series is worth, going by how each resembles the last."""
+    serial = np.clip(series[1:] @ series[:-1] / (series @ series + 1e-12), 0, 0.9999)
+    return float(len(series) * (1 - serial) / (1 + serial))
+
+
+def pursue(lines: Floats, target: Floats, most: int, strictness: float) -> list[int]:
+    """Orthogonal least squares: add the line that explains most of what is left, for as long as
+    the evidence beats the best that so many lines would show by chance. One is always chosen.
+    """
+    count, residual = len(target), target.astype(np.float32)
+    unexplained = np.einsum("ij,ij->i", lines, lines)
+    # Keeps a line that the chosen ones all but repeat from winning on rounding error.
+    floor = 1e-3 * unexplained + 1e-4 * count
+    overlap, basis, chosen = lines @ residual, np.empty((0, count), np.float32), list[int]()
+    while len(chosen) < most:
+        best = int(np.argmax(overlap**2 / (np.maximum(unexplained, 0) + floor)))
+        axis = lines[best] - basis @ lines[best] @ basis
+        axis /= np.linalg.norm(axis) + 1e-9
+        step = axis @ residual
+        residual = residual - step * axis
+        evidence = independent_count(residual) * np.log1p(step**2 / (residual @ residual + 1e-9))
+        if chosen and (evidence < strictness * np.log(len(lines)) or best in chosen):
+            break
+        shadow = lines @ axis
+        unexplained -= shadow**2
+        overlap -= step * shadow
+        basis = np.vstack([basis, axis])
+        chosen.append(best)
+    return chosen

@@ -1,1 +1,0 @@
-"""From a prepared study to a model, whatever the method."""

@@ -1,0 +1,145 @@
+"""One target's 90% interval and lab correction, learned from errors on rows not trained on."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.base.arrays import last_known, last_known_before
+from engine.base.schema import Array, Floats, Frozen, Mask
+from engine.data.timeline import OUTAGE_STEPS, Timeline
+from engine.features.regression import independent_count
+from engine.model.residual import ResidualModel
+
+COVERAGE = 0.9
+_NORMAL_90 = 1.645
+_MOST_NOVELTY = 25
+_ADAPTATION = 0.1
+_MOST_MISS = 25
+_PERSISTENCE = 20
+"""A passing error is much the same for many rows, which so count as one piece of evidence."""
+_LONGEST_GAP, _REHEARSED = 100, 4000
+
+
+class Evidence(NamedTuple):
+    """What is known of each row before it is measured."""
+
+    estimate: Floats
+    disagreement: Floats
+    novelty: Floats
+    timeline: Timeline
+    echo: Floats | float = 0
+    """How much of the estimate comes from wild inputs in earlier rows."""
+
+
+class Band(NamedTuple):
+    raw: Floats
+    corrected: Floats
+    half_width: Floats
+    warming_up: Mask
+    """The earlier rows that the model needs are missing, or wild."""
+    rejected: Mask
+
+
+class Calibration(Frozen):
+    centre: float
+    spread: float
+    plausible: tuple[float, float]
+    """A measurement outside this corrects nothing, however often it comes."""
+    residual: ResidualModel
+    usual_disagreement: float
+    quantiles: tuple[float, float] = (1, 1)
+    """Before and after a measurement has corrected the estimate."""
+    cold_start: Array
+    """The RMS error that a missing history adds, by steps since the predictions began."""
+
+    @classmethod
+    def fit(cls, evidence: Evidence, measured: Floats, known: Floats, cold_start: Floats) -> Self:
+        """`known` is every value of the target that the method was shown."""
+        centre, spread = float(known.mean()), float(known.std()) or 1.0
+        residual, estimate = (measured - evidence.estimate) / spread, evidence.estimate - centre
+        rough = cls(
+            centre=centre,
+            spread=spread,
+            plausible=(known.min() - np.ptp(known), known.max() + np.ptp(known)),
+            residual=ResidualModel.fit(residual, estimate / spread, evidence.timeline),
+            usual_disagreement=evidence.disagreement.mean() + 1e-6 * spread**2,
+            cold_start=cold_start,
+        )
+        # Errors after a correction have another shape, so they get a quantile of their own, from
+        # a rehearsal with measurements at gaps of 1 to 100 rows.
+        gaps = np.ceil(_LONGEST_GAP ** np.random.default_rng(0).random(_REHEARSED)).cumsum()
+        lab = np.isin(np.arange(1, len(measured) + 1), gaps[gaps <= len(measured)])
+        quantiles = [
+            rough._quantile(evidence, residual, np.where(given, residual, np.nan))
+            for given in (np.zeros_like(lab), lab)
+        ]
+        return rough.model_copy(update={"quantiles": (quantiles[0], max(quantiles))})
+
+    def _quantile(self, evidence: Evidence, residual: Floats, given: Floats) -> float:
+        """Conformal, with the level raised by its standard error: few errors are independent."""
+        estimate = (evidence.estimate - self.centre) / self.spread
+        track = self.residual.track(estimate, estimate + given, evidence.timeline)
+        error = residual - track.correction
+        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(error))
+        scores = np.abs(error) / self._half_width(evidence, track.variance)
+        return float(np.quantile(scores, min(level, 0.995))) + 1e-9
+
+    def band(self, evidence: Evidence, measured: Floats) -> Band:
+        """A row's own measurement bears only on the rows after it."""
+        timeline = evidence.timeline
+        absurd = self._absurd(measured)
+        # A historian repeats a lab value until the next one: the repeats are no news.
+        stale = np.diff(measured, prepend=np.nan) == 0
+        # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
+        useless = absurd | stale | self._absurd(evidence.estimate)
+        measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
+        estimate = (evidence.estimate - self.centre) / self.spread
+        cold = np.interp(_age(evidence), np.arange(len(self.cold_start)), self.cold_start, right=0)
+        unsettled = np.hypot(cold, evidence.echo) / self.spread
+        track = self.residual.track(
+            estimate, measured, timeline, passing=_PERSISTENCE * unsettled**2
+        )
+        settled, extra = self._half_width(evidence, track.variance), _NORMAL_90 * unsettled
+        misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
+        settled *= np.sqrt(_stretch(misses**2, timeline))
+        # Where exports overlap, a row comes twice, and its copy must not learn from the original.
+        original = last_known(~(stale & (np.diff(timeline.clock, prepend=np.nan) == 0)))
+        return Band(
+            evidence.estimate,
+            evidence.estimate + self.spread * track.correction[original],
+            self.spread * np.hypot(settled[original], extra),
+            unsettled**2 > self.residual.variance(estimate),
+            absurd | track.rejected,
+        )
+
+    def _absurd(self, values: Floats) -> Mask:
+        return (values < self.plausible[0]) | (values > self.plausible[1])
+
+    def _half_width(self, evidence: Evidence, variance: Floats) -> Floats:
+        """Wider where the members differ or the inputs are new."""
+        before = self.residual.variance((evidence.estimate - self.centre) / self.spread)
+        quantile = np.interp(variance / before, [0.5, 1], self.quantiles[::-1])
+        doubt = 2 + evidence.disagreement / self.usual_disagreement
+        return quantile * np.sqrt(variance * doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
+
+
+def _age(evidence: Evidence) -> Floats:
+    """Steps since the segment began, or since an input was blank for as long as an outage."""
+    clock, before = evidence.timeline.clock, last_known_before(~np.isnan(evidence.estimate))
+    starts = (before < evidence.timeline.first_row) | (clock - clock[before] > OUTAGE_STEPS)
+    return clock - clock[last_known(starts)]
+
+
+def _stretch(misses: Floats, timeline: Timeline) -> Floats:
+    """The factor on each row's variance after recent measurements fell wide.
+
+    It never falls below one: the measurements may be rows that the model was fitted on.
+    """
+    after, stretch = np.ones(len(misses)), 1.0
+    measured = ~np.isnan(misses)
+    for row, miss in zip(np.flatnonzero(measured).tolist(), misses[measured].tolist(), strict=True):
+        # The cap follows the stretch, so one slip counts little but a lasting change counts fully.
+        stretch += _ADAPTATION * (min(miss, _MOST_MISS * stretch) - stretch)
+        stretch = after[row] = max(stretch, 1)
+    source = last_known_before(measured)
+    return np.where(source >= timeline.first_row, after[source], 1)

@@ -1,0 +1,140 @@
+"""All that prediction needs, from raw tags to engineering units."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from engine.base.schema import Array, Floats, Frozen
+from engine.data.split import Part, Split
+from engine.data.tags import Tag
+from engine.data.timeline import Timeline
+from engine.model.calibration import Band, Calibration, Evidence
+from engine.model.estimator import Estimator
+from engine.model.familiarity import Familiarity
+from engine.model.metrics import Metrics, Score
+from engine.reading import Remembered
+from engine.study.cleaner import Cleaner, Signals
+
+Setting = bool | int | float | str | None
+
+
+class Provenance(Frozen):
+    """Where a model came from, for whoever has to defend it."""
+
+    method: str
+    settings: dict[str, Setting]
+    seed: int
+    files: tuple[str, ...]
+    period: tuple[datetime, datetime] | None
+    split: Split
+    scores: tuple[Score, ...]
+    coverage: tuple[float, ...]
+    """For each target, the share of test rows inside their interval, without lab values."""
+    refitted: bool
+    """The test rows were learned from too. Scores and coverage are those from before that."""
+    trained_on: date
+
+    def metrics(self, target: str, part: Part) -> Metrics:
+        return {(score.target, score.part): score.metrics for score in self.scores}[target, part]
+
+
+class CalibratedEstimator(Frozen):
+    """From cleaned rows to estimates with their intervals."""
+
+    estimator: Estimator
+    familiarity: Familiarity
+    calibrations: tuple[Calibration, ...]
+    patience: Array
+    """For each input column, the steps without a change after which it looks frozen."""
+
+    def settled(self) -> Self:
+        """For rows that have held for ever, and so lack no history."""
+        warm = [one.model_copy(update={"cold_start": np.zeros(1)}) for one in self.calibrations]
+        return self.model_copy(update={"calibrations": tuple(warm)})
+
+    def bands(self, signals: Signals, measured: Floats) -> tuple[list[Band], Floats]:
+        """Each target's band, and each row's novelty."""
+        estimate = self.estimator.estimate(signals.x, signals.timeline)
+        novelty = self.familiarity.novelty(signals.x)
+        echoes = self._echoes(signals, estimate.mean)
+        columns = (each.T for each in (*estimate, echoes, measured))
+        return [
+            calibration.band(Evidence(mean, disagreement, novelty, signals.timeline, echo), values)
+            for calibration, mean, disagreement, echo, values in zip(
+                self.calibrations, *columns, strict=True
+            )
+        ], novelty
+
+    def _echoes(self, signals: Signals, mean: Floats) -> Floats:
+        """A wild input comes back after its delay, in rows whose own inputs look ordinary."""
+        if self.estimator.remembers:
+            tamed = self.familiarity.tamed(signals.x)
+            wild = (np.abs(tamed - signals.x) > 0).any(axis=1, keepdims=True)
+            if wild.any():
+                calm = self.estimator.estimate(tamed, signals.timeline).mean
+                return np.where(wild, 0, np.abs(mean - calm))
+        return np.zeros_like(mean)
+
+
+class Model(Frozen):
+    reading: Remembered
+    cleaner: Cleaner
+    calibrated: CalibratedEstimator = Field(alias="outlook")
+    provenance: Provenance
+
+    def with_units(self, units: Mapping[str, str]) -> Self:
+        """For showing targets whose history named no unit."""
+        targets = tuple(
+            tag.model_copy(update={"unit": tag.unit or units.get(tag.name, "")})
+            for tag in self.cleaner.targets
+        )
+        return self.model_copy(
+            update={"cleaner": self.cleaner.model_copy(update={"targets": targets})}
+        )
+
+    def typical(self, tag: Tag) -> float | None:
+        """A numeric input's training mean, rounded."""
+        if tag not in self.cleaner.inputs:
+            return None
+        return float(f"{self.calibrated.familiarity.centre[self.cleaner.column_of(tag.name)]:.4g}")
+
+    def usual_error(self, target: int) -> float:
+        """The validation RMSE: the yardstick for drift and for advice."""
+        found = self.provenance.metrics(self.cleaner.targets[target].name, Part.VALIDATION)
+        return max(found.rmse, 1e-9 * self.calibrated.calibrations[target].spread)
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        """Try the whole on two rows, which finds any array that does not fit its neighbours."""
+        known, targets = self.calibrated.familiarity, self.cleaner.targets
+        x = np.array([known.low, known.high])
+        y = np.array(
+            [[one.centre + step for one in self.calibrated.calibrations] for step in (0, 1)]
+        )
+        if (x.shape[1] + y.shape[1], y.shape[1]) != (len(self.cleaner.columns), len(targets)):
+            raise ValueError("the arrays do not fit the tags")
+        ensembles = self.calibrated.estimator.ensembles
+        by_input = [self.calibrated.patience, known.centre, known.gain]
+        for scores in (ensemble.features.scores for ensemble in ensembles if ensemble.features):
+            by_input += [scores.centre, scores.gain]
+        if {array.shape for array in by_input} != {(x[0].size,)}:
+            raise ValueError("the arrays do not fit the inputs")
+        if {target for ensemble in ensembles for target in ensemble.targets} != set(
+            range(len(targets))
+        ):
+            raise ValueError("the ensembles do not fit the targets")
+        timeline = Timeline.of_clock(np.arange(2.0))
+        for ensemble in ensembles:
+            predictions = ensemble.predictions(x, timeline, np.arange(2))
+            if {prediction.shape for prediction in predictions} != {(2, len(ensemble.targets))}:
+                raise ValueError("a member does not fit its targets")
+        bands, _novelty = self.calibrated.bands(Signals(timeline, x, y), y)
+        if not np.isfinite([band.corrected + band.half_width for band in bands]).all():
+            raise ValueError("a weight is not a finite number")
+        for target, _coverage in zip(targets, self.provenance.coverage, strict=True):
+            for part in Part:
+                self.provenance.metrics(target.name, part)
+        return self

@@ -1,0 +1,122 @@
+"""A model's error as slowly fading biases plus noise, tracked by a Kalman filter.
+
+Everything here is in units of the target's standard deviation, and time is in sampling steps.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.base.schema import Array, Floats, Frozen, Mask
+from engine.data.timeline import Timeline
+
+# Five biases that fade at different speeds, then two sets that hold only near one level of the
+# estimate: what is learned at full load says little about low load. A family shares a variance.
+_LEVELS = np.array([-3, -1.5, 0, 1.5, 3])
+_MEMORIES = np.array([4, 16, 64, 256, 2048, *[100] * 5, *[2000] * 5])
+_FAMILIES = np.array([0, 1, 2, 3, 4, *[5] * 5, *[6] * 5])
+_SLOWEST, _LEAST_DRIFT = 4, 0.25
+_WILD_DEVIATIONS, _WILD_SIZE = 6, 0.5
+
+
+class Track(NamedTuple):
+    """For each row, from earlier measurements alone."""
+
+    correction: Floats
+    variance: Floats
+    rejected: Mask
+
+
+def _loadings(estimate: Floats) -> Floats:
+    """How much each bias bears on each row."""
+    near = np.exp(-((estimate[:, None] - _LEVELS) ** 2) / 2)
+    return np.column_stack([np.ones_like(near), near, near])
+
+
+class ResidualModel(Frozen):
+    variances: Array
+    noise: float
+
+    @classmethod
+    def fit(cls, residual: Floats, estimate: Floats, timeline: Timeline) -> Self:
+        """Maximum likelihood over short series at spacings of 1 to 100 rows, to suit any lab."""
+        count, size = len(residual), np.mean(residual**2) + 1e-12
+        if not timeline.linked:
+            return cls(variances=np.zeros(len(_MEMORIES)), noise=size)
+        rng, length = np.random.default_rng(0), min(24, count)
+        spacing = min(100, count / length) ** rng.random((200, 1))
+        start = rng.random((200, 1)) * (count - 1 - spacing * (length - 1))
+        series = (start + spacing * np.arange(length)).astype(int)
+        seen, load = residual[series][..., None], _loadings(estimate)[series]
+        apart = np.abs(timeline.clock[series][:, :, None] - timeline.clock[series][:, None])
+        # A series' covariance is a sum of these shapes, one for each family and one for noise.
+        shapes = np.zeros((_FAMILIES[-1] + 2, *apart.shape))
+        for bias, (family, memory) in enumerate(zip(_FAMILIES, _MEMORIES, strict=True)):
+            shapes[family] += np.exp(-apart / memory) * load[..., [bias]] * load[:, None, :, bias]
+        shapes[-1] = np.eye(length)
+        sizes = np.full(len(shapes), size / len(shapes))
+        for _round in range(40):
+            inverse = np.linalg.inv(np.tensordot(sizes, shapes, 1) + 1e-6 * size * shapes[-1])
+            pull = inverse @ seen
+            # The likelihood's slope in a size is zero where this ratio is one.
+            ratio = np.tensordot(shapes, pull * pull.mT, 3) / np.tensordot(shapes, inverse, 3)
+            sizes *= np.maximum(ratio, 0) ** 0.8
+        # A plant that did not drift in these rows still may, so the slowest bias stays possible.
+        sizes[_SLOWEST] = max(sizes[_SLOWEST], _LEAST_DRIFT * size)
+        return cls(variances=sizes[_FAMILIES], noise=sizes[-1] + 1e-6 * size)
+
+    def variance(self, estimate: Floats) -> Floats:
+        """Of the error, before any measurement."""
+        # _loadings(estimate) ** 2 @ variances + noise, without an array of rows by biases.
+        everywhere, brief, lasting = np.split(self.variances, 3)
+        variance = np.full(len(estimate), everywhere.sum() + self.noise)
+        for level, local in zip(_LEVELS, brief + lasting, strict=True):
+            variance += local * np.exp(-((estimate - level) ** 2))
+        return variance
+
+    def track(
+        self, estimate: Floats, measured: Floats, timeline: Timeline, passing: Floats | float = 0
+    ) -> Track:
+        """`passing` is the variance of any error that a row has, but that says nothing of a bias.
+
+        A wild measurement is rejected, unless the one before it was wild too.
+        """
+        count, clock, segment = len(estimate), timeline.clock, timeline.segment
+        track = Track(np.zeros(count), self.variance(estimate), np.zeros(count, bool))
+        rows = np.flatnonzero(np.isfinite(measured - estimate))
+        if not len(rows) or not timeline.linked:
+            return track
+        loads, residuals = _loadings(estimate), (measured - estimate)[rows]
+        unmeasured_variances = (track.variance + passing)[rows]
+        fades = np.exp(-np.diff(clock[rows], prepend=clock[rows[0]])[:, None] / _MEMORIES)
+        fades[1:][np.diff(segment[rows]) > 0] = 0
+        # A measurement speaks for the rows up to the next one, or to the end of its segment.
+        ends = np.minimum(np.append(rows[1:], count), segment.searchsorted(segment[rows], "right"))
+        # `known` is the covariance that measurements have taken away from the prior.
+        bias, known = np.zeros(len(_MEMORIES)), np.zeros((len(_MEMORIES), len(_MEMORIES)))
+        surprised = False
+        for row, end, fade, residual, variance in zip(
+            rows.tolist(), ends.tolist(), fades, residuals, unmeasured_variances, strict=True
+        ):
+            bias *= fade
+            known *= fade[:, None].dot(fade[None])
+            load = loads[row]
+            pull = known.dot(load)
+            correction, explained = load.dot(bias), load.dot(pull)
+            track.correction[row] = correction
+            track.variance[row] -= explained
+            error, variance = residual - correction, variance - explained
+            wild = abs(error) > max(_WILD_DEVIATIONS * variance**0.5, _WILD_SIZE)
+            if wild and not surprised:
+                track.rejected[row] = True
+            else:
+                gain = (self.variances * load - pull) / variance
+                bias += gain * error
+                known += gain[:, None].dot(gain[None] * variance)
+            surprised = wild
+            if row + 1 < end:
+                ahead = slice(row + 1, end)
+                faded = loads[ahead] * np.exp((clock[row] - clock[ahead, None]) / _MEMORIES)
+                track.correction[ahead] = faded @ bias
+                track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
+        return track

@@ -1,0 +1,161 @@
+"""What a model answered for a shift, and the views of it that people and programs need."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from engine.base.language import _
+from engine.base.schema import Floats, Mask
+from engine.data.table import Table
+from engine.data.tags import Tag
+from engine.data.timeline import sampling_step
+from engine.model.metrics import Metrics
+from engine.model.model import Model
+from engine.model.trust import Status
+
+
+@dataclass(frozen=True)
+class TargetResult:
+    """One target over a shift."""
+
+    tag: Tag
+    predicted: Floats
+    raw: Floats | None
+    """Before earlier measurements corrected it; None if they did not."""
+    low: Floats
+    high: Floats
+    measured: Floats | None
+    """What the prediction aimed at: for a forecast, a later row's value."""
+    last_measured: Floats
+    """The newest measurement that the prediction could use: the rival to beat."""
+    forecast: bool
+
+    def metrics(self, rows: Mask | bool = True) -> Metrics | None:
+        """None if none of these rows is both measured and predicted."""
+        if self.measured is None:
+            return None
+        both = ~np.isnan(self.measured - self.predicted) & rows
+        return Metrics.of(self.measured[both], self.predicted[both]) if both.any() else None
+
+    def uncorrected(self) -> Self:
+        return self if self.raw is None else replace(self, predicted=self.raw, raw=None)
+
+    def coverage(self) -> float | None:
+        """The share of the measurements that fell inside their interval."""
+        if self.measured is None or not self.metrics():
+            return None
+        inside = (self.low <= self.measured) & (self.measured <= self.high)
+        return float(inside[~np.isnan(self.measured + self.predicted)].mean())
+
+    def rivals(self) -> dict[str, Metrics]:
+        """The prediction and its alternatives, on the rows that have an earlier measurement."""
+        if self.measured is None:
+            return {}
+        rows = ~np.isnan(self.measured + self.predicted + self.last_measured)
+        rivals = {
+            _("Forecast") if self.forecast else _("Corrected by measurements"): self.predicted,
+            _("Model alone"): self.raw,
+            _("Holding the last measurement"): self.last_measured,
+        }
+        return {
+            name: Metrics.of(self.measured[rows], values[rows])
+            for name, values in rivals.items()
+            if values is not None and rows.any() and (self.forecast or self.raw is not None)
+        }
+
+    def columns(self) -> Iterator[tuple[str, Floats]]:
+        name = self.tag.name
+        yield f"{name}_predicted", self.predicted
+        yield f"{name}_low", self.low
+        yield f"{name}_high", self.high
+        if self.raw is not None:
+            yield f"{name}_raw", self.raw
+        if self.measured is not None:
+            yield f"{name}_outcome" if self.forecast else name, self.measured
+            yield f"{name}_residual", self.measured - self.predicted
+
+
+@dataclass(frozen=True)
+class Prediction:
+    model: Model
+    shift: Table
+    """Under the model's names."""
+    results: pd.DataFrame
+    """Row by row: the trust columns, and each target's under its number, as in `0 raw`."""
+
+    @property
+    def time(self) -> pd.Series | None:
+        return self.shift.time
+
+    @property
+    def inputs(self) -> pd.DataFrame:
+        return self.shift.values[[tag.name for tag in self.model.cleaner.inputs]]
+
+    @property
+    def status(self) -> pd.Series:
+        return self.results["status"]
+
+    @property
+    def reason(self) -> pd.Series:
+        return self.results["reason"]
+
+    @cached_property
+    def estimates(self) -> tuple[TargetResult, ...]:
+        return tuple(map(self._estimate, range(len(self.model.cleaner.targets))))
+
+    def _estimate(self, target: int) -> TargetResult:
+        raw, corrected, half_width, measured, last_measured = (
+            self.results[f"{target} {name}"].to_numpy()
+            for name in ("raw", "corrected", "half_width", "measured", "last_measured")
+        )
+        return TargetResult(
+            self.model.cleaner.targets[target],
+            predicted=corrected,
+            raw=None if np.array_equal(raw, corrected, equal_nan=True) else raw,
+            low=corrected - half_width,
+            high=corrected + half_width,
+            measured=None if np.isnan(measured).all() else measured,
+            last_measured=last_measured,
+            forecast=self.model.cleaner.horizon > 0,
+        )
+
+    def rows(self, status: Status) -> Mask:
+        return (self.status == status.value).to_numpy()
+
+    def count(self, status: Status) -> int:
+        return int(self.rows(status).sum())
+
+    def moments(self) -> pd.Series:
+        """The time, or the row number from 1, that each row's prediction is for."""
+        cleaner = self.model.cleaner
+        if self.time is None:
+            return pd.Series(np.arange(1, len(self.status) + 1) + cleaner.horizon)
+        if not cleaner.horizon:
+            return self.time
+        step = cleaner.step or sampling_step(self.shift) or 0
+        return self.time + pd.Timedelta(seconds=cleaner.horizon * step)
+
+    def course(self, estimate: TargetResult) -> pd.DataFrame:
+        """One target in time order, indexed by time or row number, for drawing."""
+        columns = {
+            name: getattr(estimate, name)
+            for name in ("low", "high", "measured", "raw", "predicted")
+        }
+        rows = pd.DataFrame({name: v for name, v in columns.items() if v is not None})
+        rows = rows.assign(status=self.status)
+        rows.index = pd.Index(self.moments())
+        return rows[rows.index.notna()].sort_index(kind="stable")
+
+    def frame(self) -> pd.DataFrame:
+        results = pd.DataFrame(dict(column for one in self.estimates for column in one.columns()))
+        if self.model.cleaner.horizon:
+            results.insert(0, "forecast_for", self.moments())
+        results = results.assign(status=self.status, reason=self.reason)
+        given = pd.concat([self.time, self.inputs], axis=1)
+        # Programs find the results by name, so an input called "status" gives way.
+        given = given.rename(columns={name: f"{name}_input" for name in results})
+        return pd.concat([given, results], axis=1)

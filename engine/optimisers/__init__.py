@@ -1,0 +1,1 @@
+"""Searches, which move a population, and refiners, which follow a gradient."""

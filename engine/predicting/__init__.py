@@ -1,1 +1,0 @@
-"""From a shift's raw rows to predictions, and how far to trust them."""

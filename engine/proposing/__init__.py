@@ -1,1 +1,0 @@
-"""The first study that Stoker proposes, and the inputs that it leaves out."""

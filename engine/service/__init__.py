@@ -1,1 +1,0 @@
-"""A model in daily use: its limits, its health, and what it advises."""

@@ -1,0 +1,129 @@
+"""The one path from raw rows to a model's inputs, for training, scoring and shifts alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base.schema import Floats, Frozen, Integers, Mask
+from engine.data.gaps import ahead, hold, interpolate, trailing_mean, window_starts
+from engine.data.table import Table
+from engine.data.tags import Tag, encode, owners
+from engine.data.timeline import Timeline, arrange, positions
+from engine.study.recipe import Recipe, Rule
+from engine.study.stops import stopped_rows
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Rows in time order, with the inputs' columns and then the targets'."""
+
+    order: Integers
+    """The file's row behind each row."""
+    timeline: Timeline
+    values: Floats
+    """NaN wherever a rule has struck the value."""
+    marks: Integers
+    """The Rule that struck each value."""
+    stopped: Mask
+    timeless: Mask
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Rows in time order after filling and averaging. NaN is left where nothing is known."""
+
+    timeline: Timeline
+    x: Floats
+    y: Floats
+
+    @property
+    def complete(self) -> Mask:
+        return np.asarray(~np.isnan(self.x).any(axis=1))
+
+    def __getitem__(self, rows: Mask | Integers | slice) -> "Signals":
+        return Signals(self.timeline[rows], self.x[rows], self.y[rows])
+
+
+class Cleaner(Frozen):
+    """A recipe with what it has learned from training rows."""
+
+    inputs: tuple[Tag, ...]
+    targets: tuple[Tag, ...]
+    conditions: tuple[Tag, ...] = ()
+    """The tags of the running condition."""
+    recipe: Recipe
+    step: float | None
+    """Seconds between the history's rows, if it had times."""
+    independent: bool
+    """Rows are separate samples, so none may borrow from a neighbour."""
+    horizon: int = 0
+    """For a forecast, the steps ahead. The targets are then also the last inputs."""
+
+    @property
+    def columns(self) -> list[Tag]:
+        return owners(self.inputs + self.targets)
+
+    @property
+    def needed(self) -> list[Tag]:
+        """The tags that a shift must hold."""
+        return list(dict.fromkeys(self.inputs + self.conditions))
+
+    def column_of(self, name: str) -> int:
+        return [tag.name for tag in self.columns].index(name)
+
+    def screen(self, table: Table) -> Screened:
+        """Apply the rules that need no statistics. The table must hold every tag by name."""
+        order, timeline = arrange(table, self.step)
+        values = encode(self.inputs + self.targets, table.values, order)
+        marks = np.isnan(values) * np.uint8(Rule.MISSING)
+        limits = {limit.tag: limit for limit in self.recipe.limits}
+        for index, tag in enumerate(self.columns):
+            if tag.name in limits:
+                marks[limits[tag.name].excludes(values[:, index]), index] = Rule.LIMITS
+        stopped = np.zeros(len(order), dtype=bool)
+        for condition in self.recipe.running:
+            column = table.values[condition.tag].iloc[order]
+            stopped |= stopped_rows(condition, column, self._history(timeline))
+        marks[stopped] = Rule.STOPPED
+        np.copyto(values, np.nan, where=marks.astype(bool))
+        timeless = np.isnan(positions(table)[order])
+        return Screened(order, timeline.cut_at_changes(stopped), values, marks, stopped, timeless)
+
+    def finish(self, values: Floats, timeline: Timeline) -> Signals:
+        """Fill and average."""
+        if self.recipe.mean_rows > 1 or np.isnan(values[:, : -len(self.targets)]).any():
+            values = values.copy(order="F")
+        return self.finish_in_place(values, timeline)
+
+    def finish_in_place(
+        self, values: Floats, timeline: Timeline, hindsight: Mask | None = None
+    ) -> Signals:
+        """Only rows with `hindsight` are interpolated, from one another."""
+        recipe = self.recipe
+        x, y = np.hsplit(values, [-len(self.targets)])
+        if recipe.fill != "drop" and not self.independent:
+            gappy = [x[:, index] for index in np.flatnonzero(np.isnan(x).any(axis=0))]
+            if recipe.fill == "interpolate" and hindsight is not None:
+                _interpolate_or_hold(gappy, timeline, recipe.fill_rows, hindsight)
+            else:
+                for column in gappy:
+                    column[:] = hold(column, timeline, recipe.fill_rows)
+        if recipe.mean_rows > 1:
+            starts = window_starts(timeline, recipe.mean_rows)
+            for column in values.T:
+                column[:] = trailing_mean(column, starts)
+        timeline = self._history(timeline)
+        return Signals(timeline, x, ahead(y, timeline, self.horizon) if self.horizon else y)
+
+    def _history(self, timeline: Timeline) -> Timeline:
+        return Timeline.of_samples(len(timeline)) if self.independent else timeline
+
+
+def _interpolate_or_hold(
+    columns: list[Floats], timeline: Timeline, limit: int, hindsight: Mask
+) -> None:
+    foreseen = timeline[hindsight]
+    for column in columns:
+        line = interpolate(column[hindsight], foreseen, limit)
+        column[:] = hold(column, timeline, limit)
+        column[hindsight] = np.where(np.isnan(line), column[hindsight], line)

@@ -1,0 +1,104 @@
+"""What is to be modelled, and the checks that it can be."""
+
+import difflib
+
+import numpy as np
+from pydantic import Field
+
+from engine.base.errors import InputError
+from engine.base.language import N_, _
+from engine.base.schema import Frozen, Integers
+from engine.data.split import Split
+from engine.data.table import Table
+from engine.data.timeline import arrange, sampling_step
+from engine.reading import find_tag
+from engine.study.recipe import Recipe
+
+FEWEST_ROWS = 20
+
+
+class Delay(Frozen):
+    """An input's response as the engineer knows it, in rows of the history."""
+
+    tag: str
+    dead_time: float = Field(0, ge=0, le=100_000)
+    response_time: float = Field(0, ge=0, le=100_000)
+
+
+class Study(Frozen):
+    targets: tuple[str, ...]
+    inputs: tuple[str, ...]
+    recipe: Recipe = Recipe()
+    split: Split = Split()
+    delays: tuple[Delay, ...] = ()
+    horizon: int = Field(
+        0,
+        ge=0,
+        le=10_000,
+        title=N_("Rows ahead to forecast"),
+        description=N_(
+            "0 estimates the present. More forecasts that many rows ahead, and makes the target's "
+            "own past an input, so a shift must then hold it."
+        ),
+    )
+
+
+def require_tag(table: Table, name: str) -> str:
+    """The table's spelling of a tag that the user named."""
+    if tag := find_tag(table, name):
+        return tag
+    nearest = difflib.get_close_matches(name, table.tags, n=8, cutoff=0)
+    raise InputError(
+        _("There is no tag “{tag}”. The nearest names are {names}.").format(
+            tag=name, names=", ".join(f"“{tag}”" for tag in nearest)
+        )
+    )
+
+
+def check_targets(table: Table, targets: tuple[str, ...]) -> None:
+    if not targets:
+        raise InputError(_("Choose at least one target."))
+    for target in targets:
+        if not table.is_number(target):
+            raise InputError(
+                _("The target “{tag}” holds text. Choose a tag that holds numbers.").format(
+                    tag=target
+                )
+            )
+        column = table.values[target]
+        if column.count() < FEWEST_ROWS:
+            raise InputError(
+                _(
+                    "Too few rows: the target “{tag}” has {count} values, and a model needs at "
+                    "least {least}. Export a longer period."
+                ).format(tag=target, count=column.count(), least=FEWEST_ROWS)
+            )
+        if column.min() == column.max():
+            raise InputError(
+                _(
+                    "The target “{tag}” is constant at {value:g}, so there is nothing to learn. "
+                    "Choose another tag or another period."
+                ).format(tag=target, value=column.min())
+            )
+
+
+def divide(
+    table: Table, targets: tuple[str, ...], split: Split, mean_rows: int = 1
+) -> tuple[Integers, Integers]:
+    """The Part of each row in time order, and the block whose mean the row belongs to."""
+    check_targets(table, targets)
+    order, timeline = arrange(table, sampling_step(table))
+    measured = table.values[list(targets)].notna().all(axis=1).to_numpy()
+    if table.time is not None:
+        measured = measured & table.time.notna().to_numpy()
+    if measured.sum() < FEWEST_ROWS:
+        raise InputError(
+            _(
+                "Too few rows: only {count} have a value for every target, and a model needs at "
+                "least {least}. Model the targets one at a time."
+            ).format(count=measured.sum(), least=FEWEST_ROWS)
+        )
+    block = np.arange(len(order))
+    if mean_rows > 1:
+        block = np.round(timeline.clock - (table.time is None)).astype(np.int64) // mean_rows
+    return split.assign(measured[order], block), block

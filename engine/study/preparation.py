@@ -1,0 +1,227 @@
+"""A study applied to its table: split first, then cleaned."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.base.arrays import inverse_spread
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.schema import Floats, Integers, Mask
+from engine.data.gaps import ahead
+from engine.data.split import Part
+from engine.data.table import Table
+from engine.data.tags import Tag
+from engine.data.timeline import arrange, positions, sampling_step
+from engine.study.cleaner import Cleaner, Screened, Signals
+from engine.study.definition import Study, divide
+from engine.study.outliers import strike_outliers
+from engine.study.recipe import Rule
+
+_FEWEST_KEPT = {Part.TRAINING: 10, Part.VALIDATION: 2, Part.TEST: 2}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Every array has one entry per row of the table, in time order."""
+
+    cleaner: Cleaner
+    study: Study
+    order: Integers
+    position: Floats
+    part: Integers
+    verdict: Integers
+    """The Rule that removed each row."""
+    marks: Integers
+    """The Rule that struck each value."""
+    for_scoring: Signals
+    """The rows as a shift would give them. Every score is taken on these."""
+    for_training: Signals
+    """The rows to learn from: without outliers, and blank in the test rows."""
+
+    @cached_property
+    def kept(self) -> Mask:
+        return self.verdict == Rule.KEPT
+
+    def rows(self, part: Part) -> Mask:
+        """The kept rows of a part. With folds, the training rows also validate."""
+        if self.study.split.folded and part == Part.VALIDATION:
+            part = Part.TRAINING
+        return self.kept & (self.part == part)
+
+    def cleaned(self, column: int) -> Floats:
+        """One of the cleaner's columns, as a model meets it in each part."""
+        inputs = self.for_scoring.x.shape[1]
+        for_scoring, for_training = (
+            signals.x[:, column] if column < inputs else signals.y[:, column - inputs]
+            for signals in (self.for_scoring, self.for_training)
+        )
+        return np.where(self.part == Part.TEST, for_scoring, for_training)
+
+    def culprits(self, rows: Mask) -> list[str]:
+        """For removed rows, the first tag whose value caused it; blank if no single tag did."""
+        verdict = self.verdict[rows]
+        names = np.array([tag.name for tag in self.cleaner.columns], dtype=object)
+        blamed = self.marks[rows] == verdict[:, None]
+        blameless = ~blamed.any(axis=1) | (verdict == Rule.STOPPED)
+        return list(np.where(blameless, "", names[blamed.argmax(axis=1)]))
+
+    @cached_property
+    def target_spread(self) -> Floats:
+        return self.for_training.y[self.rows(Part.TRAINING)].std(axis=0)
+
+    def losses(self, predicted: Floats, rows: Mask) -> Floats:
+        """These rows' squared errors over the training variance, as the mean of the targets."""
+        return np.mean(((predicted - self.for_scoring.y)[rows] / self.target_spread) ** 2, axis=1)
+
+
+def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
+    """Clean the table. Too few rows may be left: `check_trainable` says so.
+
+    For a refit there is no test: those rows validate instead, and all the others train.
+    """
+    _check_study(study)
+    part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
+    if not keep_test:
+        validates = (part == Part.TEST) & (not study.split.folded)
+        part = np.where(validates, Part.VALIDATION, Part.TRAINING)
+    cleaner = _learn_cleaner(table, study, part)
+    screened = cleaner.screen(table)
+    timeline, position = screened.timeline, positions(table)[screened.order]
+    marks, repeated = screened.marks, _repeated(screened)
+
+    excluded = np.zeros(len(table), dtype=bool)
+    for period in study.recipe.excluded:
+        excluded |= (period.start <= position) & (position <= period.end)
+    training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
+    # The only copy of the cells: from here on, both sets of rows are changed in place.
+    values = np.where(seen, screened.values.T, np.nan).T
+    unsteady = strike_outliers(cleaner, values, marks, timeline, training)
+    for_scoring = cleaner.finish_in_place(screened.values, timeline)
+    for_training = cleaner.finish_in_place(values, timeline, training)
+    for cells in (for_training.x, for_training.y):
+        np.copyto(cells, np.nan, where=~seen[:, None])
+    if study.horizon:  # No row may learn an outcome that belongs to a later part.
+        for_training.y[ahead(part.astype(float), timeline, study.horizon) != part] = np.nan
+
+    def any_value(rule: Rule) -> Mask:
+        return np.asarray((marks == rule.value).any(axis=1))
+
+    no_input = ~for_scoring.complete | (seen & ~for_training.complete)
+    no_target = np.isnan(for_scoring.y).any(axis=1) | (seen & np.isnan(for_training.y).any(axis=1))
+    removals = {
+        Rule.NO_TIME: screened.timeless,
+        Rule.REPEATED: repeated,
+        Rule.EXCLUDED: excluded,
+        Rule.STOPPED: screened.stopped,
+        Rule.LIMITS: any_value(Rule.LIMITS) & (no_input | no_target),
+        **{rule: any_value(rule) for rule in (Rule.FROZEN, Rule.SPIKE, Rule.SIGMA)},
+        Rule.MISSING: no_input,
+        Rule.NO_TARGET: no_target,
+        Rule.UNSTEADY: unsteady,
+    }
+    verdict = np.select(list(removals.values()), list(removals), Rule.KEPT).astype(np.uint8)
+    # The last usable row of a block carries the block's mean.
+    usable = np.flatnonzero(verdict == Rule.KEPT)
+    verdict[usable[:-1][np.diff(block[usable]) == 0]] = Rule.AVERAGED
+    return Prepared(
+        cleaner, study, screened.order, position, part, verdict, marks, for_scoring, for_training
+    )
+
+
+def check_trainable(prepared: Prepared) -> None:
+    for part, least in _FEWEST_KEPT.items():
+        refit = part == Part.TEST and part not in prepared.part
+        if (count := prepared.rows(part).sum()) < least and not refit:
+            raise InputError(
+                _(
+                    "Too few rows: cleaning leaves {count} {part} rows, and at least {least} are "
+                    "needed. {cause}"
+                ).format(
+                    count=count, part=part.label.lower(), least=least, cause=_cause(prepared, part)
+                )
+            )
+    learned = prepared.for_training.y[prepared.rows(Part.TRAINING)]
+    gains = inverse_spread(prepared.target_spread, learned.mean(axis=0))
+    for target, gain in zip(prepared.cleaner.targets, gains, strict=True):
+        if not gain:
+            raise InputError(
+                _(
+                    "The target “{tag}” is constant in the training rows, so there is nothing to "
+                    "learn. Choose another tag or another period."
+                ).format(tag=target.name)
+            )
+
+
+def _cause(prepared: Prepared, part: Part) -> str:
+    removed = (prepared.part == part) & ~prepared.kept
+    if not removed.any():
+        return _("Export a longer period.")
+    rule = Rule(int(np.bincount(prepared.verdict[removed]).argmax()))
+    if rule == Rule.MISSING:
+        worst = prepared.cleaner.columns[
+            np.isnan(prepared.for_scoring.x[removed]).sum(axis=0).argmax()
+        ]
+        if worst in prepared.cleaner.targets:
+            remedy = _("A forecast needs “{tag}” in nearly every row: leave out the horizon.")
+        else:
+            remedy = _("“{tag}” is missing most often: take it out of the inputs.")
+        return remedy.format(tag=worst.name)
+    if rule == Rule.NO_TARGET and prepared.study.horizon:
+        return _("Most have no measurement that far ahead: shorten the horizon.")
+    if rule == Rule.AVERAGED:
+        return _("Take means of fewer rows, or export a longer period.")
+    if rule in (Rule.NO_TIME, Rule.REPEATED, Rule.NO_TARGET):
+        return _("Most went as “{rule}”: export a longer period.").format(rule=rule.label)
+    return _("Most went as “{rule}”: relax that rule or export a longer period.").format(
+        rule=rule.label
+    )
+
+
+def _check_study(study: Study) -> None:
+    if not study.inputs and not study.horizon:
+        raise InputError(
+            _("No input is left to predict from. Choose at least one tag that varies.")
+        )
+    if both := set(study.inputs) & set(study.targets):
+        raise InputError(_("“{tag}” cannot be both a target and an input.").format(tag=min(both)))
+    if study.split.order == "shuffled" and study.recipe.mean_rows > 1:
+        raise InputError(
+            _("Independent samples cannot be resampled to means. Split in time order.")
+        )
+    if study.split.order == "shuffled" and study.horizon:
+        raise InputError(_("Independent samples have no future to forecast. Split in time order."))
+    for limit in study.recipe.limits + study.recipe.running:
+        if limit.low is not None and limit.high is not None and limit.low > limit.high:
+            raise InputError(
+                _("The low limit of “{tag}” is above its high limit.").format(tag=limit.tag)
+            )
+
+
+def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
+    step = sampling_step(table)
+    training = arrange(table, step)[0][part == Part.TRAINING]
+    inputs = study.inputs + (study.targets if study.horizon else ())
+    return Cleaner(
+        inputs=tuple(Tag.learn(table, name, training) for name in inputs),
+        targets=tuple(Tag.learn(table, name, training) for name in study.targets),
+        conditions=tuple(Tag.learn(table, rule.tag, training) for rule in study.recipe.running),
+        recipe=study.recipe,
+        step=step,
+        horizon=study.horizon,
+        independent=study.split.order == "shuffled",
+    )
+
+
+def _repeated(screened: Screened) -> Mask:
+    """Rows with the time and values of an earlier one, as where two exports overlap."""
+    clock = screened.timeline.clock
+    tied = clock[1:] == clock[:-1]
+    shared = np.append(tied, False) | np.append(False, tied)
+    repeated = np.zeros(len(clock), dtype=bool)
+    if tied.any():
+        candidates = np.column_stack([clock[shared], screened.values[shared]])
+        repeated[shared] = pd.DataFrame(candidates).duplicated()
+    return repeated

@@ -1,0 +1,174 @@
+"""The engineer's cleaning choices, and the rules that can touch a value or a row."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.base.language import N_, _
+from engine.base.schema import Floats, Frozen, Mask
+from engine.study.detectors import FROZEN_ROWS, SPIKE_THRESHOLD, STEADY_THRESHOLD
+
+
+class Rule(IntEnum):
+    """Why a value or row was set aside. A row is counted under the first rule that removes it."""
+
+    KEPT = 0
+    NO_TIME = 1
+    REPEATED = 2
+    EXCLUDED = 3
+    STOPPED = 4
+    LIMITS = 5
+    FROZEN = 6
+    SPIKE = 7
+    SIGMA = 8
+    MISSING = 9
+    NO_TARGET = 10
+    UNSTEADY = 11
+    AVERAGED = 12
+
+    @property
+    def label(self) -> str:
+        return {
+            Rule.KEPT: _("Kept"),
+            Rule.NO_TIME: _("No readable time"),
+            Rule.REPEATED: _("Repeated row"),
+            Rule.EXCLUDED: _("Excluded period"),
+            Rule.STOPPED: _("Not running"),
+            Rule.LIMITS: _("Outside engineering limits"),
+            Rule.FROZEN: _("Frozen signal"),
+            Rule.SPIKE: _("Spike"),
+            Rule.SIGMA: _("Beyond 3 sigma"),
+            Rule.MISSING: _("Input missing"),
+            Rule.NO_TARGET: _("Target not measured"),
+            Rule.UNSTEADY: _("Not steady"),
+            Rule.AVERAGED: _("Merged into a mean"),
+        }[self]
+
+
+class Range(Frozen):
+    """The values that a tag may take: numbers between two ends, or some of its text states."""
+
+    tag: str
+    low: float | None = None
+    high: float | None = None
+    states: tuple[str, ...] = ()
+
+    def excludes(self, numbers: Floats) -> Mask:
+        low = -np.inf if self.low is None else self.low
+        high = np.inf if self.high is None else self.high
+        return (numbers < low) | (numbers > high)
+
+    def __str__(self) -> str:
+        if self.states:
+            return f"“{self.tag}” = {' / '.join(self.states)}"
+        ends = (("≥", self.low), ("≤", self.high))
+        return f"“{self.tag}” " + ", ".join(
+            f"{sign} {end:g}" for sign, end in ends if end is not None
+        )
+
+
+class Period(Frozen):
+    """Both ends included: milliseconds since 1970, or row numbers from 1 if there is no time."""
+
+    start: float
+    end: float
+
+
+class Recipe(Frozen):
+    """Gaps, limits, the running condition and means apply to every row, a shift's too.
+
+    The statistical rules (frozen, spikes, sigma, steady) never see a test row or a shift.
+    """
+
+    running: tuple[Range, ...] = ()
+    limits: tuple[Range, ...] = ()
+    excluded: tuple[Period, ...] = ()
+    fill: Literal["hold", "interpolate", "drop"] = Field(
+        "hold",
+        title=N_("Missing input values"),
+        description=N_(
+            "Hold repeats the last good value. Interpolate draws a line across gaps in training "
+            "rows, and holds elsewhere, because a prediction may not use a later row. Drop leaves "
+            "the row out. Targets are never filled."
+        ),
+    )
+    fill_rows: int = Field(
+        5,
+        ge=1,
+        le=10_000,
+        title=N_("Longest gap to fill, in rows"),
+        description=N_("Rows further into a gap are left out."),
+    )
+    mean_rows: int = Field(
+        1,
+        ge=1,
+        le=10_000,
+        title=N_("Resample to means of this many rows"),
+        description=N_("Means calm noisy tags. 1 keeps the rows as they are."),
+    )
+    frozen: bool = Field(
+        False,
+        title=N_("Remove frozen signals"),
+        description=N_("A tag that normally moves but repeats one value. Set-points are spared."),
+    )
+    frozen_rows: int = Field(
+        FROZEN_ROWS,
+        ge=3,
+        le=100_000,
+        title=N_("Frozen after this many rows"),
+        description=N_("The shortest run of one value that can count as frozen."),
+    )
+    spikes: bool = Field(
+        False,
+        title=N_("Remove spikes"),
+        description=N_("Lone values far from their neighbours (Hampel filter)."),
+    )
+    spike_threshold: float = Field(
+        SPIKE_THRESHOLD,
+        ge=2,
+        le=1000,
+        title=N_("Spike size"),
+        description=N_("In multiples of the tag's local scatter. Lower removes more."),
+    )
+    sigma: bool = Field(
+        False,
+        title=N_("Apply the 3-sigma rule"),
+        description=N_(
+            "Removes rows more than three standard deviations from a tag's training mean. "
+            "It can also remove real low-load operation and real peaks."
+        ),
+    )
+    steady: bool = Field(
+        False,
+        title=N_("Keep steady operation only"),
+        description=N_("Leaves out rows where a target is on the move (Cao-Rhinehart test)."),
+    )
+    steady_threshold: float = Field(
+        STEADY_THRESHOLD,
+        ge=1,
+        le=1000,
+        title=N_("Steadiness limit"),
+        description=N_("Near 1 is pure noise. Lower removes more."),
+    )
+
+    def sentences(self, independent: bool) -> Iterator[str]:
+        """The recipe in words. Rules that need neighbours do not act on independent samples."""
+        if self.running:
+            yield _("Running means {}.").format("; ".join(map(str, self.running)))
+        if self.limits:
+            yield _("Limits: {}.").format("; ".join(map(str, self.limits)))
+        if self.excluded:
+            yield _("Periods excluded: {}.").format(len(self.excluded))
+        if independent or self.fill == "drop":
+            yield _("Rows with a missing input are left out.")
+        else:
+            yield _("Gaps of up to {} rows are filled.").format(self.fill_rows)
+        if self.mean_rows > 1:
+            yield _("Each value is the mean of the last {} rows.").format(self.mean_rows)
+        rules = {Rule.FROZEN: self.frozen, Rule.SPIKE: self.spikes, Rule.UNSTEADY: self.steady}
+        rules = ({} if independent else rules) | {Rule.SIGMA: self.sigma}
+        if labels := [rule.label.lower() for rule, used in rules.items() if used]:
+            yield _("Removed from all but the test rows: {}.").format(", ".join(labels))

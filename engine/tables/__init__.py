@@ -1,1 +1,0 @@
-"""A table of tags, and a study applied to it."""

@@ -1,0 +1,53 @@
+"""The models that any other has to beat."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.model.predictors.layered import LinearPredictor
+from engine.networks.ridge import mean_products, ridge
+from engine.networks.sample import Rows, Scaling
+from engine.training.fitting import Report, Trace
+from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods.monitor import Monitor
+
+
+class Mean(StaticMethod):
+    dynamics: bool = False
+
+    def fit(
+        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
+    ) -> StaticFit:
+        slopes = np.zeros((train.y.shape[1], train.x.shape[1]))
+        predictor = LinearPredictor(slopes=slopes, intercepts=train.y.mean(axis=0))
+        return StaticFit(predictor, Trace(curve=Monitor(report).finish()))
+
+
+class Persistence(StaticMethod):
+    """For forecasts, where the targets' present values are the last inputs."""
+
+    dynamics: bool = False
+
+    def fit(
+        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
+    ) -> StaticFit:
+        targets = train.y.shape[1]
+        slopes = np.eye(train.x.shape[1])[-targets:]
+        return StaticFit(LinearPredictor(slopes=slopes, intercepts=np.zeros(targets)), Trace())
+
+
+class Linear(StaticMethod):
+    def fit(
+        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
+    ) -> StaticFit:
+        monitor = Monitor(report)
+        return StaticFit(fit_line(train, validation, monitor.pulse), Trace(curve=monitor.finish()))
+
+
+def fit_line(train: Rows, validation: Rows, pulse: Callable[[], None]) -> LinearPredictor:
+    scaling = Scaling(train)
+    fitted, held_out = (
+        mean_products(scaling.sample(rows, pulse), lambda x: x, 1 + rows.x.shape[1])
+        for rows in (train, validation)
+    )
+    return LinearPredictor.unscaled(ridge(fitted, held_out, *train.y.shape), scaling)

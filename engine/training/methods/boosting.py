@@ -1,0 +1,137 @@
+"""Gradient-boosted trees, grown by LightGBM."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import Field
+
+from engine.base.errors import InputError
+from engine.base.language import N_, _
+from engine.base.schema import Floats
+from engine.model.predictors.trees import TreePredictor
+from engine.networks.sample import Rows
+from engine.optimisers.curve import Point
+from engine.training.fitting import Report, Trace
+from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods.monitor import Monitor
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+_PATIENCE = 50
+_USUAL_ROWS = 50_000
+_MOST_LEAVES = 1_000_000
+
+
+class Boosting(StaticMethod):
+    trees: int = Field(
+        1000,
+        ge=1,
+        le=10_000,
+        title=N_("Most trees"),
+        description=N_("Fewer are kept if the validation error stops falling."),
+    )
+    leaves: int = Field(
+        31,
+        ge=2,
+        le=255,
+        title=N_("Leaves per tree"),
+        description=N_("More leaves follow finer detail, and overfit sooner."),
+    )
+
+    def fit(
+        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
+    ) -> StaticFit:
+        if self.trees * self.leaves > _MOST_LEAVES:
+            raise InputError(
+                _(
+                    "{trees:,} trees of {leaves} leaves would make too large a model. "
+                    "Ask for at most {most:,} trees, or for fewer leaves."
+                ).format(trees=self.trees, leaves=self.leaves, most=_MOST_LEAVES // self.leaves)
+            )
+        import lightgbm
+
+        monitor, centres = Monitor(report), train.y.mean(axis=0)
+        spread = train.y[:, 0].std() or 1
+        boosters: list[Booster] = []
+
+        def watch(state: Any) -> None:
+            point = None
+            if not boosters:  # The curve follows the first target.
+                errors = (result.metric_value / spread for result in state.evaluation_result_list)
+                point = Point("refine", *errors)
+            monitor.advance(
+                (len(boosters) + state.iteration / self.trees) / train.y.shape[1], point
+            )
+
+        # LightGBM holds targets in single precision, which one far from zero would not survive.
+        for y, held_out in zip((train.y - centres).T, (validation.y - centres).T, strict=True):
+            stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
+            boosters.append(self.grow(train.x, y, rng, (validation.x, held_out), [watch, stop]))
+        stop_reason = N_("The trees up to the best validation error were kept.")
+        return StaticFit(
+            as_predictor(boosters, centres), Trace(curve=monitor.finish(), stop=stop_reason)
+        )
+
+    def grow(
+        self,
+        x: Floats,
+        y: Floats,
+        rng: np.random.Generator,
+        validation: tuple[Floats, Floats] | None = None,
+        callbacks: list[Callable[..., Any]] | None = None,
+    ) -> "Booster":
+        import lightgbm
+
+        settings = {
+            "metric": "rmse",
+            # More rows would otherwise call for more trees, each of which also takes longer.
+            "learning_rate": float(np.clip(0.04 * (len(y) / _USUAL_ROWS) ** 0.6, 0.04, 0.2)),
+            "num_leaves": self.leaves,
+            "min_data_in_leaf": int(np.clip(len(y) // 4, 1, 5)),
+            # LightGBM draws from the inputs that vary, and from three or fewer it draws unevenly.
+            "feature_fraction": 0.7 if np.count_nonzero(np.ptp(x, axis=0)) > 3 else 1,
+            "max_bin": int(np.clip(4000 / x.shape[1], 31, 1023)),
+            "use_missing": False,
+            "seed": int(rng.integers(2**31)),
+            "force_col_wise": True,
+            "deterministic": True,
+            "num_threads": 1,
+            "verbose": -1,
+        }
+        rows = lightgbm.Dataset(x, y)
+        watched = [rows, rows.create_valid(*validation)] if validation else None
+        return lightgbm.train(settings, rows, self.trees, watched, callbacks=callbacks)
+
+
+def as_predictor(
+    boosters: Sequence["Booster"], centres: Iterable[float] = repeat(0)
+) -> TreePredictor:
+    """One booster and one constant to add per target.
+
+    A booster's text lists each tree's arrays, one `name=values` to a line.
+    """
+    fields = ("split_feature", "threshold", "left_child", "right_child", "leaf_value")
+    roots, targets, trees, nodes, leaves = [], [], [], 0, 0
+    for target, (booster, centre) in enumerate(zip(boosters, centres, strict=False)):
+        for number, text in enumerate(booster.model_to_string().split("\nTree=")[1:]):
+            lines = dict(line.partition("=")[::2] for line in text.split("\n\n")[0].splitlines())
+            columns, thresholds, left, right, values = (
+                np.array(lines[field].split(), float) for field in fields
+            )
+            links, values = np.column_stack([left, right]), values + (0 if number else centre)
+            trees.append((columns, thresholds, links + np.where(links < 0, -leaves, nodes), values))
+            roots.append(nodes if len(links) else ~leaves)
+            targets.append(target)
+            nodes, leaves = nodes + len(links), leaves + len(values)
+    columns, thresholds, links, values = map(np.concatenate, zip(*trees, strict=True))
+    return TreePredictor(
+        roots=np.array(roots),
+        shares=np.eye(len(boosters))[targets],
+        columns=columns.astype(np.int64),
+        thresholds=thresholds,
+        links=links.astype(np.int64),
+        leaves=values,
+    )

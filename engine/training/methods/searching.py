@@ -1,0 +1,152 @@
+"""A search over a network's weights: its box, its budget and its convergence curve."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import NamedTuple
+
+from pydantic import Field, SerializeAsAny
+
+from engine.base.errors import InputError
+from engine.base.language import N_, _
+from engine.base.schema import Floats, Frozen
+from engine.optimisers.curve import Point
+from engine.optimisers.searches.arena import Arena, BoundedObjective, Polish, Search
+from engine.training.methods.network_method import Problem
+
+SEARCHED = N_("The search ran to its end, and its best weights were kept.")
+UNIT_WORK = 16
+"""A hidden unit costs as much as this many weights, in time and in memory."""
+_MOST_NUMBERS = 12_000_000  # a search holds up to a hundred bytes for each
+_MOST_WORK = 5e13  # multiplications
+_MOVE_ROWS = 250  # moving a candidate takes as long as scoring it on so many rows
+
+
+class Judgement(NamedTuple):
+    """A candidate's score in the search, and its mean squared errors."""
+
+    score: float
+    error: float
+    validation_error: float
+
+    @property
+    def point(self) -> Point:
+        return Point("search", math.sqrt(self.error), math.sqrt(self.validation_error))
+
+
+class Landscape(ABC):
+    """What a search's points mean."""
+
+    @property
+    @abstractmethod
+    def bulk(self) -> int:
+        """About how many numbers a candidate holds, and multiplies for each row."""
+
+    @abstractmethod
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]: ...
+
+    @abstractmethod
+    def scores(self, problem: Problem, points: Floats) -> Floats: ...
+
+    @abstractmethod
+    def judge(self, problem: Problem, point: Floats) -> Judgement: ...
+
+    def polish(self, problem: Problem) -> Polish | None:
+        return None
+
+    def bounded(self, problem: Problem) -> BoundedObjective | None:
+        return None
+
+
+class Found(NamedTuple):
+    point: Floats
+    evaluations: int
+
+
+class Searching(Frozen):
+    search: SerializeAsAny[Search]
+    evaluations: int | None = Field(
+        None,
+        ge=100,
+        le=10_000_000,
+        title=N_("Evaluation budget"),
+        description=N_(
+            "End the search after trying this many candidates, whatever the iterations, "
+            "so that searches can be compared at equal cost."
+        ),
+    )
+    weight_limit: float = Field(
+        1,
+        ge=0.1,
+        le=100,
+        title=N_("Weight limit"),
+        description=N_("The search keeps weights between plus and minus this."),
+    )
+    bias_limit: float = Field(
+        1,
+        ge=0.1,
+        le=100,
+        title=N_("Bias limit"),
+        description=N_("The search keeps biases between plus and minus this."),
+    )
+    search_rows: int | None = Field(
+        2000,
+        ge=100,
+        le=2_000_000,
+        title=N_("Rows for the search"),
+        description=N_(
+            "Candidates are compared on this many training rows, drawn at random, and each new "
+            "leader is checked on more of them. Leave empty to compare on every row."
+        ),
+    )
+
+    def run(self, landscape: Landscape, problem: Problem, cost_after: float = 0) -> Found:
+        """Search on a few rows. Each new leader is then judged on more, and the best is kept.
+
+        `cost_after` is the work that follows, in passes of one candidate over the drawn rows.
+        """
+        few = problem.thinned(self.search_rows)
+        judges = max(few, problem.drawn, key=lambda rows: len(rows.train))
+        rows = self._rows_scored(len(few.train), len(judges.train))
+        self._check(landscape, rows)
+        problem.monitor.begin(rows / len(problem.drawn.train), cost_after)
+        arena = Arena(
+            partial(landscape.scores, few),
+            *landscape.box(self.weight_limit, self.bias_limit),
+            problem.rng,
+            self.evaluations,
+            landscape.polish(few),
+            landscape.bounded(few),
+        )
+        best, record, judged_score = arena.best, None, None
+        for _iteration in self.search.steps(arena):
+            if arena.best_score != judged_score:
+                judged_score, judgement = arena.best_score, landscape.judge(judges, arena.best)
+                if record is None or judgement.score < record.score:
+                    best, record = arena.best, judgement
+            problem.monitor.advance(arena.progress, record and record.point)
+        return Found(best, arena.evaluations)
+
+    def _rows_scored(self, compared: int, judged: int) -> float:
+        """A guess, summed over all candidates. About every other iteration brings a new leader."""
+        population = self.search.population
+        evaluations = self.evaluations or 1.5 * population * self.search.iterations
+        return evaluations * (_MOVE_ROWS + compared + 0.5 * judged / population)
+
+    def _check(self, landscape: Landscape, rows: float) -> None:
+        """Settings that are each within their range may still be absurd together."""
+        if (most := _MOST_NUMBERS // landscape.bulk) < self.search.population:
+            raise InputError(
+                _(
+                    "A population of {population:,} networks of this size needs too much memory: "
+                    "at most {most:,} fit. Lower the population or the number of hidden units."
+                ).format(population=self.search.population, most=most)
+            )
+        if (excess := rows * landscape.bulk / _MOST_WORK) > 1:
+            raise InputError(
+                _(
+                    "This search would take hours: it is {excess:,.1f} times the largest allowed. "
+                    "Lower the population, the iterations or evaluation budget, the rows for the "
+                    "search or the number of hidden units."
+                ).format(excess=max(excess, 1.1))
+            )

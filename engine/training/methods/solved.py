@@ -1,0 +1,72 @@
+"""FLN and ELM: the hidden layer is random or searched for, and the output weights are solved."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from engine.base.language import N_
+from engine.base.schema import Floats
+from engine.networks.network import Network
+from engine.networks.solved import ExtremeLearning, FastLearning, Solved
+from engine.training.methods.network_method import Hidden, NetworkMethod, Problem, Trained
+from engine.training.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
+
+_NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
+_SOLVED = N_("The output weights were solved in one step.")
+
+
+def solved_bulk(network: Network) -> int:
+    """Solving for the output weights also pairs each hidden unit with every other."""
+    return network.size + network.hidden * (UNIT_WORK + network.hidden)
+
+
+class Tuning(Searching):
+    fitness: Literal["training", "validation"] = Field(
+        "training",
+        title=N_("Rows that score the search"),
+        description=N_(
+            "Candidates are fitted to the training rows and scored on these. "
+            "Choosing validation rows makes the validation error look better than it is."
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class HiddenWeights(Landscape):
+    """A point is a hidden layer, scored with the output weights that suit the training rows."""
+
+    network: Solved
+    by_validation: bool
+
+    @property
+    def bulk(self) -> int:
+        return solved_bulk(self.network)
+
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        return self.network.box(weight_limit, bias_limit)
+
+    def scores(self, problem: Problem, points: Floats) -> Floats:
+        layers, errors = self.network.solve(points, problem.train)
+        return layers.errors(problem.validation) if self.by_validation else errors
+
+    def judge(self, problem: Problem, point: Floats) -> Judgement:
+        error, validation_error = problem.errors(self.network.solve(point[None], problem.train)[0])
+        return Judgement(validation_error if self.by_validation else error, error, validation_error)
+
+
+class SolvedNetwork(NetworkMethod):
+    network: Literal["fln", "elm"]
+    hidden: Hidden = 20
+    tuning: Tuning | None = None
+
+    def learn(self, problem: Problem) -> Trained:
+        hidden = self.hidden or problem.usual_hidden()
+        network = _NETWORKS[self.network](problem.train.inputs, hidden, problem.train.targets)
+        if self.tuning:
+            landscape = HiddenWeights(network, self.tuning.fitness == "validation")
+            (weights, evaluations), stop = self.tuning.run(landscape, problem), SEARCHED
+        else:
+            weights, evaluations, stop = network.start(1, problem.rng)[0], 0, _SOLVED
+        layers = network.solve_with_care(weights, problem.train, problem.validation)
+        return Trained(layers, evaluations, stop)

@@ -1,0 +1,1 @@
+"""The administrator's use cases: accounts, the audit trail and the disk."""

@@ -1,1 +1,0 @@
-"""Training in the background, on this machine's cores or on a cluster."""

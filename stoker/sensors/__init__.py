@@ -1,0 +1,1 @@
+"""The control room's use cases: sensors, their shifts, health and retraining."""

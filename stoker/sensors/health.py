@@ -1,0 +1,90 @@
+"""A sensor's health, from the shifts that its present model has predicted."""
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis.health import Health, HealthState, assess
+from engine.base.language import _
+from engine.data.rows import identities
+from engine.model.result import Prediction
+from engine.model.trust import Status
+from stoker.sensors.versions import model_of
+from stoker.server.workspace import Workspace
+from store.sensors import SensorRecord
+from store.shifts import ShiftRecord, list_shifts
+
+_MOST_SHIFTS = 60
+
+
+def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
+    """One for each target; none until a row has been predicted."""
+    records = list_shifts(workspace.database, sensor.id)
+    records = [one for one in records if one.version_id in sensor.same_model][:_MOST_SHIFTS]
+    if not records:
+        return []
+    uploads = sorted(records, key=lambda record: record.id)
+    rows = pd.concat([_rows(one, workspace.library.prediction(one)) for one in uploads])
+    # A row that came twice counts once, in its first shift and with its newest measurement.
+    merged = rows.groupby(level=0, sort=False)
+    rows = merged.last().assign(shift=merged["shift"].first())
+    if rows.empty:
+        return []
+    if all(record.start for record in records):
+        rows = rows.sort_values("moment", kind="stable")
+    else:
+        rows["moment"] = np.arange(1, len(rows) + 1)
+    model = model_of(workspace, sensor)
+    return [
+        assess(
+            rows.rename(columns={f"residual {number}": "residual"}), tag, model.usual_error(number)
+        )
+        for number, tag in enumerate(model.cleaner.targets)
+    ]
+
+
+def worst(healths: list[Health]) -> Health | None:
+    return max(
+        healths,
+        key=lambda health: (list(HealthState).index(health.state), health.doubtful),
+        default=None,
+    )
+
+
+def what_to_do(health: Health | None) -> str:
+    if health is None:
+        return _("Predict a shift to see how it is doing.")
+    if health.doubtful:
+        return _("Check the next shifts, and retrain if it lasts.")
+    return {
+        HealthState.HEALTHY: _("Nothing to do."),
+        HealthState.BIASED: _("Have the instruments checked, and retrain if the change is real."),
+        HealthState.RETRAIN: _("Do not rely on it. Ask the engineer to retrain it."),
+    }[health.state]
+
+
+def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
+    """What to say beside its predictions; nothing while it is healthy."""
+    health = worst(health_of(workspace, sensor))
+    if health is None or health.state == HealthState.HEALTHY:
+        return ""
+    return f"{health.state.label}: {health.evidence} {what_to_do(health)}"
+
+
+def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:
+    results, tags = prediction.results, list(prediction.inputs.columns)
+    residuals = {
+        f"residual {number}": (results[f"{number} measured"] - results[f"{number} raw"]).mask(
+            results[f"{number} rejected"] | results["unfamiliar"]
+        )
+        for number in range(len(prediction.model.cleaner.targets))
+    }
+    rows = pd.DataFrame(
+        {
+            "shift": record.id,
+            "moment": prediction.time,
+            "unfamiliar": results["unfamiliar"],
+            **residuals,
+        }
+    )
+    rows.index = identities(prediction.shift, tags)
+    return rows[~prediction.rows(Status.NO_PREDICTION)]

@@ -1,0 +1,116 @@
+"""Putting models in service, setting them up, and taking them out."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from engine.analysis.setup import Setup
+from engine.base.errors import InputError
+from engine.base.language import N_, _
+from engine.data.table import Source
+from engine.model.model import Model
+from engine.model.model_file import load_model
+from stoker.access.names import checked_name
+from stoker.access.people import Person, Role
+from stoker.server.library import DamagedModelError
+from stoker.server.workspace import Workspace
+from store.audit import record
+from store.preferences import SHIFT_HOURS, save_preference
+from store.runs import load_model_file
+from store.sensors import (
+    SensorRecord,
+    VersionRecord,
+    add_version,
+    list_sensors,
+    load_version_file,
+    mark_retired,
+    sensor_named,
+    update_setup,
+)
+
+
+def find_sensor(workspace: Workspace, name: str, retired_too: bool = False) -> SensorRecord | None:
+    sensors = list_sensors(workspace.database, retired_too)
+    return next((sensor for sensor in sensors if sensor.name.lower() == name.lower()), None)
+
+
+def model_of(workspace: Workspace, sensor: SensorRecord) -> Model:
+    """With the units that the engineer has added."""
+    return workspace.library.version(sensor.version.id).with_units(sensor.setup.units)
+
+
+def sort_out(
+    workspace: Workspace, sensors: Sequence[SensorRecord]
+) -> tuple[list[SensorRecord], list[SensorRecord]]:
+    """The sound and the damaged, so that one bad model does not stop all the others."""
+    sound, damaged = [], []
+    for sensor in sensors:
+        try:
+            workspace.library.version(sensor.version.id)
+            sound.append(sensor)
+        except DamagedModelError:
+            damaged.append(sensor)
+    return sound, damaged
+
+
+def promote_run(workspace: Workspace, run_id: int, person: Person, name: str, why: str) -> int:
+    file = Source(f"#{run_id}", load_model_file(workspace.database, run_id))
+    return promote(workspace, file, run_id, person, name, why)
+
+
+def roll_back(
+    workspace: Workspace, person: Person, sensor: SensorRecord, version: VersionRecord
+) -> None:
+    file = Source(sensor.name, load_version_file(workspace.database, version.id))
+    why = _("Rolled back to version {number}.").format(number=sensor.versions.index(version) + 1)
+    promote(workspace, file, version.run_id, person, sensor.name, why)
+
+
+def promote(
+    workspace: Workspace, file: Source, run_id: int | None, person: Person, name: str, why: str
+) -> int:
+    """The file becomes the newest version of the sensor of that name, whose id is returned."""
+    person.require(Role.ENGINEER)
+    model, name, why = load_model(file), checked_name(name), why.strip()
+    with workspace.database.transaction() as transaction:
+        if sensor := find_sensor(workspace, name, retired_too=True):
+            with suppress(DamagedModelError):
+                _check_same_quantity(
+                    sensor.name, workspace.library.version(sensor.version.id), model
+                )
+        sensor_id, method = sensor_named(transaction, name), model.provenance.method
+        added = add_version(transaction, sensor_id, run_id, method, person.name, why, file.content)
+        if added or (sensor and sensor.retired):
+            subject = " · ".join(filter(None, (name, method, why or file.name)))
+            record(transaction, person.name, N_("Put a model in service"), subject)
+    return sensor_id
+
+
+def retire(workspace: Workspace, person: Person, sensor: SensorRecord) -> None:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as transaction:
+        mark_retired(transaction, sensor.id)
+        record(transaction, person.name, N_("Took a sensor out of service"), sensor.name)
+
+
+def save_setup(workspace: Workspace, person: Person, seen: SensorRecord, setup: Setup) -> None:
+    """Refused if the sensor's set-up is no longer as this person saw it."""
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as transaction:
+        update_setup(transaction, seen, setup.checked())
+        record(transaction, person.name, N_("Changed a sensor's set-up"), seen.name)
+
+
+def save_shift_hours(workspace: Workspace, person: Person, hours: list[int]) -> None:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as transaction:
+        save_preference(transaction, SHIFT_HOURS, sorted(hours))
+
+
+def _check_same_quantity(name: str, old: Model, new: Model) -> None:
+    """Its alarm limits and past shifts would be wrong for another."""
+    if old.cleaner.targets != new.cleaner.targets or old.cleaner.horizon != new.cleaner.horizon:
+        raise InputError(
+            _(
+                "“{sensor}” predicts {targets}, and this model does not. Give it another name."
+            ).format(sensor=name, targets=", ".join(tag.label for tag in old.cleaner.targets))
+        )

@@ -1,0 +1,1 @@
+"""What a running server holds: its settings, stored objects, job queue and backups."""

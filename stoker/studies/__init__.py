@@ -1,0 +1,1 @@
+"""The engineer's use cases: studies, their leaderboards and their runs."""

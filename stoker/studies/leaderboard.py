@@ -1,0 +1,130 @@
+"""A study's runs side by side. Validation rows set the order and the verdicts."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from engine.analysis.comparison import too_close_to_call
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.data.split import Part
+from stoker.reports.summaries import describe_settings, metric_titles
+from stoker.training.plans import BASELINES, LINEAR, MEAN, PERSISTENCE
+from store.database import Database
+from store.runs import RunRecord, load_losses, mean_scores, ranked_runs
+from store.studies import list_studies
+
+MOST_LISTED = 30
+MOST_DRAWN = 10
+
+
+def shortlist(
+    runs: Sequence[RunRecord], most: int = MOST_LISTED, linked: str | None = None
+) -> list[RunRecord]:
+    """The best of the ranked runs, the baselines, and the run that a link names."""
+    methods = {plan.method for plan in BASELINES}
+    return [
+        run
+        for rank, run in enumerate(runs)
+        if rank < most
+        or str(run.id) == linked
+        or (run.plan.method in methods and run.plan in BASELINES)
+    ]
+
+
+def verdicts(database: Database, runs: Sequence[RunRecord]) -> dict[int, str]:
+    """A few words on each of a study's ranked runs, or of their shortlist."""
+    baselines = {run.plan.method: run for run in runs if run.plan in BASELINES}
+    tied = _tied(database, runs[0], runs[1:])
+
+    def verdict(run: RunRecord) -> str:
+        unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
+        if run.plan not in BASELINES and {MEAN.method, LINEAR.method} <= set(unbeaten):
+            return _("Beats neither baseline")
+        if run.error == runs[0].error:
+            return _("Best")
+        if run.id in tied:
+            return _("Too close to call")
+        if run.plan in BASELINES:
+            return _("Baseline")
+        if PERSISTENCE.method in unbeaten:
+            return _("Worse than persistence")
+        return _("Worse than linear") if LINEAR.method in unbeaten else _("Behind the best")
+
+    return {run.id: verdict(run) for run in runs}
+
+
+def _tied(database: Database, best: RunRecord, others: Sequence[RunRecord]) -> set[int]:
+    losses = load_losses(database, [run.id for run in (best, *others)])
+    return {run.id for run in others if too_close_to_call(losses[run.id], losses[best.id])}
+
+
+def standings(
+    database: Database, study_id: int, runs: Sequence[RunRecord], target: str
+) -> pd.DataFrame:
+    """One row per run, indexed by its id; metrics are named like `test_rmse`."""
+    table = pd.DataFrame(
+        {
+            "run": [run.name for run in runs],
+            "verdict": list(verdicts(database, runs).values()),
+            "seeds": [run.plan.repeats for run in runs],
+            "hidden": pd.array([run.hidden for run in runs], dtype="Int64"),
+            "evaluations": pd.array([run.evaluations or None for run in runs], dtype="Int64"),
+            "seconds": [run.seconds for run in runs],
+            "settings": [describe_settings(run.plan.settings) for run in runs],
+        },
+        index=[run.id for run in runs],
+    )
+    return table.join(mean_scores(database, study_id, target))
+
+
+def column_titles(unit: str) -> dict[str, str]:
+    """Every column of the standings, in the order shown."""
+    parts = (Part.VALIDATION, Part.TEST, Part.TRAINING)
+    metrics = metric_titles(unit)
+    metrics = {"rmse": metrics["rmse"], "spread": titled(_("RMSE spread"), unit)} | metrics
+    return {
+        "run": _("Run"),
+        "verdict": _("Verdict"),
+        **{
+            f"{part.key}_{metric}": _("{part} {metric}").format(part=part.label, metric=title)
+            for part in parts
+            for metric, title in metrics.items()
+        },
+        "seeds": _("Seeds"),
+        "hidden": _("Hidden units"),
+        "evaluations": _("Evaluations"),
+        "seconds": _("Seconds per seed"),
+        "settings": _("Changed settings"),
+    }
+
+
+def headline(database: Database, runs: Sequence[RunRecord]) -> str:
+    """Who leads, and whether that was worth more than a straight line."""
+    best = runs[0]
+    linear = next((run for run in runs if run.plan == LINEAR), None)
+    if best.plan in BASELINES or linear is None:
+        return _("The baseline {run} leads: no other method has beaten it yet.").format(
+            run=best.name
+        )
+    if _tied(database, best, [linear]):
+        sentence = _(
+            "{run} leads, with {gain:.0%} less validation error than the linear model. "
+            "The validation rows are too few or too alike to prove that lead."
+        )
+    else:
+        sentence = _("{run} leads, with {gain:.0%} less validation error than the linear model.")
+    return sentence.format(run=best.name, gain=1 - best.error / linear.error)
+
+
+def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
+    """The run that a link names, and the best of each study that has more than baselines."""
+    offered = {}
+    for record in list_studies(database):
+        runs = ranked_runs(database, record.id)
+        best = runs[:1] if any(run.plan not in BASELINES for run in runs) else []
+        for run in runs:
+            if str(run.id) == linked or run in best:
+                kind = " · " + _("Forecast") if record.study.horizon else ""
+                offered[run.id] = f"{record.name} · {run.name}{kind}"
+    return offered

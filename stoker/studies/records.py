@@ -1,0 +1,42 @@
+"""Starting a study, and changing it."""
+
+from collections.abc import Sequence
+
+from engine.base.language import N_
+from engine.data.table import Source, Table
+from engine.study.definition import Study
+from stoker.access.people import Person, Role
+from stoker.server.workspace import Workspace
+from store.audit import record
+from store.datasets import add_dataset
+from store.studies import StudyRecord, add_study, ensure_study, update_study
+
+
+def start_study(
+    workspace: Workspace,
+    person: Person,
+    sources: Sequence[Source],
+    table: Table,
+    study: Study,
+    reuse: bool = False,
+) -> int:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as transaction:
+        files = ", ".join(source.name for source in sources)
+        record(transaction, person.name, N_("Uploaded history"), files)
+        add = ensure_study if reuse else add_study
+        return add(transaction, add_dataset(transaction, sources, table), study)
+
+
+def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study: Study) -> int:
+    person.require(Role.ENGINEER)
+    with workspace.database.transaction() as transaction:
+        return add_study(transaction, dataset_id, study)
+
+
+def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
+    """Refused if the study is no longer as this person saw it."""
+    person.require(Role.ENGINEER)
+    workspace.library.prepared(seen.dataset_id, study)  # What cannot be applied is not saved.
+    with workspace.database.transaction() as transaction:
+        update_study(transaction, seen, study)

@@ -1,0 +1,1 @@
+"""The one way to train a model, for the pages, the command line and Python."""

@@ -1,1 +1,0 @@
-"""Looking after the disk: backups, its use, and deleting."""

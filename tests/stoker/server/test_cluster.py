@@ -1,0 +1,68 @@
+import os
+
+import psutil
+import pytest
+from plants import quick
+from workspaces import ENGINEER, finish, opened, start, wait_until
+
+from stoker.training.plans import make_plan
+from store.jobs import JobState
+from store.runs import load_model_file
+
+distributed = pytest.importorskip("distributed")
+SLOW = make_plan("degwo-bp", {"iterations": 800}, repeats=6)
+LONG = SLOW.model_copy(update={"repeats": 100})
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def remote(cluster, tmp_path_factory):
+    with opened(tmp_path_factory.mktemp("remote"), scheduler=cluster.scheduler.address) as remote:
+        yield remote
+
+
+def models(workspace, study_id):
+    jobs = finish(workspace, study_id)
+    assert [(job.state, job.message) for job in jobs] == [(JobState.DONE, "")] * len(jobs)
+    return [load_model_file(workspace.database, job.id) for job in jobs]
+
+
+def test_the_same_models_come_from_a_cluster_that_loses_a_worker(cluster, remote, workspace):
+    plans = [SLOW, make_plan("auto", quick("auto"), refit=True)]
+    workers = cluster.run(os.getpid)
+    job = remote.jobs.submit(ENGINEER, start(remote), plans)[2]
+    wait_until(lambda: 0 < remote.jobs.progress(job.id).share < 0.6)
+    busy = next(address for address, tasks in cluster.processing().items() if tasks)
+    psutil.Process(workers[busy]).kill()
+    there = models(remote, job.study_id)
+    assert there == models(
+        workspace, workspace.jobs.submit(ENGINEER, start(workspace), plans)[0].study_id
+    )
+
+
+def test_a_cancel_clears_the_cluster_of_the_job(cluster, remote):
+    job = remote.jobs.submit(ENGINEER, start(remote), [LONG])[-1]
+    wait_until(lambda: remote.jobs.progress(job.id).share > 0)
+    remote.jobs.cancel(ENGINEER, job.id)
+    wait_until(
+        lambda: not cluster.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+    )
+    assert [one.state for one in finish(remote, job.study_id)][-1] == JobState.CANCELLED
+
+
+def test_a_job_fails_with_a_reason_when_the_scheduler_goes(cluster, remote):
+    job = remote.jobs.submit(ENGINEER, start(remote), [LONG])[-1]
+    wait_until(lambda: remote.jobs.progress(job.id).share > 0)
+    cluster.cluster.close()
+    failed = finish(remote, job.study_id)[-1]
+    assert failed.state == JobState.FAILED and "Dask cluster" in failed.message
