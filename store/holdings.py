@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine.base.errors import InputError
 from engine.base.language import _
 from store.database import Database, Transaction, one_row
+from store.states import drop_states
 
 _SERVING = """
     SELECT name, arg_max_null(run_id, versions.id) AS run_id
@@ -100,12 +101,13 @@ def delete_sensor(transaction: Transaction, sensor_id: int) -> None:
         "DELETE FROM challenges WHERE version_id IN (SELECT id FROM versions WHERE sensor_id = ?)"
     )
     transaction.execute(query, [sensor_id])
-    for table in ("versions", "shifts"):
+    for table in ("versions", "shifts", "states"):
         transaction.execute(f"DELETE FROM {table} WHERE sensor_id = ?", [sensor_id])
 
 
 def delete_shift(transaction: Transaction, shift_id: int) -> None:
-    one_row(transaction, "DELETE FROM shifts WHERE id = ? RETURNING id", shift_id)
+    query = "DELETE FROM shifts WHERE id = ? RETURNING sensor_id, first_time"
+    drop_states(transaction, *one_row(transaction, query, shift_id))
 
 
 def in_service(sensor: str) -> InputError:

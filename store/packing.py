@@ -2,12 +2,14 @@
 
 import io
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.base.schema import Floats, Frozen
 from engine.data.table import ReadOptions, Table
+from engine.model.result import Results
 
 _DESCRIBED = [field.name for field in fields(Table) if field.name not in ("values", "time")]
 
@@ -40,15 +42,11 @@ def pack_table(table: Table) -> bytes:
 
 
 def unpack_table(content: bytes) -> Table:
-    cells = unpack_frame(content)
+    cells = pd.read_parquet(io.BytesIO(content))
     description = _Description.model_validate_json(cells.attrs.pop("table"))
     time = cells.pop("time").rename(description.time_name) if "time" in cells else None
     described = {name: getattr(description, name) for name in _DESCRIBED}
     return Table(cells.set_axis(description.tags, axis=1), time, **described)
-
-
-def unpack_frame(content: bytes) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(content))
 
 
 def pack_array(array: Floats) -> bytes:
@@ -59,3 +57,25 @@ def pack_array(array: Floats) -> bytes:
 
 def unpack_array(content: bytes) -> Floats:
     return np.load(io.BytesIO(content))
+
+
+def pack_results(results: Results) -> bytes:
+    """Parquet, with each target's columns under its number, as in `0 raw`."""
+    columns = {}
+    for name, array in vars(results).items():
+        if array.ndim == 1:
+            columns[name] = array
+        else:
+            columns |= {f"{target} {name}": column for target, column in enumerate(array.T)}
+    return pd.DataFrame(columns).to_parquet()
+
+
+def unpack_results(content: bytes) -> Results:
+    stored = pd.read_parquet(io.BytesIO(content))
+
+    def array(name: str) -> Any:
+        return (
+            stored[name] if name in stored else stored.filter(regex=rf"^\d+ {name}$")
+        ).to_numpy()
+
+    return Results(*(array(field.name) for field in fields(Results)))

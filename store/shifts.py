@@ -8,9 +8,11 @@ import pandas as pd
 
 from engine.base.formatting import period
 from engine.data.table import Table
+from engine.model.result import Results
 from store.database import Database, Transaction, one_row
-from store.packing import pack_table, unpack_frame, unpack_table
+from store.packing import pack_results, pack_table, unpack_results, unpack_table
 from store.sensors import SensorRecord
+from store.states import drop_states
 
 _COLUMNS = "id, sensor_id, version_id, upload, files, first_time, last_time, row_count, created"
 
@@ -39,15 +41,19 @@ def add_shift(
     upload: str,
     files: Sequence[str],
     tags: Table,
-    results: pd.DataFrame,
-) -> None:
-    """The same upload to the same version replaces its earlier result."""
+    results: Results,
+) -> bool:
+    """The same upload to the same version replaces its earlier result. True if it did."""
     one_row(transaction, "SELECT id FROM sensors WHERE id = ?", sensor.id)
     times = pd.Series() if tags.time is None else tags.time.dropna()
     ends = [times.min(), times.max()] if len(times) else [None, None]
-    key, blobs = [sensor.id, sensor.version.id, upload], [pack_table(tags), results.to_parquet()]
-    query = "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? RETURNING id"
-    [(earlier,)] = transaction.execute(query, key).fetchall() or [(None,)]
+    key, blobs = [sensor.id, sensor.version.id, upload], [pack_table(tags), pack_results(results)]
+    query = (
+        "DELETE FROM shifts WHERE sensor_id = ? AND version_id = ? AND upload = ? "
+        "RETURNING id, first_time"
+    )
+    [(earlier, its_start)] = transaction.execute(query, key).fetchall() or [(None, None)]
+    drop_states(transaction, sensor.id, min(filter(None, (its_start, ends[0])), default=None))
     size = sum(map(len, blobs))
     transaction.execute(
         f"INSERT INTO shifts ({_COLUMNS}, tags, results, bytes) "
@@ -63,6 +69,7 @@ def add_shift(
             size,
         ],
     )
+    return earlier is not None
 
 
 def list_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
@@ -74,14 +81,14 @@ def list_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
 def shifts_between(
     database: Database, sensor_id: int, start: datetime, end: datetime
 ) -> list[ShiftRecord]:
-    """Those with a row from `start` to before `end`, in the order of upload."""
+    """Those that reach into the time from `start` to `end`, in the order of upload."""
     query = (
         f"SELECT {_COLUMNS} FROM shifts "
-        "WHERE sensor_id = ? AND last_time >= ? AND first_time < ? ORDER BY created"
+        "WHERE sensor_id = ? AND last_time >= ? AND first_time <= ? ORDER BY created"
     )
     return [ShiftRecord(*row) for row in database.rows(query, sensor_id, start, end)]
 
 
-def load_shift(database: Database, shift_id: int) -> tuple[Table, pd.DataFrame]:
+def load_shift(database: Database, shift_id: int) -> tuple[Table, Results]:
     tags, results = database.row("SELECT tags, results FROM shifts WHERE id = ?", shift_id)
-    return unpack_table(database.files.get(tags)), unpack_frame(database.files.get(results))
+    return unpack_table(database.files.get(tags)), unpack_results(database.files.get(results))

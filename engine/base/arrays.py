@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.base.schema import Floats, Integers, Mask
+from engine.base.schema import Floats, Integers
 
 _TILE_NUMBERS = 2**17  # a tile's intermediate values stay in the processor's cache
 SHORT_TILE = 128  # below this, calls cost more than cache misses
@@ -35,15 +35,6 @@ def in_runs(rows: Integers, most: int) -> Integers:
     length = most // _RUNS
     starts = np.linspace(0, len(rows) - length, _RUNS).astype(int)
     return rows[(starts[:, None] + np.arange(length)).ravel()]
-
-
-def last_known(known: Mask) -> Integers:
-    """For each row, the latest row at or before it that is known; -1 if there is none."""
-    return np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
-
-
-def last_known_before(known: Mask) -> Integers:
-    return np.append(-1, last_known(known)[:-1])
 
 
 def quantiles(values: Floats, *shares: float) -> Floats:

@@ -16,6 +16,7 @@ from pydantic import (
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
 
 
 class Frozen(BaseModel):

@@ -9,7 +9,7 @@ from engine.data.timeline import Timeline
 _SLACK = 0.5
 
 
-def hold(column: Floats, timeline: Timeline, limit: float = np.inf) -> Floats:
+def hold(column: Floats, timeline: Timeline, limit: float) -> Floats:
     """Repeat the last good value for at most `limit` steps."""
     blank, before, _after = _gaps(column)
     age = timeline.clock[blank] - timeline.clock[before]

@@ -13,6 +13,7 @@ from engine.base.schema import Floats, Frozen, Integers
 from engine.data.table import Table
 
 MOST_STATES = 30
+_FEW_ROWS = 100
 
 
 def state_names(column: pd.Series) -> pd.Series:
@@ -66,6 +67,15 @@ class Tag(Frozen):
 
 def encode(tags: Sequence[Tag], values: pd.DataFrame, order: Integers) -> Floats:
     """The tags as one matrix with its rows in `order`, stored by column."""
+    if len(order) <= _FEW_ROWS and not any(tag.states for tag in tags):
+        # pandas takes longer to hand out thirty columns than a model takes to predict a row.
+        cells, places = (
+            values.to_numpy(),
+            {name: at for at, name in enumerate(values.columns.tolist())},
+        )
+        if cells.dtype.kind == "f":
+            cells = cells[order][:, [places[tag.name] for tag in tags]]
+            return np.asfortranarray(np.where(np.isfinite(cells), cells, np.nan), float)
     matrix = np.empty((len(order), sum(tag.width for tag in tags)), order="F")
     start = 0
     for tag in tags:

@@ -23,15 +23,17 @@ class Timeline:
     """Non-decreasing time in the study's sampling steps; the row number if there is no time."""
     segment: Integers
     """Non-decreasing; it rises at every outage."""
+    independent: bool = False
+    """The rows have no order, so that none may learn anything from another."""
 
     @classmethod
-    def of_clock(cls, clock: Floats) -> Self:
-        return cls(clock, np.cumsum(np.diff(clock, prepend=clock[:1]) > OUTAGE_STEPS))
+    def of_clock(cls, clock: Floats, after: float = np.nan) -> Self:
+        """`after` is the clock of the row before these, whose segment is 0."""
+        return cls(clock, np.cumsum(clock - np.append(after, clock[:-1]) > OUTAGE_STEPS))
 
     @classmethod
     def of_samples(cls, count: int) -> Self:
-        """Rows that have nothing to do with one another."""
-        return cls(np.arange(float(count)), np.arange(count))
+        return cls(np.arange(float(count)), np.arange(count), independent=True)
 
     @cached_property
     def linked(self) -> bool:
@@ -42,18 +44,20 @@ class Timeline:
         return len(self.clock)
 
     def __getitem__(self, rows: Mask | Integers | slice) -> Self:
-        return type(self)(self.clock[rows], self.segment[rows])
+        return type(self)(self.clock[rows], self.segment[rows], self.independent)
 
     @cached_property
     def first_row(self) -> Integers:
         """For each row, the row that starts its segment."""
         return np.searchsorted(self.segment, self.segment)
 
-    def cut_before(self, rows: Mask) -> Self:
-        return type(self)(self.clock, self.segment + np.cumsum(rows))
+    @cached_property
+    def starts(self) -> Mask:
+        """The rows that start a segment, other than segment 0."""
+        return self.segment > np.append(0, self.segment[:-1])
 
-    def cut_at_changes(self, state: Mask) -> Self:
-        return self.cut_before(np.diff(state, prepend=state[:1]))
+    def cut_before(self, rows: Mask) -> Self:
+        return type(self)(self.clock, self.segment + np.cumsum(rows), self.independent)
 
 
 def positions(table: Table) -> Floats:
@@ -65,22 +69,15 @@ def positions(table: Table) -> Floats:
 
 
 def sampling_step(table: Table) -> float | None:
+    return None if table.time is None else usual_step(positions(table))
+
+
+def usual_step(position: Floats) -> float | None:
     """The usual seconds between rows, judged on the earlier half, which holds no test row."""
-    if table.time is None:
-        return None
-    moments = np.unique(positions(table))
-    gaps = np.diff(moments[np.isfinite(moments)])
-    return float(np.median(gaps[: len(gaps) // 2 + 1])) / 1000 if len(gaps) else None
+    gaps = gaps_between(position)
+    return float(np.median(gaps[: len(gaps) // 2 + 1])) if len(gaps) else None
 
 
-def arrange(table: Table, step: float | None) -> tuple[Integers, Timeline]:
-    """The file's rows in time order. Rows without a time come last, each on its own."""
-    position = positions(table)
-    order = np.argsort(position, kind="stable")
-    clock = position[order]
-    if table.time is not None:
-        clock = clock / (1000 * (step or sampling_step(table) or 1))
-    timeless = np.isnan(clock)
-    apart = np.cumsum(timeless) * (OUTAGE_STEPS + 1)
-    clock = np.where(timeless, np.nanmax(clock, initial=0) + apart, clock)
-    return order, Timeline.of_clock(clock)
+def gaps_between(position: Floats) -> Floats:
+    """The seconds from each distinct time to the next."""
+    return np.diff(np.unique(position[np.isfinite(position)])) / 1000

@@ -6,7 +6,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from engine.base.arrays import tile_slices
 from engine.base.schema import Floats, Integers
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 
 Steps = Annotated[float, Field(ge=0)]
@@ -24,37 +26,55 @@ class Term(NamedTuple):
     response: Response
 
 
-def smooth(signals: Floats, timeline: Timeline, response_time: float) -> Floats:
+def smooth(signals: Floats, timeline: Timeline, response_time: Floats | float) -> Floats:
     """s[t] = k s[t-1] + (1 - k) x[t], with k = exp(-elapsed / response_time).
 
-    Each segment starts as if its first value had held for ever. The steps may be uneven, so this
-    is solved as a bidiagonal system instead of run as a fixed filter.
+    There is one response time, or one for each signal. Each segment starts as if its first value
+    had held for ever. The steps may be uneven, so this is solved as a bidiagonal system instead of
+    run as a fixed filter. Signals with different response times are laid end to end in one system.
     """
-    if not response_time:
+    times = np.reshape(response_time, (-1, 1))
+    if not times.any():
         return signals
     from scipy.linalg.lapack import dtbtrs
 
-    kept = np.exp(-np.diff(timeline.clock, prepend=timeline.clock[0]) / response_time)
-    kept[timeline.first_row] = 0
-    bands = np.stack([np.ones_like(kept), -np.roll(kept, -1)])
-    return dtbtrs(bands, (1 - kept)[:, None] * signals, uplo="L", diag="U")[0]
+    kept = np.zeros((len(times), len(signals)))
+    kept[:, 1:] = np.exp(-np.diff(timeline.clock) / np.where(times, times, 1)) * (times > 0)
+    kept[:, timeline.starts] = 0
+    bands = np.ones((2, kept.size), order="F")
+    bands[1, :-1] = -kept.ravel()[1:]
+    news = ((1 - kept) * signals.T).reshape(-1, kept.size).T
+    return dtbtrs(bands, news, uplo="L", diag="U")[0].reshape(signals.shape, order="F")
 
 
-def earlier(timeline: Timeline, rows: Integers, dead_time: float) -> Integers:
+def earlier(timeline: Timeline, rows: Integers, dead_time: Floats | float) -> Integers:
     """The rows that were the newest a dead time before these, or else their segments' first."""
-    if not dead_time:
+    if not np.any(dead_time):
         return rows
     moments = timeline.clock[rows] - dead_time + timeline.JITTER
     found = np.searchsorted(timeline.clock, moments, "right") - 1
-    return np.clip(found, timeline.first_row[rows], rows)
+    return np.minimum(np.maximum(found, timeline.first_row[rows]), rows)
 
 
-def apply_terms(terms: Sequence[Term], signals: Floats, timeline: Timeline) -> Floats:
-    rows, applied = np.arange(len(signals)), np.empty((len(signals), len(terms)), order="F")
-    for index, (column, (dead_time, response_time)) in enumerate(terms):
-        smoothed = smooth(signals[:, [column]], timeline, response_time)
-        applied[:, index] = smoothed[earlier(timeline, rows, dead_time), 0]
-    return applied
+def apply_terms(
+    terms: Sequence[Term], signals: Floats, timeline: Timeline, state: State = NO_STATE
+) -> Floats:
+    """One column for each term. The state is the smoothed rows within the longest dead time."""
+    if not terms:
+        return signals[:, :0]
+    dead_times, response_times = np.array([(*term.response,) for term in terms], float).T
+    chosen = np.asfortranarray(signals[:, [term.column for term in terms]])
+    lines, timeline = state.with_tail(chosen, timeline)
+    old, tiles = len(lines) - len(signals), list(tile_slices(len(terms), len(signals), fewest=1))
+    resumed = slice(max(old - 1, 0), None)  # Each filter goes on from its last value.
+    since = timeline[resumed]
+    for tile in tiles:
+        lines[resumed, tile] = smooth(lines[resumed, tile], since, response_times[tile])
+    state.keep_tail(lines, timeline, dead_times.max())
+    rows, columns = np.arange(old, len(lines))[:, None], np.arange(len(terms))
+    for tile in tiles:
+        chosen[:, tile] = lines[earlier(timeline, rows, dead_times[tile]), columns[tile]]
+    return chosen
 
 
 def try_responses(

@@ -1,13 +1,14 @@
 """The inputs' history as columns that a static predictor can use."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 import numpy as np
 
 from engine.base.arrays import tile_slices
 from engine.base.schema import Array, Floats, Frozen, Integers
-from engine.data.gaps import hold
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 from engine.features.filters import Term, apply_terms
 
@@ -16,6 +17,7 @@ View = Literal["inputs", "terms", "both", "products", "refined"]
 third stage's terms, which may be delayed products of inputs.
 """
 FACTOR_INPUTS = 4
+_pairs = cache(np.triu_indices)
 
 
 class Standardiser(Frozen):
@@ -25,12 +27,12 @@ class Standardiser(Frozen):
     gain: Array
     given: tuple[Term, ...]
 
-    def of(self, x: Floats, timeline: Timeline) -> Floats:
-        scores = np.asfortranarray((x - self.centre) * self.gain)
+    def of(self, x: Floats, timeline: Timeline, state: State = NO_STATE) -> Floats:
         # A row with a blank is not predicted, but the filters must run through it.
-        for column in np.flatnonzero(np.isnan(scores).any(axis=0)):
-            scores[:, column] = np.nan_to_num(hold(scores[:, column], timeline))
-        scores[:, [term.column for term in self.given]] = apply_terms(self.given, scores, timeline)
+        scores = state.latest("scores", np.asfortranarray((x - self.centre) * self.gain), timeline)
+        np.copyto(scores, 0, where=np.isnan(scores))
+        given = apply_terms(self.given, scores, timeline, state.part("given"))
+        scores[:, [term.column for term in self.given]] = given
         return scores
 
 
@@ -51,7 +53,7 @@ class Products(Frozen):
 
     def signals(self, scores: Floats, terms: Floats) -> Floats:
         factors = self.factors(scores, terms).clip(*self.limits)
-        left, right = np.triu_indices(factors.shape[1])
+        left, right = _pairs(factors.shape[1])
         return np.column_stack([scores[:, self.inputs], factors[:, left] * factors[:, right]])
 
 
@@ -65,10 +67,12 @@ class Features(Frozen):
     scores: Standardiser
     stages: tuple[Stage, ...]
 
-    def views(self, x: Floats, timeline: Timeline, rows: Integers) -> dict[View, Floats]:
+    def views(
+        self, x: Floats, timeline: Timeline, rows: Integers, state: State = NO_STATE
+    ) -> dict[View, Floats]:
         """At these rows only, though every row before them is their history."""
-        scores = self.scores.of(x, timeline)
-        stages, count = self._terms(scores, timeline), len(self.stages[0].terms)
+        scores = self.scores.of(x, timeline, state)
+        stages, count = self._terms(scores, timeline, state), len(self.stages[0].terms)
         both = np.empty((len(rows), count + scores.shape[1]))
         views: dict[View, Floats] = {"terms": both[:, :count], "inputs": both[:, count:]}
         _gather(next(stages), rows, views["terms"])
@@ -77,10 +81,10 @@ class Features(Frozen):
         views |= {name: terms[rows] for name, terms in zip(later, stages, strict=False)}
         return views | {"both": both}
 
-    def _terms(self, scores: Floats, timeline: Timeline) -> Iterator[Floats]:
+    def _terms(self, scores: Floats, timeline: Timeline, state: State) -> Iterator[Floats]:
         signals = scores
-        for stage in self.stages:
-            yield (terms := apply_terms(stage.terms, signals, timeline))
+        for number, stage in enumerate(self.stages):
+            yield (terms := apply_terms(stage.terms, signals, timeline, state.part(number)))
             if stage.products:
                 signals = stage.products.signals(scores, terms)
 

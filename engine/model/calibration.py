@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.base.arrays import last_known, last_known_before
 from engine.base.schema import Array, Floats, Frozen, Mask
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import OUTAGE_STEPS, Timeline
 from engine.features.regression import independent_count
-from engine.model.residual import ResidualModel
+from engine.model.residual import ResidualModel, Track
 
 COVERAGE = 0.9
 _NORMAL_90 = 1.645
@@ -17,6 +17,8 @@ _ADAPTATION = 0.1
 _MOST_MISS = 25
 _PERSISTENCE = 20
 """A passing error is much the same for many rows, which so count as one piece of evidence."""
+_ROUNDING = 1e-12
+"""Means of the same values may differ by this share."""
 _LONGEST_GAP, _REHEARSED = 100, 4000
 
 
@@ -81,65 +83,70 @@ class Calibration(Frozen):
         track = self.residual.track(estimate, estimate + given, evidence.timeline)
         error = residual - track.correction
         level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(error))
-        scores = np.abs(error) / self._half_width(evidence, track.variance)
+        scores = np.abs(error) / self._half_width(evidence, track)
         return float(np.quantile(scores, min(level, 0.995))) + 1e-9
 
-    def band(self, evidence: Evidence, measured: Floats) -> Band:
+    def band(self, evidence: Evidence, measured: Floats, state: State = NO_STATE) -> Band:
         """A row's own measurement bears only on the rows after it."""
-        timeline = evidence.timeline
-        absurd = self._absurd(measured)
+        timeline, absurd = evidence.timeline, self._absurd(measured)
         # A historian repeats a lab value until the next one: the repeats are no news.
-        stale = np.diff(measured, prepend=np.nan) == 0
+        stale = np.abs(state.changes("measured", measured)) <= _ROUNDING * np.abs(measured)
         # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
         useless = absurd | stale | self._absurd(evidence.estimate)
         measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
         estimate = (evidence.estimate - self.centre) / self.spread
-        cold = np.interp(_age(evidence), np.arange(len(self.cold_start)), self.cold_start, right=0)
+        ages = np.arange(len(self.cold_start))
+        cold = np.interp(_age(evidence, state), ages, self.cold_start, right=0)
         unsettled = np.hypot(cold, evidence.echo) / self.spread
         track = self.residual.track(
-            estimate, measured, timeline, passing=_PERSISTENCE * unsettled**2
+            estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases")
         )
-        settled, extra = self._half_width(evidence, track.variance), _NORMAL_90 * unsettled
+        settled, extra = self._half_width(evidence, track), _NORMAL_90 * unsettled
         misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
-        settled *= np.sqrt(_stretch(misses**2, timeline))
+        settled *= np.sqrt(_stretch(misses**2, timeline, state))
         # Where exports overlap, a row comes twice, and its copy must not learn from the original.
-        original = last_known(~(stale & (np.diff(timeline.clock, prepend=np.nan) == 0)))
+        copies = stale & (state.changes("clock", timeline.clock) == 0)
+        own = np.column_stack([track.correction, settled])
+        first = state.latest("original", np.where(copies[:, None], np.nan, own), timeline)
+        correction, settled = np.where(np.isnan(first + own), own, first).T
         return Band(
             evidence.estimate,
-            evidence.estimate + self.spread * track.correction[original],
-            self.spread * np.hypot(settled[original], extra),
-            unsettled**2 > self.residual.variance(estimate),
+            evidence.estimate + self.spread * correction,
+            self.spread * np.hypot(settled, extra),
+            unsettled**2 > track.prior_variance,
             absurd | track.rejected,
         )
 
     def _absurd(self, values: Floats) -> Mask:
         return (values < self.plausible[0]) | (values > self.plausible[1])
 
-    def _half_width(self, evidence: Evidence, variance: Floats) -> Floats:
+    def _half_width(self, evidence: Evidence, track: Track) -> Floats:
         """Wider where the members differ or the inputs are new."""
-        before = self.residual.variance((evidence.estimate - self.centre) / self.spread)
-        quantile = np.interp(variance / before, [0.5, 1], self.quantiles[::-1])
+        quantile = np.interp(track.variance / track.prior_variance, [0.5, 1], self.quantiles[::-1])
         doubt = 2 + evidence.disagreement / self.usual_disagreement
-        return quantile * np.sqrt(variance * doubt * np.clip(evidence.novelty, 1, _MOST_NOVELTY))
+        return quantile * np.sqrt(track.variance * doubt * evidence.novelty.clip(1, _MOST_NOVELTY))
 
 
-def _age(evidence: Evidence) -> Floats:
+def _age(evidence: Evidence, state: State) -> Floats:
     """Steps since the segment began, or since an input was blank for as long as an outage."""
-    clock, before = evidence.timeline.clock, last_known_before(~np.isnan(evidence.estimate))
-    starts = (before < evidence.timeline.first_row) | (clock - clock[before] > OUTAGE_STEPS)
-    return clock - clock[last_known(starts)]
+    timeline, clock = evidence.timeline, evidence.timeline.clock
+    made = state.latest("made", np.where(np.isnan(evidence.estimate), np.nan, clock), timeline)
+    unbroken = clock - state.previous("made before", made, timeline) <= OUTAGE_STEPS
+    return clock - state.latest("began", np.where(unbroken, np.nan, clock), timeline)
 
 
-def _stretch(misses: Floats, timeline: Timeline) -> Floats:
+def _stretch(misses: Floats, timeline: Timeline, state: State) -> Floats:
     """The factor on each row's variance after recent measurements fell wide.
 
-    It never falls below one: the measurements may be rows that the model was fitted on.
+    `misses` are squared errors over their expected variance. The factor is their running mean, but
+    never below one: the measurements may be rows that the model was fitted on.
     """
-    after, stretch = np.ones(len(misses)), 1.0
-    measured = ~np.isnan(misses)
-    for row, miss in zip(np.flatnonzero(measured).tolist(), misses[measured].tolist(), strict=True):
+    after, stretch = np.full(len(misses), np.nan), float(state.get("stretch", 1))
+    rows = np.flatnonzero(~np.isnan(misses))
+    for row, miss in zip(rows.tolist(), misses[rows].tolist(), strict=True):
         # The cap follows the stretch, so one slip counts little but a lasting change counts fully.
         stretch += _ADAPTATION * (min(miss, _MOST_MISS * stretch) - stretch)
         stretch = after[row] = max(stretch, 1)
-    source = last_known_before(measured)
-    return np.where(source >= timeline.first_row, after[source], 1)
+    state.put("stretch", stretch)
+    after = state.latest("stretch after", after, timeline)
+    return np.fmax(state.previous("stretch before", after, timeline), 1)

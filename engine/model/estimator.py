@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.base.schema import Array, Floats, Frozen, Integers
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 from engine.features.stages import Features, View
 from engine.model.predictors import Predictor
@@ -38,9 +39,12 @@ class Ensemble(Frozen):
     features: Features | None = None
     """None gives the members each row's inputs as they are."""
 
-    def predictions(self, x: Floats, timeline: Timeline, rows: Integers) -> Iterator[Floats]:
+    def predictions(
+        self, x: Floats, timeline: Timeline, rows: Integers, state: State = NO_STATE
+    ) -> Iterator[Floats]:
+        """Each member's, at these rows."""
         if self.features:
-            views = self.features.views(x, timeline, rows)
+            views = self.features.views(x, timeline, rows, state)
         else:
             views = {"inputs": x if len(rows) == len(x) else x[rows]}
         return (member.predictor.predict(views[member.view]) for member in self.members)
@@ -63,21 +67,20 @@ class Estimator(Frozen):
             for term in terms
         )
 
-    def estimate(self, x: Floats, timeline: Timeline) -> Estimate:
+    def estimate(self, x: Floats, timeline: Timeline, state: State = NO_STATE) -> Estimate:
         """NaN in the rows where an input is blank."""
         rows = np.flatnonzero(~np.isnan(x).any(axis=1))
         count = 1 + max(max(ensemble.targets) for ensemble in self.ensembles)
-        weights, means, squares = np.zeros((count, 1)), *np.zeros((2, count, len(rows)))
-        for ensemble in self.ensembles:
-            targets = list(ensemble.targets)
-            for member, prediction in zip(
-                ensemble.members, ensemble.predictions(x, timeline, rows), strict=True
-            ):
-                # Welford's update, which keeps its digits where a target lies far from zero.
-                weights[targets] += member.weight
-                share, apart = member.weight / weights[targets], prediction.T - means[targets]
-                means[targets] += share * apart
-                squares[targets] += member.weight * (1 - share) * apart**2
+        weights, (means, squares) = [0.0] * count, np.zeros((2, count, len(rows)))
+        for number, ensemble in enumerate(self.ensembles):
+            predictions = ensemble.predictions(x, timeline, rows, state.part(number))
+            for member, prediction in zip(ensemble.members, predictions, strict=True):
+                for target, values in zip(ensemble.targets, prediction.T, strict=True):
+                    # Welford's update, which keeps its digits where a target lies far from zero.
+                    weights[target] += member.weight
+                    share, apart = member.weight / weights[target], values - means[target]
+                    means[target] += share * apart
+                    squares[target] += member.weight * (1 - share) * apart**2
         estimate = Estimate.blank((len(x), count))
-        estimate.mean[rows], estimate.disagreement[rows] = means.T, (squares / weights).T
+        estimate.mean[rows], estimate.disagreement[rows] = means.T, squares.T / weights
         return estimate

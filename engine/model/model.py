@@ -7,13 +7,11 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from engine.base.schema import Array, Floats, Frozen
+from engine.base.schema import Frozen
 from engine.data.split import Part, Split
 from engine.data.tags import Tag
 from engine.data.timeline import Timeline
-from engine.model.calibration import Band, Calibration, Evidence
-from engine.model.estimator import Estimator
-from engine.model.familiarity import Familiarity
+from engine.model.calibrated import CalibratedEstimator
 from engine.model.metrics import Metrics, Score
 from engine.reading import Remembered
 from engine.study.cleaner import Cleaner, Signals
@@ -39,44 +37,6 @@ class Provenance(Frozen):
 
     def metrics(self, target: str, part: Part) -> Metrics:
         return {(score.target, score.part): score.metrics for score in self.scores}[target, part]
-
-
-class CalibratedEstimator(Frozen):
-    """From cleaned rows to estimates with their intervals."""
-
-    estimator: Estimator
-    familiarity: Familiarity
-    calibrations: tuple[Calibration, ...]
-    patience: Array
-    """For each input column, the steps without a change after which it looks frozen."""
-
-    def settled(self) -> Self:
-        """For rows that have held for ever, and so lack no history."""
-        warm = [one.model_copy(update={"cold_start": np.zeros(1)}) for one in self.calibrations]
-        return self.model_copy(update={"calibrations": tuple(warm)})
-
-    def bands(self, signals: Signals, measured: Floats) -> tuple[list[Band], Floats]:
-        """Each target's band, and each row's novelty."""
-        estimate = self.estimator.estimate(signals.x, signals.timeline)
-        novelty = self.familiarity.novelty(signals.x)
-        echoes = self._echoes(signals, estimate.mean)
-        columns = (each.T for each in (*estimate, echoes, measured))
-        return [
-            calibration.band(Evidence(mean, disagreement, novelty, signals.timeline, echo), values)
-            for calibration, mean, disagreement, echo, values in zip(
-                self.calibrations, *columns, strict=True
-            )
-        ], novelty
-
-    def _echoes(self, signals: Signals, mean: Floats) -> Floats:
-        """A wild input comes back after its delay, in rows whose own inputs look ordinary."""
-        if self.estimator.remembers:
-            tamed = self.familiarity.tamed(signals.x)
-            wild = (np.abs(tamed - signals.x) > 0).any(axis=1, keepdims=True)
-            if wild.any():
-                calm = self.estimator.estimate(tamed, signals.timeline).mean
-                return np.where(wild, 0, np.abs(mean - calm))
-        return np.zeros_like(mean)
 
 
 class Model(Frozen):

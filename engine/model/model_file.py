@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from engine.base.errors import InputError
 from engine.base.language import _
+from engine.data.state import State
 from engine.data.table import Source, Table
 from engine.model.archive import pack, unpack
 from engine.model.model import Model
-from engine.model.prediction import predict_matched
+from engine.model.prediction import advance
 
 FORMAT = 1
 _MOST_BYTES = 200_000_000
@@ -100,6 +101,8 @@ def _try_out(model: Model) -> None:
     }
     time = pd.Series(pd.date_range("2024", periods=3, freq=pd.Timedelta(seconds=cleaner.step or 1)))
     try:
-        predict_matched(model, Table(pd.DataFrame(typical, range(3)), time.rename("Time"))).frame()
+        advance(model, State(), Table(pd.DataFrame(typical, range(3)), time.rename("Time")))[
+            1
+        ].frame()
     except InputError as error:
         raise ValueError("the trial is refused") from error

@@ -1,103 +1,90 @@
-"""A shift predicted with a model: one row out for each data row in, in the file's order."""
+"""The one path from raw rows to results: a step from (state, rows) to (state, results).
 
-from collections.abc import Mapping
-from dataclasses import replace
+A whole file is one step from an empty state. Cut into pieces, it gives the same results.
+"""
 
 import numpy as np
-import pandas as pd
 
 from engine.base.errors import InputError
 from engine.base.formatting import duration
-from engine.base.language import _, ngettext
-from engine.data.gaps import ahead, hold
-from engine.data.rows import stack
+from engine.base.language import _
+from engine.data.gaps import ahead
+from engine.data.ordering import rows_seen, time_reached
+from engine.data.state import NO_STATE, State
 from engine.data.table import Table
-from engine.data.tags import numbers
-from engine.data.timeline import sampling_step
+from engine.data.timeline import gaps_between, positions
+from engine.model.matching import by_model_names
 from engine.model.model import Model
-from engine.model.result import Prediction
+from engine.model.result import Prediction, Results
 from engine.model.trust import judge
-from engine.reading import match_tags
-from engine.reading.context import listed
 
 _COARSEST = 3.5
 """Of the history's interval. Filters follow the clock, but cannot recover what was not sampled."""
+_FEWEST_GAPS, _NEARLY_ALL = 3, 0.9
 
 
 def predict(model: Model, table: Table) -> Prediction:
-    return predict_matched(model, by_model_names(model, table))
+    return advance(model, State(), by_model_names(model, table))[1]
 
 
-def predict_matched(model: Model, shift: Table, earlier: Table | None = None) -> Prediction:
-    """Both are under the model's names. `earlier` rows give history and lab values, no result."""
+def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction]:
+    """One result for each row, in the shift's order. The shift is under the model's names.
+
+    The state that is given stays as it is. Rows without a time, and rows older than that state,
+    are predicted on their own and leave no trace in the new one.
+    """
+    _check_times(model, state, shift)
+    after, position = state.copy(), positions(shift)
+    timeless, late = np.isnan(position), position < time_reached(state)
+    results = Results.blank(len(shift), len(model.cleaner.targets))
+    for rows, memory, doubt in (
+        (~(timeless | late), NO_STATE if model.cleaner.independent else after, ""),
+        (timeless, NO_STATE, ""),
+        (late, NO_STATE, _("it came after later rows, so it lacks its history")),
+    ):
+        if rows.any():
+            results[rows] = _step(model, memory, shift if rows.all() else shift.take(rows), doubt)
+    return after, Prediction(model, shift, results, rows_seen(state))
+
+
+def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
     cleaner = model.cleaner
-    _check_sampling(model, shift)
-    whole = shift if earlier is None else stack([shift, earlier])
-    screened = cleaner.screen(whole)
-    signals = cleaner.finish(screened.values, screened.timeline)
+    screened = cleaner.screen(shift, state)
+    signals = cleaner.finish(screened, state)
     # A forecast has the measurements among its inputs already, and its outcomes lie ahead.
     usable = np.full_like(signals.y, np.nan) if cleaner.horizon else signals.y
-    bands, novelty = model.calibrated.bands(signals, usable)
-    results, timeline = judge(model, screened, signals, bands, novelty), signals.timeline
-    for number, (tag, band) in enumerate(zip(cleaner.targets, bands, strict=True)):
-        measured = numbers(whole.values[tag.name])[screened.order]
-        last = hold(np.where(band.rejected, np.nan, measured), timeline)
-        if cleaner.horizon:
-            measured = ahead(measured, timeline, cleaner.horizon)
-        else:
-            last = np.where(timeline.first_row < np.arange(len(last)), np.roll(last, 1), np.nan)
-        found = band._asdict() | {"measured": measured, "last_measured": last}
-        results |= {f"{number} {name}": values for name, values in found.items()}
-    back = np.argsort(screened.order)[: len(shift)]
-    return Prediction(model, shift, pd.DataFrame({name: v[back] for name, v in results.items()}))
+    bands, novelty = model.calibrated.bands(signals, usable, state)
+    verdict = judge(model, screened, signals, bands, novelty, state.part("trust"), doubt)
+    raw, corrected, half_width, _warming_up, rejected = (
+        np.array(column).T for column in zip(*bands, strict=True)
+    )
+    measured, timeline = screened.measured, signals.timeline
+    last = state.latest("measured", np.where(rejected, np.nan, measured), timeline)
+    if cleaner.horizon:
+        measured = ahead(measured, timeline, cleaner.horizon)
+    else:
+        last = state.previous("measured before", last, timeline)
+    results = Results(*verdict, raw, corrected, half_width, measured, last, rejected)
+    return results[np.argsort(screened.order)]
 
 
-def find_tags(model: Model, table: Table, aliases: Mapping[str, str]) -> dict[str, str]:
-    """From the model's tags to the table's. An alias counts only where its tag is absent."""
-    cleaner = model.cleaner
-    wanted = {tag.name: tag.unit for tag in (*cleaner.needed, *cleaner.targets)}
-    found = match_tags(table, wanted)
-    renamed = {aliases[name]: name for name in wanted.keys() - found.keys() if name in aliases}
-    by_alias = match_tags(table, {alias: wanted[name] for alias, name in renamed.items()})
-    return found | {renamed[alias]: tag for alias, tag in by_alias.items()}
-
-
-def absent_tags(model: Model, found: Mapping[str, str]) -> list[str]:
-    return [tag.name for tag in model.cleaner.needed if tag.name not in found]
-
-
-def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) -> Table:
-    """The model's tags and no others, spelled as the model spells them."""
-    cleaner, found = model.cleaner, find_tags(model, table, aliases)
-    if absent := [f"“{name}”" for name in absent_tags(model, found)]:
-        raise InputError(
-            ngettext(
-                "The file has no column for {tags}, which this model needs. Export the shift "
-                "again with that tag.",
-                "The file has no columns for {tags}, which this model needs. Export the shift "
-                "again with those tags, or check that it is the right model.",
-                len(absent),
-            ).format(tags=listed(absent))
-        )
-    units = {tag.name: tag.unit for tag in (*cleaner.needed, *cleaner.targets)}
-    values = table.values[list(found.values())].set_axis(list(found), axis=1)
-    return replace(table, values=values.reindex(columns=list(units)), units=units)
-
-
-def _check_sampling(model: Model, shift: Table) -> None:
+def _check_times(model: Model, state: State, shift: Table) -> None:
     """A model with delays counts them in time, so it must be able to tell the shift's."""
-    step = model.cleaner.step
-    if step is None or len(shift) == 1 or not model.calibrated.estimator.remembers:
+    had_times, step = not np.isnan(time_reached(state)), model.cleaner.step
+    if len(shift) and (had_times if shift.time is None else rows_seen(state)):
+        raise InputError(_("Some rows have times and others none. Give a time in all, or in none."))
+    if step is None or not model.calibrated.estimator.remembers:
         return
-    if shift.time is None:
+    if shift.time is None and len(shift) + rows_seen(state) > 1:
         raise InputError(
             _("This model follows delays in time, but the file has no time column. Add one.")
         )
-    # A gap or two may be an outage, and says nothing of the interval.
-    if len(shift) > 3 and (found := sampling_step(shift) or step) > _COARSEST * step:
+    # Some long gaps are outages, and say nothing of the interval.
+    gaps = gaps_between(positions(shift)) if len(shift) > _FEWEST_GAPS else np.empty(0)
+    if len(gaps) >= _FEWEST_GAPS and np.mean(gaps > _COARSEST * step) >= _NEARLY_ALL:
         raise InputError(
             _(
                 "The file has a row every {found}, but this model learned its delays from a row "
                 "every {step}. Export the shift at that interval."
-            ).format(found=duration(found), step=duration(step))
+            ).format(found=duration(float(np.median(gaps))), step=duration(step))
         )

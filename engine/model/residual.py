@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.base.schema import Array, Floats, Frozen, Mask
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 
 # Five biases that fade at different speeds, then two sets that hold only near one level of the
@@ -24,6 +25,9 @@ class Track(NamedTuple):
 
     correction: Floats
     variance: Floats
+    """Of the error that the correction leaves."""
+    prior_variance: Floats
+    """Of the error if nothing had been measured."""
     rejected: Mask
 
 
@@ -68,39 +72,51 @@ class ResidualModel(Frozen):
     def variance(self, estimate: Floats) -> Floats:
         """Of the error, before any measurement."""
         # _loadings(estimate) ** 2 @ variances + noise, without an array of rows by biases.
-        everywhere, brief, lasting = np.split(self.variances, 3)
-        variance = np.full(len(estimate), everywhere.sum() + self.noise)
-        for level, local in zip(_LEVELS, brief + lasting, strict=True):
-            variance += local * np.exp(-((estimate - level) ** 2))
-        return variance
+        everywhere, brief, lasting = self.variances.reshape(3, -1)
+        near = np.exp(-((estimate[:, None] - _LEVELS) ** 2))
+        return everywhere.sum() + self.noise + near @ (brief + lasting)
 
     def track(
-        self, estimate: Floats, measured: Floats, timeline: Timeline, passing: Floats | float = 0
+        self,
+        estimate: Floats,
+        measured: Floats,
+        timeline: Timeline,
+        passing: Floats | float = 0,
+        state: State = NO_STATE,
     ) -> Track:
         """`passing` is the variance of any error that a row has, but that says nothing of a bias.
 
         A wild measurement is rejected, unless the one before it was wild too.
         """
         count, clock, segment = len(estimate), timeline.clock, timeline.segment
-        track = Track(np.zeros(count), self.variance(estimate), np.zeros(count, bool))
-        rows = np.flatnonzero(np.isfinite(measured - estimate))
-        if not len(rows) or not timeline.linked:
+        prior, rows = self.variance(estimate), np.flatnonzero(np.isfinite(measured - estimate))
+        track = Track(np.zeros(count), prior.copy(), prior, np.zeros(count, bool))
+        # The filter as the last measurement of this segment left it, at the time `since`. `known`
+        # is the covariance that measurements have taken away from the prior.
+        since, surprised = float(state.get("since", -np.inf)), bool(state.get("surprised", False))
+        if timeline.independent or (since == -np.inf and not len(rows)):
             return track
-        loads, residuals = _loadings(estimate), (measured - estimate)[rows]
-        unmeasured_variances = (track.variance + passing)[rows]
-        fades = np.exp(-np.diff(clock[rows], prepend=clock[rows[0]])[:, None] / _MEMORIES)
-        fades[1:][np.diff(segment[rows]) > 0] = 0
+        loads, bias = _loadings(estimate), np.zeros(len(_MEMORIES)) + state.get("bias", 0)
+        known = np.zeros((len(bias), len(bias))) + state.get("known", 0)
+
+        def project(ahead: slice) -> None:
+            faded = loads[ahead] * np.exp((since - clock[ahead, None]) / _MEMORIES)
+            track.correction[ahead] = faded @ bias
+            track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
+
         # A measurement speaks for the rows up to the next one, or to the end of its segment.
-        ends = np.minimum(np.append(rows[1:], count), segment.searchsorted(segment[rows], "right"))
-        # `known` is the covariance that measurements have taken away from the prior.
-        bias, known = np.zeros(len(_MEMORIES)), np.zeros((len(_MEMORIES), len(_MEMORIES)))
-        surprised = False
+        segments = np.append(0, segment[rows])
+        ends = np.minimum(np.append(rows, count), segment.searchsorted(segments, "right")).tolist()
+        project(slice(ends[0]))
+        fades = np.exp(-np.diff(np.append(since, clock[rows]))[:, None] / _MEMORIES)
+        fades[np.diff(segments) > 0] = 0
+        residuals, variances = (measured - estimate)[rows], (prior + passing)[rows]
         for row, end, fade, residual, variance in zip(
-            rows.tolist(), ends.tolist(), fades, residuals, unmeasured_variances, strict=True
+            rows.tolist(), ends[1:], fades, residuals, variances, strict=True
         ):
             bias *= fade
             known *= fade[:, None].dot(fade[None])
-            load = loads[row]
+            load, since = loads[row], clock[row]
             pull = known.dot(load)
             correction, explained = load.dot(bias), load.dot(pull)
             track.correction[row] = correction
@@ -115,8 +131,8 @@ class ResidualModel(Frozen):
                 known += gain[:, None].dot(gain[None] * variance)
             surprised = wild
             if row + 1 < end:
-                ahead = slice(row + 1, end)
-                faded = loads[ahead] * np.exp((clock[row] - clock[ahead, None]) / _MEMORIES)
-                track.correction[ahead] = faded @ bias
-                track.variance[ahead] -= (faded @ known * faded).sum(axis=1)
+                project(slice(row + 1, end))
+        state.put("since", since if segments[-1] == segment[-1] else -np.inf)
+        for name, value in (("bias", bias), ("known", known), ("surprised", surprised)):
+            state.put(name, value)
         return track

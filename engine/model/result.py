@@ -9,13 +9,43 @@ import numpy as np
 import pandas as pd
 
 from engine.base.language import _
-from engine.base.schema import Floats, Mask
+from engine.base.schema import Floats, Integers, Mask, Texts
 from engine.data.table import Table
 from engine.data.tags import Tag
 from engine.data.timeline import sampling_step
 from engine.model.metrics import Metrics
 from engine.model.model import Model
 from engine.model.trust import Status
+
+
+@dataclass(frozen=True)
+class Results:
+    """What a step gives for each row. From `raw` on, the arrays are rows by targets."""
+
+    status: Texts
+    reason: Texts
+    unfamiliar: Mask
+    raw: Floats
+    corrected: Floats
+    half_width: Floats
+    measured: Floats
+    last_measured: Floats
+    rejected: Mask
+    """The measurement was implausible, and corrected nothing."""
+
+    @classmethod
+    def blank(cls, rows: int, targets: int) -> Self:
+        (status, reason), numbers = np.empty((2, rows), object), np.empty((5, rows, targets))
+        raw, corrected, half_width, measured, last = numbers
+        unfamiliar, rejected = np.empty(rows, bool), np.empty((rows, targets), bool)
+        return cls(status, reason, unfamiliar, raw, corrected, half_width, measured, last, rejected)
+
+    def __getitem__(self, rows: Mask | Integers | slice) -> Self:
+        return type(self)(*(array[rows] for array in vars(self).values()))
+
+    def __setitem__(self, rows: Mask | Integers | slice, others: "Results") -> None:
+        for name, array in vars(self).items():
+            array[rows] = getattr(others, name)
 
 
 @dataclass(frozen=True)
@@ -84,8 +114,9 @@ class Prediction:
     model: Model
     shift: Table
     """Under the model's names."""
-    results: pd.DataFrame
-    """Row by row: the trust columns, and each target's under its number, as in `0 raw`."""
+    results: Results
+    rows_before: int = 0
+    """Rows without times are numbered on from here."""
 
     @property
     def time(self) -> pd.Series | None:
@@ -97,21 +128,20 @@ class Prediction:
 
     @property
     def status(self) -> pd.Series:
-        return self.results["status"]
+        return pd.Series(self.results.status, dtype="str")
 
     @property
     def reason(self) -> pd.Series:
-        return self.results["reason"]
+        return pd.Series(self.results.reason, dtype="str")
 
     @cached_property
     def estimates(self) -> tuple[TargetResult, ...]:
         return tuple(map(self._estimate, range(len(self.model.cleaner.targets))))
 
     def _estimate(self, target: int) -> TargetResult:
-        raw, corrected, half_width, measured, last_measured = (
-            self.results[f"{target} {name}"].to_numpy()
-            for name in ("raw", "corrected", "half_width", "measured", "last_measured")
-        )
+        results = self.results
+        raw, corrected = results.raw[:, target], results.corrected[:, target]
+        half_width, measured = results.half_width[:, target], results.measured[:, target]
         return TargetResult(
             self.model.cleaner.targets[target],
             predicted=corrected,
@@ -119,12 +149,12 @@ class Prediction:
             low=corrected - half_width,
             high=corrected + half_width,
             measured=None if np.isnan(measured).all() else measured,
-            last_measured=last_measured,
+            last_measured=results.last_measured[:, target],
             forecast=self.model.cleaner.horizon > 0,
         )
 
     def rows(self, status: Status) -> Mask:
-        return (self.status == status.value).to_numpy()
+        return self.results.status == status.value
 
     def count(self, status: Status) -> int:
         return int(self.rows(status).sum())
@@ -133,7 +163,7 @@ class Prediction:
         """The time, or the row number from 1, that each row's prediction is for."""
         cleaner = self.model.cleaner
         if self.time is None:
-            return pd.Series(np.arange(1, len(self.status) + 1) + cleaner.horizon)
+            return pd.Series(self.rows_before + np.arange(1, len(self.shift) + 1) + cleaner.horizon)
         if not cleaner.horizon:
             return self.time
         step = cleaner.step or sampling_step(self.shift) or 0

@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from engine.base.arrays import last_known
 from engine.base.schema import Floats
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 from engine.study.detectors import FROZEN_ROWS
 
 _LONGER_THAN_EVER = 3
 
 
-def stillness(column: Floats, timeline: Timeline) -> Floats:
-    """The steps for which each row's value has been exactly the same."""
-    moved = np.diff(column, prepend=np.nan) != 0
-    return timeline.clock - timeline.clock[np.maximum(last_known(moved), timeline.first_row)]
+def stillness(x: Floats, timeline: Timeline, state: State = NO_STATE) -> Floats:
+    """The steps for which each cell's value has been exactly the same."""
+    clock, still = timeline.clock[:, None], x == state.previous("values", x, timeline)
+    return clock - state.latest("moved", np.where(still, np.nan, clock), timeline)
 
 
 def patience(x: Floats, timeline: Timeline) -> Floats:
     """For each column, the stillness after which it is frozen. Set-points earn a long one."""
-    longest = np.array([stillness(column, timeline).max() for column in x.T])
+    longest = np.array([stillness(column[:, None], timeline).max() for column in x.T])
     return np.maximum(FROZEN_ROWS, _LONGER_THAN_EVER * longest)

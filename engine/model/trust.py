@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.base.formatting import quantity
 from engine.base.language import _
-from engine.base.schema import Floats, Mask
+from engine.base.schema import Floats, Mask, Texts
 from engine.data.split import Part
-from engine.data.tags import Tag
+from engine.data.state import State
+from engine.data.tags import Tag, owners
 from engine.model.calibration import Band
 from engine.model.model import Model
 from engine.model.stillness import stillness
@@ -37,25 +36,35 @@ class Status(StrEnum):
         return dict(zip(Status, (_("OK"), _("Caution"), _("No prediction")), strict=True))[self]
 
 
+_STATUSES = np.array([status.value for status in Status], dtype=object)
 Doubt = tuple[Mask, str]
 
 
 def judge(
-    model: Model, screened: Screened, signals: Signals, bands: Sequence[Band], novelty: Floats
-) -> dict[str, NDArray[Any]]:
-    """For each row in time order: its `status` and `reason`, and whether it is `unfamiliar`."""
+    model: Model,
+    screened: Screened,
+    signals: Signals,
+    bands: Sequence[Band],
+    novelty: Floats,
+    state: State,
+    doubt: str = "",
+) -> tuple[Texts, Texts, Mask]:
+    """For each row in time order: its status, its reason, and whether it is unfamiliar.
+
+    A `doubt` holds for every row.
+    """
     complete = signals.complete
     reasons, counts = np.full(len(complete), "", dtype=object), np.zeros(len(complete), np.int8)
 
     def explain(doubts: Iterable[Doubt], among: Mask) -> Mask:
         doubted = np.zeros(len(complete), bool)
         for rows, reason in doubts:
-            found = np.flatnonzero(rows & among)
-            doubted[found] = True
-            found = found[counts[found] < _MOST_REASONS]
-            reasons[found[counts[found] > 0]] += "; "
-            reasons[found] += reason
-            counts[found] += 1
+            if len(found := (rows & among).nonzero()[0]):
+                doubted[found] = True
+                found = found[counts[found] < _MOST_REASONS]
+                reasons[found[counts[found] > 0]] += "; "
+                reasons[found] += reason
+                counts[found] += 1
         return doubted
 
     conditions = ", ".join(f"“{tag.name}”" for tag in model.cleaner.conditions)
@@ -63,77 +72,83 @@ def judge(
         [(screened.stopped, _("not running, going by {tags}").format(tags=conditions))], ~complete
     )
     explain(_gaps(model, screened, signals), ~screened.stopped)
-    explain(_faults(model, screened), complete)
+    explain(_faults(model, screened, state), complete)
     unfamiliar = explain(_outside(model, signals), complete)
     unfamiliar |= explain(
         _combinations(model, signals, (novelty > STRANGE) & (counts == 0)), complete
     )
+    explain([(complete, doubt)] if doubt else [], complete)
     warming = np.any([band.warming_up for band in bands], axis=0)
     explain([(warming, _("warming up: the model needs good earlier rows"))], complete)
-    explain(_coarse(model, signals), complete)
-    statuses = np.array([status.value for status in Status], dtype=object)
-    status = statuses[np.where(complete, counts > 0, 2)]
+    explain(_coarse(model, signals, state), complete)
+    status = _STATUSES[np.where(complete, counts > 0, 2)]
     # A bad measurement says nothing against its row's prediction, so the status stands.
     for tag, band in zip(model.cleaner.targets, bands, strict=True):
         reason = _("the measured “{tag}” is implausible, so it is ignored")
         explain([(band.rejected, reason.format(tag=tag.name))], complete)
-    return {"status": status, "reason": reasons, "unfamiliar": unfamiliar}
+    return status, reasons, unfamiliar
 
 
-def _inputs(model: Model) -> Iterator[tuple[int, Tag]]:
-    """Each input tag with its first column."""
-    tags = model.cleaner.inputs
-    return zip(accumulate((tag.width for tag in tags), initial=0), tags, strict=False)
+def _inputs(model: Model, cells: Mask) -> Iterator[tuple[int, Tag]]:
+    """Each input tag that has one of these cells, with its first column."""
+    tags, found = model.cleaner.inputs, np.asarray(cells.any(axis=0))
+    if found.any():
+        columns = accumulate((tag.width for tag in tags), initial=0)
+        yield from ((at, tag) for at, tag in zip(columns, tags, strict=False) if found[at])
 
 
 def _gaps(model: Model, screened: Screened, signals: Signals) -> Iterator[Doubt]:
-    for column, tag in _inputs(model):
-        if (unknown := np.isnan(signals.x[:, column])).any():
-            impossible = screened.marks[:, column] == Rule.LIMITS
-            yield unknown & ~impossible, _("“{tag}” is missing").format(tag=tag.name)
-            yield unknown & impossible, _("“{tag}” is outside its limits").format(tag=tag.name)
+    for column, tag in _inputs(model, blank := np.isnan(signals.x)):
+        unknown, impossible = blank[:, column], screened.marks[:, column] == Rule.LIMITS
+        yield unknown & ~impossible, _("“{tag}” is missing").format(tag=tag.name)
+        yield unknown & impossible, _("“{tag}” is outside its limits").format(tag=tag.name)
 
 
-def _faults(model: Model, screened: Screened) -> Iterator[Doubt]:
+def _faults(model: Model, screened: Screened, state: State) -> Iterator[Doubt]:
     yield screened.timeless, _("the time cannot be read")
-    for column, tag in _inputs(model):
-        if (held := screened.marks[:, column] != Rule.KEPT).any():
-            reason = _("“{tag}” has no good value, so earlier ones stand in")
-            yield held, reason.format(tag=tag.name)
-        values, patience = screened.values[:, column], model.calibrated.patience[column]
-        if not (tag.states or model.cleaner.independent) and (values[1:] == values[:-1]).any():
-            frozen = stillness(values, screened.timeline) >= patience
-            yield frozen, _("“{tag}” looks frozen").format(tag=tag.name)
+    patience = model.calibrated.patience
+    held, values = screened.marks[:, : len(patience)] > 0, screened.values[:, : len(patience)]
+    frozen = stillness(values, screened.timeline, state.part("stillness")) >= patience
+    for column, tag in _inputs(model, held | frozen):
+        reason = _("“{tag}” has no good value, so earlier ones stand in")
+        yield held[:, column], reason.format(tag=tag.name)
+        if not tag.states:
+            yield frozen[:, column], _("“{tag}” looks frozen").format(tag=tag.name)
 
 
-def _coarse(model: Model, signals: Signals) -> Iterator[Doubt]:
+def _coarse(model: Model, signals: Signals, state: State) -> Iterator[Doubt]:
     """Rows that keep coming at longer intervals than those that the delays were learned from."""
     if model.calibrated.estimator.remembers:
-        clock = signals.timeline.clock
-        late = np.diff(clock, prepend=clock[0]) > _LATE_STEPS
-        lasting = np.convolve(late, np.ones(_LATE_ROWS))[: len(late)] == _LATE_ROWS
+        late = state.changes("clock", signals.timeline.clock) > _LATE_STEPS
+        late = np.append(state.get("late", np.zeros(_LATE_ROWS - 1)), late)
+        state.put("late", late[1 - _LATE_ROWS :])
+        lasting = np.convolve(late, np.ones(_LATE_ROWS), "valid") == _LATE_ROWS
         yield lasting, _("the rows are further apart than in the model's history")
 
 
 def _outside(model: Model, signals: Signals) -> Iterator[Doubt]:
-    known = model.calibrated.familiarity
+    known, x = model.calibrated.familiarity, signals.x
     # A few rows show only part of what is ordinary.
     rows = model.provenance.metrics(model.cleaner.targets[0].name, Part.TRAINING).rows
     share = max(_RANGE_MARGIN, 2 / rows**0.5)
-    for column, tag in _inputs(model):
-        values, low, high = signals.x[:, column], known.low[column], known.high[column]
-        margin = share * (high - low) + 1e-9 * abs(high)
+    margin = share * (known.high - known.low) + 1e-9 * abs(known.high)
+    outside = (x < known.low - margin) | (x > known.high + margin)
+    is_text = [bool(tag.states) for tag in owners(model.cleaner.inputs)]
+    for column, tag in _inputs(model, outside | is_text):
         if tag.states:
-            unseen = signals.x[:, column : column + tag.width].sum(axis=1) < 0.5
+            unseen = x[:, column : column + tag.width].sum(axis=1) < 0.5
             yield unseen, _("“{tag}” is in a state not seen in training").format(tag=tag.name)
-        elif (outside := (values < low - margin) | (values > high + margin)).any():
+        else:
             reason = _("“{tag}” is outside the training range, {low} to {high}")
+            low, high = known.low[column], known.high[column]
             ends = {"low": quantity(low, digits=4), "high": quantity(high, tag.unit, digits=4)}
-            yield outside, reason.format(tag=tag.name, **ends)
+            yield outside[:, column], reason.format(tag=tag.name, **ends)
 
 
 def _combinations(model: Model, signals: Signals, rows: Mask) -> Iterator[Doubt]:
     """Each value is usual, but not beside the others. The largest contribution names the tag."""
+    if not rows.any():
+        return
     culprits = np.full(len(rows), -1)
     culprits[rows] = model.calibrated.familiarity.contributions(signals.x[rows]).argmax(axis=1)
     for column in np.unique(culprits[rows]):

@@ -6,11 +6,13 @@ import numpy as np
 
 from engine.base.schema import Floats, Frozen, Integers, Mask
 from engine.data.gaps import ahead, hold, interpolate, trailing_mean, window_starts
+from engine.data.ordering import arrange
+from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.tags import Tag, encode, owners
-from engine.data.timeline import Timeline, arrange, positions
+from engine.data.timeline import Timeline, positions
 from engine.study.recipe import Recipe, Rule
-from engine.study.stops import stopped_rows
+from engine.study.stops import find_stops
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,19 @@ class Screened:
 
     order: Integers
     """The file's row behind each row."""
+    position: Floats
     timeline: Timeline
     values: Floats
     """NaN wherever a rule has struck the value."""
     marks: Integers
     """The Rule that struck each value."""
     stopped: Mask
-    timeless: Mask
+    measured: Floats
+    """The targets as they were read."""
+
+    @property
+    def timeless(self) -> Mask:
+        return np.isnan(self.position)
 
 
 @dataclass(frozen=True)
@@ -71,36 +79,43 @@ class Cleaner(Frozen):
     def column_of(self, name: str) -> int:
         return [tag.name for tag in self.columns].index(name)
 
-    def screen(self, table: Table) -> Screened:
+    def screen(self, table: Table, state: State = NO_STATE) -> Screened:
         """Apply the rules that need no statistics. The table must hold every tag by name."""
-        order, timeline = arrange(table, self.step)
+        order, timeline = arrange(table, self.step, state)
         values = encode(self.inputs + self.targets, table.values, order)
+        measured = values[:, -len(self.targets) :].copy()
         marks = np.isnan(values) * np.uint8(Rule.MISSING)
         limits = {limit.tag: limit for limit in self.recipe.limits}
         for index, tag in enumerate(self.columns):
             if tag.name in limits:
                 marks[limits[tag.name].excludes(values[:, index]), index] = Rule.LIMITS
-        stopped = np.zeros(len(order), dtype=bool)
-        for condition in self.recipe.running:
-            column = table.values[condition.tag].iloc[order]
-            stopped |= stopped_rows(condition, column, self._history(timeline))
+        stopped, timeline = find_stops(
+            self.recipe.running,
+            table.values,
+            order,
+            Timeline.of_samples(len(order)) if self.independent else timeline,
+            state.part("stops"),
+        )
         marks[stopped] = Rule.STOPPED
         np.copyto(values, np.nan, where=marks.astype(bool))
-        timeless = np.isnan(positions(table)[order])
-        return Screened(order, timeline.cut_at_changes(stopped), values, marks, stopped, timeless)
+        return Screened(order, positions(table)[order], timeline, values, marks, stopped, measured)
 
-    def finish(self, values: Floats, timeline: Timeline) -> Signals:
-        """Fill and average."""
-        if self.recipe.mean_rows > 1 or np.isnan(values[:, : -len(self.targets)]).any():
+    def finish(self, screened: Screened, state: State = NO_STATE) -> Signals:
+        """Fill and average, from earlier rows alone."""
+        recipe, tail = self.recipe, state.part("gaps")
+        values, timeline = tail.with_tail(screened.values, screened.timeline)
+        tail.keep_tail(values, timeline, recipe.fill_rows + recipe.mean_rows)
+        if recipe.mean_rows > 1 or np.isnan(values[:, : -len(self.targets)]).any():
             values = values.copy(order="F")
-        return self.finish_in_place(values, timeline)
+        signals, rows = self.finish_in_place(values, timeline), slice(-len(screened.order), None)
+        return Signals(screened.timeline, signals.x[rows], signals.y[rows])
 
     def finish_in_place(
         self, values: Floats, timeline: Timeline, hindsight: Mask | None = None
     ) -> Signals:
         """Only rows with `hindsight` are interpolated, from one another."""
         recipe = self.recipe
-        x, y = np.hsplit(values, [-len(self.targets)])
+        x, y = values[:, : -len(self.targets)], values[:, -len(self.targets) :]
         if recipe.fill != "drop" and not self.independent:
             gappy = [x[:, index] for index in np.flatnonzero(np.isnan(x).any(axis=0))]
             if recipe.fill == "interpolate" and hindsight is not None:
@@ -112,11 +127,7 @@ class Cleaner(Frozen):
             starts = window_starts(timeline, recipe.mean_rows)
             for column in values.T:
                 column[:] = trailing_mean(column, starts)
-        timeline = self._history(timeline)
         return Signals(timeline, x, ahead(y, timeline, self.horizon) if self.horizon else y)
-
-    def _history(self, timeline: Timeline) -> Timeline:
-        return Timeline.of_samples(len(timeline)) if self.independent else timeline
 
 
 def _interpolate_or_hold(

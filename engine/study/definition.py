@@ -8,9 +8,10 @@ from pydantic import Field
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.base.schema import Frozen, Integers
+from engine.data.ordering import arrange
 from engine.data.split import Split
 from engine.data.table import Table
-from engine.data.timeline import arrange, sampling_step
+from engine.data.timeline import sampling_step
 from engine.reading import find_tag
 from engine.study.recipe import Recipe
 

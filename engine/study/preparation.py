@@ -11,10 +11,11 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask
 from engine.data.gaps import ahead
+from engine.data.ordering import arrange
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import Tag
-from engine.data.timeline import arrange, positions, sampling_step
+from engine.data.timeline import sampling_step
 from engine.study.cleaner import Cleaner, Screened, Signals
 from engine.study.definition import Study, divide
 from engine.study.outliers import strike_outliers
@@ -89,7 +90,7 @@ def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
         part = np.where(validates, Part.VALIDATION, Part.TRAINING)
     cleaner = _learn_cleaner(table, study, part)
     screened = cleaner.screen(table)
-    timeline, position = screened.timeline, positions(table)[screened.order]
+    timeline, position = screened.timeline, screened.position
     marks, repeated = screened.marks, _repeated(screened)
 
     excluded = np.zeros(len(table), dtype=bool)
@@ -217,7 +218,7 @@ def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
 
 def _repeated(screened: Screened) -> Mask:
     """Rows with the time and values of an earlier one, as where two exports overlap."""
-    clock = screened.timeline.clock
+    clock = screened.position
     tied = clock[1:] == clock[:-1]
     shared = np.append(tied, False) | np.append(False, tied)
     repeated = np.zeros(len(clock), dtype=bool)

@@ -11,15 +11,16 @@ import pandas as pd
 from engine.base.language import _, ngettext
 from engine.base.schema import Integers, Mask
 from engine.data.gaps import hold
+from engine.data.ordering import arrange
 from engine.data.split import Part, Split
 from engine.data.table import Table
-from engine.data.timeline import Timeline, arrange, sampling_step
+from engine.data.timeline import Timeline, sampling_step
 from engine.study.definition import Study, divide
 from engine.study.detectors import find_frozen, find_spikes
 from engine.study.leaks import find_leaks
 from engine.study.recipe import Range, Recipe
 from engine.study.screening import find_counters, find_gappy, find_twins, find_uninformative
-from engine.study.stops import find_running_condition, stopped_rows
+from engine.study.stops import find_running_condition, find_stops
 
 FEW_ROWS = 600
 # A rule that would remove more of the rows has probably misjudged the plant.
@@ -53,29 +54,29 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     timeline, independent = timeline[training], split.order == "shuffled"
     numbers = values.select_dtypes("number")
 
-    def find_running(inputs: list[str]) -> Range | None:
-        if found := find_running_condition(numbers, inputs, targets, table.units):
-            return found
-        untested = _rows(every_row.select_dtypes("number"), order[part != Part.TEST])
-        return find_running_condition(untested, inputs, targets, table.units)
+    def find_running(inputs: list[str]) -> tuple[Range, ...]:
+        found = find_running_condition(numbers, inputs, targets, table.units)
+        if not found:
+            untested = _rows(every_row.select_dtypes("number"), order[part != Part.TEST])
+            found = find_running_condition(untested, inputs, targets, table.units)
+        return (found,) if found else ()
 
     left_out = find_counters(_among(numbers, tags), timed=table.time is not None)
     left_out |= {tag: _("It only numbers or labels the rows.") for tag in table.counters}
     inputs = [tag for tag in tags if tag not in left_out]
     running = find_running(inputs)
-    stopped = _stopped(numbers, running, timeline)
+    stopped, cut = find_stops(running, every_row, order[training], timeline)
 
     unfit, remarks = _screen(values[~stopped], inputs, targets, timeline[~stopped], independent)
     left_out |= unfit
     inputs = [tag for tag in inputs if tag not in left_out]
-    if running and running.tag not in inputs:  # A shift need not hold a tag that is no input.
+    if running and running[0].tag not in inputs:  # A shift need not hold a tag that is no input.
         running = find_running(inputs)
-        stopped = _stopped(numbers, running, timeline)
+        stopped, cut = find_stops(running, every_row, order[training], timeline)
 
-    timeline = timeline.cut_at_changes(stopped)
     used = _among(numbers, [*inputs, *targets])[~stopped]
-    frozen, spikes, reasons = _choose_fault_rules(used, timeline[~stopped], independent)
-    recipe = Recipe(running=(running,) if running else (), frozen=frozen, spikes=spikes)
+    frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
+    recipe = Recipe(running=running, frozen=frozen, spikes=spikes)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},
@@ -95,12 +96,6 @@ def _rows(values: pd.DataFrame, rows: Integers) -> pd.DataFrame:
 
 def _among(values: pd.DataFrame, tags: list[str]) -> pd.DataFrame:
     return values[[tag for tag in tags if tag in values]]
-
-
-def _stopped(numbers: pd.DataFrame, running: Range | None, timeline: Timeline) -> Mask:
-    if running is None:
-        return np.zeros(len(numbers), bool)
-    return stopped_rows(running, numbers[running.tag], timeline)
 
 
 def _screen(
@@ -185,9 +180,10 @@ def _judge(faults: str, cells: Mask, tags: pd.Index, most: float) -> tuple[bool,
     return share <= most, sentence.format(faults=faults, count=count, share=share, tag=worst)
 
 
-def _running_reason(running: Range | None, stopped: Mask, table: Table) -> str:
-    if running is None:
+def _running_reason(conditions: tuple[Range, ...], stopped: Mask, table: Table) -> str:
+    if not conditions:
         return _("No running condition is needed: the rows before the test show no stop.")
+    [running] = conditions
     return _(
         "The plant stops: “{tag}” falls to zero. Rows under {limit} count as not running, which "
         "is {share:.1%} of the training rows. Low-load operation lies above that and stays."

@@ -1,15 +1,15 @@
 """Whether a plant's history holds real stops, and the condition that tells them from running."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from engine.base.arrays import quantiles
-from engine.base.schema import Floats, Mask
+from engine.base.schema import Floats, Integers, Mask
 from engine.data import tags
-from engine.data.gaps import hold
+from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 from engine.study.recipe import Range
 
@@ -25,13 +25,31 @@ SAMPLE_ROWS = 500
 LOAD_WORDS = re.compile(r"\b[km]w\b|load|负荷", re.IGNORECASE)
 
 
-def stopped_rows(running: Range, column: pd.Series, timeline: Timeline) -> Mask:
-    """A unit whose load reads "Shutdown" stays as it was last seen."""
+def find_stops(
+    running: Sequence[Range],
+    values: pd.DataFrame,
+    order: Integers,
+    timeline: Timeline,
+    state: State = NO_STATE,
+) -> tuple[Mask, Timeline]:
+    """The rows in `order` that fail a running condition, and the timeline cut at each stop and
+    start. A tag without a reading, as when the load reads "Shutdown", counts as last seen.
+    """
+    if not running:
+        return np.zeros(len(order), bool), timeline
+    fails = np.column_stack([_fails(one, values[one.tag])[order] for one in running])
+    stopped = np.asarray((state.latest("fails", fails, timeline) == 1).any(axis=1))
+    changes = np.abs(state.changes("stopped", stopped.astype(float))) == 1
+    return stopped, timeline.cut_before(changes)
+
+
+def _fails(running: Range, column: pd.Series) -> Floats:
+    """1 or 0; NaN without a reading."""
     if running.states:
         fails = ~tags.state_names(column).isin(running.states).to_numpy()
-    else:
-        fails = running.excludes(tags.numbers(column))
-    return hold(np.where(column.isna(), np.nan, fails), timeline) == 1
+        return np.where(column.isna(), np.nan, fails)
+    values = tags.numbers(column)
+    return np.where(np.isnan(values), np.nan, running.excludes(values))
 
 
 def find_running_condition(

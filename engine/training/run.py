@@ -10,9 +10,10 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
+from engine.model.calibrated import CalibratedEstimator
 from engine.model.calibration import Calibration, Evidence
 from engine.model.familiarity import Familiarity
-from engine.model.model import CalibratedEstimator, Model, Provenance
+from engine.model.model import Model, Provenance
 from engine.model.stillness import patience
 from engine.reading import remember
 from engine.study.preparation import Prepared, check_trainable, prepare

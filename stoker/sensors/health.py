@@ -35,9 +35,7 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
         rows["moment"] = np.arange(1, len(rows) + 1)
     model = model_of(workspace, sensor)
     return [
-        assess(
-            rows.rename(columns={f"residual {number}": "residual"}), tag, model.usual_error(number)
-        )
+        assess(rows.rename(columns={number: "residual"}), tag, model.usual_error(number))
         for number, tag in enumerate(model.cleaner.targets)
     ]
 
@@ -72,19 +70,10 @@ def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
 
 def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:
     results, tags = prediction.results, list(prediction.inputs.columns)
-    residuals = {
-        f"residual {number}": (results[f"{number} measured"] - results[f"{number} raw"]).mask(
-            results[f"{number} rejected"] | results["unfamiliar"]
-        )
-        for number in range(len(prediction.model.cleaner.targets))
-    }
-    rows = pd.DataFrame(
-        {
-            "shift": record.id,
-            "moment": prediction.time,
-            "unfamiliar": results["unfamiliar"],
-            **residuals,
-        }
+    judged = ~(results.rejected | results.unfamiliar[:, None])
+    # Each target's residuals are the column of its number.
+    rows = pd.DataFrame(np.where(judged, results.measured - results.raw, np.nan)).assign(
+        shift=record.id, moment=prediction.time, unfamiliar=results.unfamiliar
     )
     rows.index = identities(prediction.shift, tags)
     return rows[~prediction.rows(Status.NO_PREDICTION)]

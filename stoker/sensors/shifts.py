@@ -4,19 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
 from engine.analysis.figures import Answer
 from engine.base.errors import InputError
 from engine.base.language import N_, _
-from engine.data.rows import merge
 from engine.data.table import ReadOptions, Source, Table
-from engine.data.timeline import sampling_step
-from engine.model.model import Model
-from engine.model.prediction import absent_tags, by_model_names, find_tags, predict_matched
+from engine.model.matching import absent_tags, by_model_names, find_tags
 from engine.model.result import Prediction
 from engine.reading import Remembered
 from stoker.access.people import Person
+from stoker.sensors.continuity import Checkpoint, carry_on
 from stoker.sensors.health import warning_of
 from stoker.sensors.versions import find_sensor, model_of
 from stoker.server.workspace import Workspace
@@ -24,10 +20,8 @@ from store.audit import record
 from store.database import StorageError
 from store.datasets import fingerprint
 from store.sensors import SensorRecord
-from store.shifts import ShiftRecord, add_shift, shifts_between
-
-CARRIED_ROWS = 2000
-"""About eight of the slowest response times that a model can have."""
+from store.shifts import ShiftRecord, add_shift
+from store.states import add_state, revision_of
 
 
 @dataclass(frozen=True)
@@ -63,12 +57,15 @@ def read_for(
     return workspace.read_shift(memory_of(workspace, sensors), sources, options)
 
 
-def answer(workspace: Workspace, sensor: SensorRecord, table: Table) -> Answer:
-    """With the history of the stored shifts that lead up to these rows."""
+def answer(
+    workspace: Workspace, sensor: SensorRecord, table: Table
+) -> tuple[Answer, Checkpoint | None]:
+    """From where the stored shifts left off. Nothing is stored until it is given to `keep`."""
     model = workspace.library.version(sensor.version.id)
     shift = by_model_names(model, table, sensor.setup.aliases)
-    prediction = predict_matched(model, shift, _earlier_rows(workspace, sensor, model, shift))
-    return Answer(sensor.name, replace(prediction, model=model_of(workspace, sensor)), sensor.setup)
+    prediction, checkpoint = carry_on(workspace, sensor, model, shift)
+    prediction = replace(prediction, model=model_of(workspace, sensor))
+    return Answer(sensor.name, prediction, sensor.setup), checkpoint
 
 
 def keep(
@@ -77,15 +74,19 @@ def keep(
     sensor: SensorRecord,
     sources: Sequence[Source],
     prediction: Prediction,
+    checkpoint: Checkpoint | None,
 ) -> None:
     shift, files = prediction.shift, [source.name for source in sources]
     # Only the sheet tells uploads apart, so that a corrected reading replaces the misreading.
     upload = fingerprint(sources, ReadOptions(sheets=shift.decided.sheets))
     with workspace.database.transaction() as transaction:
-        add_shift(transaction, sensor, upload, files, shift, prediction.results)
-        record(
-            transaction, person.name, N_("Uploaded a shift"), f"{sensor.name} · {', '.join(files)}"
-        )
+        revision = revision_of(workspace.database, sensor.id)
+        replaced = add_shift(transaction, sensor, upload, files, shift, prediction.results)
+        # A misreading that is replaced may have gone into the state.
+        if checkpoint and checkpoint.revision == revision and not replaced:
+            add_state(transaction, sensor, checkpoint.state, checkpoint.period)
+        subject = f"{sensor.name} · {', '.join(files)}"
+        record(transaction, person.name, N_("Uploaded a shift"), subject)
 
 
 def run_all(
@@ -101,36 +102,32 @@ def run_all(
         model = workspace.library.version(sensor.version.id)
         try:
             found = find_tags(model, table, sensor.setup.aliases)
-            answers.append(answer(workspace, sensor, table))
+            result, checkpoint = answer(workspace, sensor, table)
         except InputError as error:
             absent = [] if found is None else absent_tags(model, found)
             spare = [tag for tag in table.tags if tag not in (found or {}).values()]
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
-        unstored = _keep_if_fit(workspace, person, sensor, sources, answers[-1].prediction)
-        warning = f"{unstored} {warning_of(workspace, sensor)}".strip()
-        answers[-1] = replace(answers[-1], warning=warning)
+        unstored = _unconfirmed(workspace, sensor)
+        try:
+            if not unstored:
+                keep(workspace, person, sensor, sources, result.prediction, checkpoint)
+        except StorageError:  # The person gets their answer all the same.
+            unstored = _("This shift was not stored, because the server's disk is full.")
+        answers.append(
+            replace(result, warning=f"{unstored} {warning_of(workspace, sensor)}".strip())
+        )
     return answers, refusals
 
 
-def _keep_if_fit(
-    workspace: Workspace,
-    person: Person,
-    sensor: SensorRecord,
-    sources: Sequence[Source],
-    prediction: Prediction,
-) -> str:
-    """Why it was not stored, if it was not. The person gets their answer all the same."""
+def _unconfirmed(workspace: Workspace, sensor: SensorRecord) -> str:
+    """Why a shift cannot be stored, if its tags were mapped in a way that is not saved."""
     stored = find_sensor(workspace, sensor.name)
     if stored and stored.setup.aliases != sensor.setup.aliases:
         return _(
             "This shift was not stored. Ask an engineer to upload it here, and to confirm its "
             "renamed tags."
         )
-    try:
-        keep(workspace, person, sensor, sources, prediction)
-    except StorageError:
-        return _("This shift was not stored, because the server's disk is full.")
     return ""
 
 
@@ -144,19 +141,3 @@ def stored_answer(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord
     prediction = workspace.library.prediction(shift)
     model = prediction.model.with_units(sensor.setup.units)
     return Answer(sensor.name, replace(prediction, model=model), sensor.setup)
-
-
-def _earlier_rows(
-    workspace: Workspace, sensor: SensorRecord, model: Model, shift: Table
-) -> Table | None:
-    """The timeline itself ignores any that an outage parts from this shift."""
-    if shift.time is None or model.cleaner.independent or pd.isna(start := shift.time.min()):
-        return None
-    step = model.cleaner.step or sampling_step(shift) or 0
-    since = start - pd.Timedelta(seconds=min(CARRIED_ROWS * step, 1e9))
-    tables = [
-        table.take(table.time.between(since, start, inclusive="left").to_numpy())
-        for stored in shifts_between(workspace.database, sensor.id, since, start)
-        if (table := workspace.library.prediction(stored).shift).time is not None
-    ]
-    return merge(tables, shift.tags) if tables[1:] else next(iter(tables), None)

@@ -4,14 +4,12 @@ from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
 
-import pandas as pd
-
 from engine.base.errors import InputError
 from engine.base.language import _, language
 from engine.data.table import Source, Table
 from engine.model.model import Model
 from engine.model.model_file import load_model
-from engine.model.result import Prediction
+from engine.model.result import Prediction, Results
 from engine.study.definition import Delay, Study
 from engine.study.preparation import Prepared, prepare
 from engine.study.proposal import Proposal, propose
@@ -86,7 +84,7 @@ class Library:
         load = self._short_shift if record.rows <= _ROWS_OF_A_DAY else self._long_shift
         return Prediction(self.version(record.version_id), *load(record.id, record.created))
 
-    def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, pd.DataFrame]:
+    def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, Results]:
         """A shift that is uploaded again keeps its id, so its date is part of the key."""
         return load_shift(self._database, shift_id)
 

@@ -85,10 +85,12 @@ def _predict(
         table = read_records(_records(sources[0].content), memory_of(workspace(), [sensor]))
     else:
         table = read_for(workspace(), [sensor], sources, ReadOptions())
-    prediction = answer(workspace(), sensor, table).prediction
+    result, checkpoint = answer(workspace(), sensor, table)
     if keeper:
-        keep(workspace(), keeper, sensor, sources, prediction)
-    rows = prediction.frame().to_json(orient="records", date_format="iso", double_precision=15)
+        keep(workspace(), keeper, sensor, sources, result.prediction, checkpoint)
+    rows = result.prediction.frame().to_json(
+        orient="records", date_format="iso", double_precision=15
+    )
     head = json.dumps({"sensor": sensor.name, "version": len(sensor.versions)})
     return Response(f'{head[:-1]}, "rows": {rows}}}', media_type=_JSON)
 

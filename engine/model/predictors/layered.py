@@ -133,7 +133,8 @@ class StackPredictor(Frozen):
     def predict(self, x: Floats) -> Floats:
         stack, y = Stack(list(self.layers), list(self.biases), self.direct), np.empty((len(x), 1))
         for tile in tile_slices(len(x), 4 * self.biases[0].size):
-            y[tile] = stack.forward(x[tile].astype(np.float32))[0].mean(axis=0)
+            # In double precision, or a row's result would depend on how many rows came with it.
+            y[tile] = stack.forward(np.asarray(x[tile], np.float64))[0].mean(axis=0)
         return y
 
 

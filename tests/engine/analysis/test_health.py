@@ -26,9 +26,10 @@ def states(residual, unfamiliar=False, usual_error=1.0, rows_per_shift=100):
 
 def watch(history, later, target, rows_per_shift, **settings):
     model = train(history, propose(history, (target,), Split()).study, **settings).model
-    results = predict(model, later).results.query("status != 'no prediction'")
-    residual = (results["0 measured"] - results["0 raw"]).mask(results["0 rejected"]).to_numpy()
-    return states(residual, results["unfamiliar"].to_numpy(), model.usual_error(0), rows_per_shift)
+    results = predict(model, later).results
+    results = results[results.status != "no prediction"]
+    residual = np.where(results.rejected, np.nan, results.measured - results.raw)[:, 0]
+    return states(residual, results.unfamiliar, model.usual_error(0), rows_per_shift)
 
 
 NOISE = np.random.default_rng(0).normal(size=1000)

@@ -1,0 +1,46 @@
+"""A table's rows put in time order, on the clock of the rows that came before them."""
+
+import numpy as np
+
+from engine.base.schema import Integers
+from engine.data.state import NO_STATE, State
+from engine.data.table import Table
+from engine.data.timeline import OUTAGE_STEPS, Timeline, positions, usual_step
+
+
+def arrange(table: Table, step: float | None, state: State = NO_STATE) -> tuple[Integers, Timeline]:
+    """The file's rows in time order. Rows without a time come last, each on its own.
+
+    Without a `step`, the first rows that show one settle it.
+    """
+    position = positions(table)
+    order = np.argsort(position, kind="stable")
+    position = position[order]
+    timeless = np.isnan(position)
+    if timeless.all():
+        return order, Timeline.of_samples(len(order))
+    if table.time is None:
+        clock = position + rows_seen(state)
+        state.put("rows", clock[-1])
+    else:
+        origin = 0
+        if not step:  # The first time is then 0 on the clock, whatever the step turns out to be.
+            state.put("origin", origin := state.get("origin", position[0]))
+            step = state.get("step", 0) or usual_step(np.append(origin, position))
+            state.put("step", step or 0)
+        clock = (position - origin) / (1000 * (step or 1))
+        clock[timeless] = clock[~timeless][-1] + (OUTAGE_STEPS + 1) * np.cumsum(timeless[timeless])
+        state.put("time", position[-1])
+    timeline = Timeline.of_clock(clock, after=state.get("newest"))
+    state.put("newest", clock[-1])
+    return order, timeline
+
+
+def rows_seen(state: State) -> int:
+    """Of tables without times."""
+    return int(state.get("rows", 0))
+
+
+def time_reached(state: State) -> float:
+    """The position of the newest row so far; NaN if none has had a time."""
+    return float(state.get("time"))

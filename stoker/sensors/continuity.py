@@ -1,0 +1,74 @@
+"""A shift predicted from where the sensor's stored rows left off."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from engine.base.errors import InputError
+from engine.data.ordering import time_reached
+from engine.data.rows import merge
+from engine.data.state import State
+from engine.data.table import Table
+from engine.data.timeline import sampling_step
+from engine.model.model import Model
+from engine.model.prediction import advance
+from engine.model.result import Prediction
+from stoker.server.workspace import Workspace
+from store.sensors import SensorRecord
+from store.shifts import shifts_between
+from store.states import revision_of, state_before
+
+_MOST_REPLAYED_STEPS = 10_000
+"""Five times the memory of the slowest bias, by when under 1% of it is left."""
+_STEPS_BETWEEN_STATES = 240
+_INSTANT = pd.Timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A state to store with a shift, unless the sensor's other shifts change meanwhile."""
+
+    state: State
+    period: int
+    revision: object
+
+
+def carry_on(
+    workspace: Workspace, sensor: SensorRecord, model: Model, shift: Table
+) -> tuple[Prediction, Checkpoint | None]:
+    if shift.time is None or model.cleaner.independent or pd.isna(start := shift.time.min()):
+        return advance(model, State(), shift)[1], None
+    database, step = workspace.database, model.cleaner.step or sampling_step(shift) or 60
+    revision, before = revision_of(database, sensor.id), state_before(database, sensor, start)
+    # Stored rows are replayed only where no state covers them, as after a change of model.
+    since = start - pd.Timedelta(seconds=min(_MOST_REPLAYED_STEPS * step, 1e9))
+    if not np.isnan(reached := time_reached(before)):
+        since = max(since, pd.Timestamp(reached, unit="ms") + _INSTANT)
+    if rows := _stored_rows(workspace, sensor, shift.tags, since, start - _INSTANT):
+        with suppress(InputError):  # An earlier model took rows that are too coarse for this one.
+            before = advance(model, before, rows)[0]
+    after, prediction = advance(model, before, shift)
+    # Where the shift overlaps stored rows, the next one is to go on from both merged.
+    state = before if shifts_between(database, sensor.id, start, shift.time.max()) else after
+    if np.isnan(reached := time_reached(state)):
+        return prediction, None
+    return prediction, Checkpoint(
+        state, int(reached / 1000 / step // _STEPS_BETWEEN_STATES), revision
+    )
+
+
+def _stored_rows(
+    workspace: Workspace, sensor: SensorRecord, tags: list[str], start: datetime, end: datetime
+) -> Table | None:
+    tables = [
+        table.take(table.time.between(start, end).to_numpy())
+        for stored in shifts_between(workspace.database, sensor.id, start, end)
+        if (table := workspace.library.prediction(stored).shift).time is not None
+    ]
+    if not tables:
+        return None
+    rows = merge(tables, tags) if tables[1:] else tables[0]
+    return replace(rows, values=rows.values.reindex(columns=tags))

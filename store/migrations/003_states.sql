@@ -1,0 +1,18 @@
+-- A sensor's state after all its stored rows up to `reached`, in milliseconds since 1970. The next
+-- shift goes on from there. It can always be worked out again, so only one is kept for each period.
+CREATE TABLE states (
+    sensor_id INTEGER NOT NULL,
+    period BIGINT NOT NULL,
+    reached DOUBLE NOT NULL,
+    model VARCHAR NOT NULL,
+    state VARCHAR NOT NULL
+);
+
+CREATE OR REPLACE VIEW files_in_use AS
+    SELECT tags AS name FROM datasets
+    UNION SELECT content FROM originals
+    UNION SELECT unnest([losses, trace, predicted, model]) FROM runs
+    UNION SELECT attempt FROM seeds
+    UNION SELECT model FROM versions
+    UNION SELECT unnest([tags, results]) FROM shifts
+    UNION SELECT state FROM states;
