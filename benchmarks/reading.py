@@ -6,7 +6,7 @@ import resource
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -20,9 +20,9 @@ from engine.model.prediction import predict
 from engine.reading import read_table
 from engine.study.preparation import Prepared, prepare
 from engine.study.proposal import propose, suggest_split
-from engine.training.run import make_run
-from engine.training.trial import Plan, Trial, run_trial
+from engine.training.plan import Plan
 from stoker.studies.workbooks import cleaning_workbook
+from stoker.training.run import train
 from stoker.workbooks.result import result_csv, result_workbook
 
 
@@ -81,10 +81,7 @@ def writing_results(rows: int) -> list[str]:
     data = Table(frame.drop(columns="Time"), frame["Time"].dt.as_unit("ms"))
     cleaned = prepared(data)
 
-    def attempt_all(tasks: Iterable[tuple[Prepared, int]]) -> list[Trial]:
-        return [run_trial(taught, plan, seed, lambda *_news: None) for taught, seed in tasks]
-
-    prediction = predict(make_run(data, ["history"], cleaned, plan, attempt_all).model, data)
+    prediction = predict(train(data, ["history"], cleaned, plan).model, data)
     return [
         f"{rows:,}",
         seconds(lambda: result_csv(prediction)),

@@ -27,7 +27,8 @@ from engine.data.table import Table
 from engine.study.definition import Study
 from engine.study.preparation import Prepared, prepare
 from engine.training.catalogue import METHODS
-from engine.training.trial import Plan, run_trial
+from engine.training.plan import Plan
+from engine.training.trial import run_trial
 
 Shape = tuple[int, int]
 USUAL, LONG, WIDE = SHAPES = (50_000, 30), (500_000, 30), (5000, 500)

@@ -6,7 +6,6 @@ python -m benchmarks.serving [DATA_FOLDER]
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,16 +24,12 @@ from engine.simulator import HISTORY_ROWS, simulate
 from engine.study.definition import Study
 from engine.study.preparation import prepare
 from engine.study.proposal import propose
-from engine.training.run import make_run
-from engine.training.trial import Plan
-from stoker.training.progress import Progress, attempt_here
+from engine.training.plan import Plan
+from stoker.training.run import train
 
 
 def trained(history: Table, study: Study, method: str) -> Model:
-    plan = Plan(method=method)
-    return make_run(
-        history, [], prepare(history, study), plan, partial(attempt_here, plan, Progress())
-    ).model
+    return train(history, [], prepare(history, study), Plan(method=method)).model
 
 
 def rows_per_second() -> Iterator[tuple[str, str]]:

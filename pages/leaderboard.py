@@ -3,6 +3,7 @@ from functools import partial
 import streamlit as st
 
 from engine.base.language import _
+from engine.training.plan import AUTO
 from pages.shared.building.job_board import show_active_jobs
 from pages.shared.building.model_tabs import show_entrants
 from pages.shared.charts.runs import convergence_chart, overlay_chart, standings_chart
@@ -14,7 +15,6 @@ from stoker.reports.summaries import metric_titles
 from stoker.studies.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
 from stoker.studies.review import Review
 from stoker.studies.workbooks import leaderboard_workbook
-from stoker.training.plans import AUTO
 from stoker.web.lifespan import workspace
 
 _MAIN_COLUMNS = (

@@ -9,10 +9,10 @@ from engine.base.language import _, language
 from engine.data.table import ReadOptions, Source
 from engine.model.model import Model
 from engine.study.proposal import propose, suggest_split
+from engine.training.plan import AUTO, make_plan
 from stoker.access.people import Person
 from stoker.server.workspace import Workspace
 from stoker.studies.records import start_study
-from stoker.training.plans import AUTO, make_plan
 from stoker.workbooks.sheets import Book
 
 HISTORY_NAME = "simulated_history.xlsx"

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from engine.base.language import N_
-from engine.training.trial import Plan
+from engine.training.plan import Plan
 from store.database import Database, Transaction
 
 _INTERRUPTED_TWICE = N_(
@@ -23,6 +23,11 @@ class JobState(StrEnum):
     @property
     def finished(self) -> bool:
         return self not in (JobState.QUEUED, JobState.RUNNING)
+
+    @property
+    def lost(self) -> bool:
+        """Whether it has ended without a run."""
+        return self in (JobState.FAILED, JobState.CANCELLED)
 
 
 @dataclass(frozen=True)

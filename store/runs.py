@@ -9,8 +9,8 @@ import pandas as pd
 from engine.base.schema import Floats
 from engine.model.model_file import dump_model
 from engine.training.fitting import Trace
+from engine.training.plan import Plan
 from engine.training.run import Run
-from engine.training.trial import Plan
 from store.database import Database
 from store.jobs import JobState, move_job
 from store.packing import pack_array, unpack_array

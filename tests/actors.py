@@ -13,9 +13,9 @@ import duckdb
 from plants import plant
 from workspaces import ENDLESS, ENGINEER, start, wait_until
 
+from engine.training.plan import make_plan
 from stoker import cli
 from stoker.sensors.versions import promote_run
-from stoker.training.plans import make_plan
 from stoker.web import lifespan
 from store.jobs import JobState, jobs_of, unfinished_jobs
 from store.seeds import seeds_of

@@ -12,8 +12,8 @@ from engine.study.definition import Study
 from engine.study.preparation import prepare
 from engine.study.recipe import Recipe
 from engine.training.catalogue import settings_of
-from engine.training.run import make_run
-from engine.training.trial import Plan, run_trial
+from engine.training.plan import Plan
+from stoker.training import run
 
 INPUTS = ("load", "air", "spray")
 QUICK = {"population": 8, "iterations": 4, "epochs": 15, "effort": "quick", "trees": 20}
@@ -79,10 +79,7 @@ def train(table, definition=None, method="linear", repeats=1, refit=False, **set
     prepared = prepare(table, definition or study())
     plan = Plan(method=method, settings=settings, repeats=repeats, refit=refit)
 
-    def attempt_all(tasks):
-        return [run_trial(rows, plan, seed, lambda *news: None) for rows, seed in tasks]
-
-    return make_run(table, ["history.csv"], prepared, plan, attempt_all)
+    return run.train(table, ["history.csv"], prepared, plan)
 
 
 def quick(method):

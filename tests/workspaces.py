@@ -6,6 +6,7 @@ from contextlib import closing
 from plants import as_csv, plant, study
 
 from engine.data.table import ReadOptions
+from engine.training.plan import make_plan
 from stoker.access.people import AT_THE_SERVER, Person, Role
 from stoker.administration.accounts import create_account
 from stoker.sensors.shifts import read_for, run_all
@@ -13,7 +14,6 @@ from stoker.sensors.versions import find_sensor, promote_run
 from stoker.server.settings import Settings
 from stoker.server.workspace import Workspace
 from stoker.studies.records import start_study
-from stoker.training.plans import make_plan
 from store.jobs import jobs_of
 from store.sensors import list_sensors
 

@@ -10,13 +10,13 @@ from benchmarks.waiting.files import Size, write_files
 from engine.data.split import Split
 from engine.data.table import ReadOptions, Source
 from engine.study.proposal import propose
+from engine.training.plan import make_plan
 from stoker.access.people import AT_THE_SERVER, Person, Role
 from stoker.administration.accounts import create_account, create_token
 from stoker.sensors.versions import promote_run
 from stoker.server.settings import Settings
 from stoker.server.workspace import Workspace
 from stoker.studies.records import start_study, start_study_on
-from stoker.training.plans import make_plan
 from store.jobs import unfinished_jobs
 
 HISTORY = Size(50_000, 30)

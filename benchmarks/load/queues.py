@@ -11,9 +11,9 @@ import psutil
 
 from benchmarks.load.plant import EMPTY_STUDY, ENGINEERS, Plant, wait_until
 from benchmarks.tables import table
+from engine.training.plan import make_plan
 from stoker import cli
 from stoker.server.workspace import Workspace
-from stoker.training.plans import make_plan
 from stoker.web import lifespan as server
 from store.jobs import JobRecord, JobState, jobs_of, unfinished_jobs
 from store.runs import ranked_runs

@@ -11,9 +11,9 @@ from engine.data.table import Source, Table
 from engine.reading import read_table
 from engine.study.preparation import Prepared, prepare
 from engine.study.proposal import propose
+from engine.training.plan import LINEAR, MEAN, Plan
 from engine.training.run import Run, make_run
-from engine.training.trial import Plan, run_trial
-from stoker.training.plans import LINEAR, MEAN
+from engine.training.trial import run_trial
 from store.database import Database
 from store.datasets import add_dataset
 from store.jobs import add_job

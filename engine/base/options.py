@@ -83,3 +83,11 @@ def _option(name: str, field: FieldInfo) -> Option:
         least=bound("ge", "gt"),
         most=bound("le", "lt"),
     )
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def given(values: Mapping[str, Any], options: Mapping[str, Option]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in options}

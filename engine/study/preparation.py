@@ -78,16 +78,16 @@ class Prepared:
         return np.mean(((predicted - self.for_scoring.y)[rows] / self.target_spread) ** 2, axis=1)
 
 
-def prepare(table: Table, study: Study, keep_test: bool = True) -> Prepared:
+def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared:
     """Clean the table. Too few rows may be left: `check_trainable` says so.
 
-    For a refit there is no test: those rows validate instead, and all the others train.
+    For a refit there is no test, and `test_rows` says which part those rows join. If they are to
+    validate, all the others train.
     """
     _check_study(study)
     part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
-    if not keep_test:
-        validates = (part == Part.TEST) & (not study.split.folded)
-        part = np.where(validates, Part.VALIDATION, Part.TRAINING)
+    others = Part.TRAINING if test_rows == Part.VALIDATION else part
+    part = np.where(part == Part.TEST, test_rows, others).astype(np.int8)
     cleaner = _learn_cleaner(table, study, part)
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, screened.position

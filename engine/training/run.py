@@ -1,7 +1,7 @@
 """A plan's seeds brought together: the best one becomes a model, with calibrated intervals."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -10,16 +10,14 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
-from engine.model.calibrated import CalibratedEstimator
-from engine.model.calibration import Calibration, Evidence
-from engine.model.familiarity import Familiarity
 from engine.model.model import Model, Provenance
-from engine.model.stillness import patience
 from engine.reading import remember
+from engine.study.definition import Study
 from engine.study.preparation import Prepared, check_trainable, prepare
+from engine.training.calibrating import calibrate, coverage_of
 from engine.training.catalogue import lookup, settings_of
-from engine.training.cold_start import cold_start_errors
-from engine.training.trial import Plan, Trial
+from engine.training.plan import AUTO, Plan, check_fits
+from engine.training.trial import Trial
 
 Task = tuple[Prepared, int]
 """Rows to train on, and a seed."""
@@ -41,34 +39,45 @@ def make_run(
     files: Sequence[str],
     prepared: Prepared,
     plan: Plan,
-    attempt_all: Callable[[list[Task]], list[Trial]],
+    run_tasks: Callable[[dict[int, Task]], list[Trial]],
 ) -> Run:
-    """`attempt_all` may work through its tasks in any way: none depends on another."""
+    """Score each seed, and refit the best. The tasks are numbered through the whole run.
+
+    `run_tasks` may work through those that it is given in any way: none depends on another.
+    """
+    check_trainable(prepared)
+    check_fits(plan, prepared.study)
     _check_repeats(prepared, plan)
-    whole = prepare(table, prepared.study, keep_test=False) if plan.refit else None
+    tasks = {number: (prepared, seed) for number, seed in enumerate(plan.seeds)}
+    whole = _with_test_rows(table, prepared.study, plan) if plan.refit else None
+    if whole and plan.repeats == 1:  # The best seed is known, so its refit need not wait.
+        tasks[1] = whole, plan.seed
+    done = run_tasks(tasks)
+    trials = done[: plan.repeats]
+    best = min(trials, key=lambda trial: trial.error)
+    calibrated, cleaner = calibrate(prepared, best.fit), prepared.cleaner
+    coverage, refitted = coverage_of(calibrated, prepared), False
     if whole:
-        check_trainable(whole)
-    done = attempt_all([(rows, seed) for rows in (prepared, whole) if rows for seed in plan.seeds])
-    trials, refits = done[: plan.repeats], done[plan.repeats :]
-    best = kept = min(trials, key=lambda trial: trial.error)
-    calibrated, cleaner = _calibrate(prepared, best), prepared.cleaner
-    coverage = _coverage(prepared, calibrated)
-    if whole:
-        refit = min(refits, key=lambda trial: trial.error)
-        if not _spoiled(prepared, best, refit):
-            kept, calibrated, cleaner = refit, _calibrate(whole, refit), whole.cleaner
-    plan = plan.model_copy(update={"refit": kept is not best})
+        [refit] = done[plan.repeats :] or run_tasks({plan.repeats: (whole, best.seed)})
+        if refitted := not _spoiled(prepared, best, refit):
+            fit = refit.fit
+            if not (prepared.study.split.folded or fit.refits_on_validation):
+                # Its validation rows lie between rows that it learned from, which flatters it. So
+                # its intervals come from the scored fit's errors on all the later rows.
+                later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
+                fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
+            calibrated, cleaner = calibrate(whole, fit), whole.cleaner
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
         method=lookup(plan.method).title,
         settings=defaults | plan.settings,
-        seed=kept.seed,
+        seed=best.seed,
         files=tuple(files),
         period=None if table.time is None else (table.time.min(), table.time.max()),
         split=prepared.study.split,
         scores=best.scores,
         coverage=coverage,
-        refitted=plan.refit,
+        refitted=refitted,
         trained_on=date.today(),
     )
     model = Model(
@@ -77,8 +86,19 @@ def make_run(
     return Run(trials, best, model)
 
 
+def _with_test_rows(table: Table, study: Study, plan: Plan) -> Prepared:
+    """The test rows are the newest, so they join a part that the method's weights are fitted to.
+
+    Auto ends by fitting its validation rows too. Other methods only stop by theirs.
+    """
+    validates = plan.method == AUTO and not study.split.folded
+    whole = prepare(table, study, Part.VALIDATION if validates else Part.TRAINING)
+    check_trainable(whole)
+    return whole
+
+
 def _check_repeats(prepared: Prepared, plan: Plan) -> None:
-    most = max(1, _MOST_ESTIMATES // (prepared.for_scoring.y.size * (1 + plan.refit)))
+    most = max(1, _MOST_ESTIMATES // prepared.for_scoring.y.size - plan.refit)
     if plan.repeats > most:
         raise InputError(
             _(
@@ -97,46 +117,3 @@ def _spoiled(prepared: Prepared, scored: Trial, refit: Trial) -> bool:
         np.sqrt(prepared.losses(trial.predicted, rows).mean()) for trial in (scored, refit)
     )
     return bool(after > _SPOILED_RATIO * max(before, scored.error, _NEGLIGIBLE_ERROR))
-
-
-def _calibrate(prepared: Prepared, trial: Trial) -> CalibratedEstimator:
-    taught, fit = prepared.for_training, trial.fit
-    training, validation = (
-        np.flatnonzero(prepared.rows(part)) for part in (Part.TRAINING, Part.VALIDATION)
-    )
-    seen = np.union1d(training, validation)
-    fitted = seen if fit.refits_on_validation else training
-    familiarity = Familiarity.fit(taught.x, fitted, validation)
-    history = taught[: seen[-1] + 1]
-    cold_starts = cold_start_errors(fit.estimator, history.x, history.timeline)
-    means = fit.held_out.mean if fit.out_of_time is None else fit.out_of_time
-    rows = np.flatnonzero(~np.isnan(means).any(axis=1))
-    novelty, timeline = familiarity.novelty(taught.x[rows]), taught.timeline[rows]
-    calibrations = tuple(
-        Calibration.fit(
-            Evidence(mean[rows], disagreement[rows], novelty, timeline),
-            y[rows],
-            y[seen],
-            cold_start,
-        )
-        for mean, disagreement, y, cold_start in zip(
-            *(each.T for each in (means, fit.held_out.disagreement, taught.y)),
-            cold_starts,
-            strict=True,
-        )
-    )
-    return CalibratedEstimator(
-        estimator=fit.estimator,
-        familiarity=familiarity,
-        calibrations=calibrations,
-        patience=patience(history.x, history.timeline),
-    )
-
-
-def _coverage(prepared: Prepared, calibrated: CalibratedEstimator) -> tuple[float, ...]:
-    served, test = prepared.for_scoring, prepared.rows(Part.TEST)
-    bands, _novelty = calibrated.bands(served, np.full_like(served.y, np.nan))
-    return tuple(
-        float(np.mean((np.abs(measured - band.raw) <= band.half_width)[test]))
-        for band, measured in zip(bands, served.y.T, strict=True)
-    )

@@ -4,44 +4,18 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import Field
 
-from engine.base.language import _
-from engine.base.schema import Array, Floats, Frozen
+from engine.base.schema import Array, Floats
 from engine.data.split import Part
 from engine.features.training_set import TrainingSet
 from engine.model.metrics import Metrics, Score, block_losses
-from engine.model.model import Setting
 from engine.study.preparation import Prepared
-from engine.training.catalogue import configure, lookup
+from engine.training.catalogue import configure
 from engine.training.fitting import Fit, Report, portion
 from engine.training.methods import Method
+from engine.training.plan import Plan
 
-MOST_REPEATS = 100
 _REHEARSAL_SHARE = 0.75
-
-
-class Plan(Frozen):
-    method: str
-    settings: dict[str, Setting] = Field(default_factory=dict)
-    """Only those that differ from the method's defaults."""
-    repeats: int = Field(1, ge=1, le=MOST_REPEATS)
-    seed: int = Field(0, ge=0, le=1_000_000_000)
-    refit: bool = False
-    """Score as usual, but keep a model that has also learned from the test rows."""
-
-    @property
-    def seeds(self) -> range:
-        return range(self.seed, self.seed + self.repeats)
-
-    @property
-    def fits(self) -> int:
-        return self.repeats * (1 + self.refit)
-
-    @property
-    def title(self) -> str:
-        title = _(lookup(self.method).title)
-        return _("{method}, refitted").format(method=title) if self.refit else title
 
 
 @dataclass(frozen=True)

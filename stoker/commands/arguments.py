@@ -6,12 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.language import _
-from engine.base.options import Option, build, options_of
+from engine.base.options import Option, build, flag, given, options_of
 from engine.data.table import ReadOptions
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def add_options(parser: ArgumentParser, title: str, options: Mapping[str, Option]) -> None:
@@ -24,10 +20,6 @@ def add_options(parser: ArgumentParser, title: str, options: Mapping[str, Option
             details = {"type": option.kind, "metavar": "TEXT" if option.kind is str else "N"}
         text = f"{option.title}. {option.help}".replace("%", "%%")
         group.add_argument(flag(name), default=SUPPRESS, help=text, **details)
-
-
-def given(arguments: Namespace, options: Mapping[str, Option]) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name in options}
 
 
 def add_files(parser: ArgumentParser) -> None:
@@ -45,5 +37,5 @@ def add_files(parser: ArgumentParser) -> None:
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
-    corrections = given(arguments, options_of(ReadOptions.model_fields))
+    corrections = given(vars(arguments), options_of(ReadOptions.model_fields))
     return build(ReadOptions, corrections | {"sheets": arguments.sheet})

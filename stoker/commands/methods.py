@@ -3,10 +3,9 @@ from argparse import ArgumentParser, Namespace
 import pandas as pd
 
 from engine.base.language import _
-from engine.base.options import options_of
+from engine.base.options import flag, options_of
 from engine.optimisers.searches import SEARCHES
 from engine.training.catalogue import METHODS, NETWORKS, lookup, settings_of
-from stoker.commands.arguments import flag
 from stoker.commands.output import print_table, results
 
 

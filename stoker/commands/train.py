@@ -1,45 +1,31 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from joblib import cpu_count
 from rich import progress as bars
 
-from engine.base.errors import InputError
 from engine.base.language import _
-from engine.base.options import Option, options_of
 from engine.model.model_file import dump_model
-from engine.optimisers.searches import SEARCHES
 from engine.reading import read_table
-from engine.study.preparation import Prepared, check_trainable, prepare
-from engine.training.catalogue import METHODS, configure, settings_of
-from engine.training.run import Run, Task, make_run
-from engine.training.trial import Plan, Trial, run_trial
-from stoker.commands.arguments import add_files, add_options, flag, given, read_options
+from engine.study.preparation import Prepared, prepare
+from engine.training.plan import AUTO, LINEAR, MEAN, Plan, baselines_of
+from engine.training.run import Run
+from engine.training.trial import Trial, run_trial
+from stoker.commands.arguments import add_files, add_options, read_options
 from stoker.commands.output import print_json, print_table, remarks, results
-from stoker.commands.study import add_study_arguments, define_study
 from stoker.files import check_destination, load_all, save
 from stoker.reports.delays import delay_sentence, find_delays
 from stoker.reports.summaries import candidates_table, removal_counts, score_table, table_sentence
-from stoker.training.plans import AUTO, LINEAR, MEAN, baselines_of, check_fits, make_plan
-from stoker.training.progress import Progress, attempt_here, attempt_in
+from stoker.training.backends import PRELOAD, on_pool
+from stoker.training.options import RECIPE, SPLIT, STUDY, define_plan, define_study, method_options
+from stoker.training.progress import Progress
+from stoker.training.run import processes_for, train
 from stoker.workers.pool import Pool
-
-_Attempter = Callable[[Plan, Progress, list[Task]], list[Trial]]
-_PAIRINGS = (*METHODS, *(f"{search}-bp" for search in SEARCHES))
-
-
-def method_options() -> dict[str, Option]:
-    return {
-        name: one for method in _PAIRINGS for name, one in options_of(settings_of(method)).items()
-    }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_files(parser)
-    add_study_arguments(parser)
+    _add_study_arguments(parser)
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="MODEL.stoker", help=_("The model to write."))
     add("--method", default=AUTO, help=_("Default: %(default)s. See “stoker methods”."))
@@ -49,37 +35,57 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--refit",
         action=BooleanOptionalAction,
-        help=_("After scoring, train again with the test rows too. Default: only for auto."),
+        default=True,
+        help=_("After scoring, train again with the test rows too. Default: on."),
     )
     add("--json", action="store_true", help=_("Print the scores as JSON."))
     title = _("settings of the method (“stoker methods METHOD” lists those that apply)")
     add_options(parser, title, method_options())
 
 
+def _add_study_arguments(parser: ArgumentParser) -> None:
+    def add_list(name: str, metavar: str, text: str, required: bool = False) -> None:
+        parser.add_argument(
+            name, action="append", default=[], metavar=metavar, help=text, required=required
+        )
+
+    add_list("--target", "TAG", _("What to predict; repeat it for several."), required=True)
+    add_list("--exclude", "TAG", _("Do not use this tag as an input."))
+    add_list("--include", "TAG", _("Use this tag although Stoker would leave it out."))
+    add_list("--limit", "TAG=LOW:HIGH", _("Other values are faults. Either end may be blank."))
+    add_list(
+        "--running",
+        "TAG=LOW:HIGH",
+        _("Use only rows in this range, or with TAG=STATE:STATE these states. “always” for all."),
+    )
+    parser.add_argument(
+        "--order",
+        choices=("time", "shuffled"),
+        default="time",
+        help=_("Say shuffled only if the rows are independent samples."),
+    )
+    add_list("--delay", "TAG=DEAD:RESPONSE", _("Set an input's dead and response times, in rows."))
+    add_options(parser, _("split and forecast"), SPLIT | STUDY)
+    add_options(parser, _("cleaning (default: as proposed)"), RECIPE)
+
+
 def run(arguments: Namespace) -> None:
     check_destination(arguments.out, (".stoker",), arguments.files)
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise InputError(_("--jobs must be at least 1."))
-    plan = _plan(arguments)
-    if (workers := min(arguments.jobs or cpu_count(), plan.fits)) == 1:
-        _train(arguments, plan, attempt_here)  # A pool would only add its start-up time.
-        return
-    # Started first, so that its workers load while the files are read.
-    with closing(Pool(workers, preload="stoker.training.progress")) as pool:
-        _train(arguments, plan, partial(attempt_in, pool))
-
-
-def _train(arguments: Namespace, plan: Plan, attempt_tasks: _Attempter) -> None:
-    table = read_table(load_all(arguments.files), read_options(arguments))
-    remarks.print(table_sentence(table), *table.notes, sep="\n")
-    prepared = prepare(table, define_study(table, arguments))
-    check_trainable(prepared)
-    check_fits(plan, prepared.study)
-    if prepared.study.delays and plan.method != AUTO and not plan.settings.get("dynamics"):
-        remarks.print(_("--delay has no effect on this method without --dynamics."))
-
-    attempt_all = partial(_attempt_all, plan, attempt_tasks)
-    result = make_run(table, [path.name for path in arguments.files], prepared, plan, attempt_all)
+    plan = define_plan(vars(arguments), remarks.print)
+    columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
+    display = bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks)
+    bar = display.add_task(plan.title, total=1)
+    progress = Progress(plan.fits, lambda share: display.update(bar, completed=share))
+    with ExitStack() as stack:
+        # The pool is started first, so that its workers load while the files are read.
+        if (processes := processes_for(plan, arguments.jobs)) > 1:
+            pool = stack.enter_context(closing(Pool(processes, PRELOAD)))
+            stack.enter_context(on_pool(pool, progress))
+        table = read_table(load_all(arguments.files), read_options(arguments))
+        remarks.print(table_sentence(table), *table.notes, sep="\n")
+        prepared = prepare(table, define_study(table, vars(arguments), remarks.print))
+        with display:
+            result = train(table, [path.name for path in arguments.files], prepared, plan, progress)
     save(arguments.out, dump_model(result.model))
     baselines = {
         one.method: run_trial(prepared, one, 0, lambda *_news: None)
@@ -94,29 +100,6 @@ def _train(arguments: Namespace, plan: Plan, attempt_tasks: _Attempter) -> None:
             )
         )
     remarks.print(_("Wrote {file}.").format(file=arguments.out))
-
-
-def _plan(arguments: Namespace) -> Plan:
-    """Settings of other methods are checked and passed over, so one script can run any method."""
-    settings, known = given(arguments, method_options()), settings_of(arguments.method)
-    for name in [name for name in settings if name not in known]:
-        owner = next(method for method in _PAIRINGS if name in settings_of(method))
-        configure(owner, {name: settings.pop(name)})
-        remarks.print(
-            _("{option} is ignored: it is for methods such as “{owner}”, not for “{name}”.").format(
-                option=flag(name), owner=owner, name=arguments.method
-            )
-        )
-    refit = arguments.method.lower() == AUTO if arguments.refit is None else arguments.refit
-    return make_plan(arguments.method, settings, arguments.repeats, arguments.seed, refit)
-
-
-def _attempt_all(plan: Plan, attempt_tasks: _Attempter, tasks: list[Task]) -> list[Trial]:
-    columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
-    with bars.Progress(*columns, bars.TimeRemainingColumn(), console=remarks) as display:
-        bar = display.add_task(plan.title, total=1)
-        progress = Progress(lambda share: display.update(bar, completed=share))
-        return attempt_tasks(plan, progress, tasks)
 
 
 def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Trial]) -> None:
@@ -139,9 +122,9 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         results.print(
             _("The saved model is refitted on all rows. The scores are from before that.")
         )
-    if plan.settings or plan.method not in baselines:
+    if not plan.is_baseline:
         mean, linear = (
-            run.best.error / (baselines[one.method].error or 1e-300) for one in (MEAN, LINEAR)
+            run.best.error / (baselines[name].error or 1e-300) for name in (MEAN, LINEAR)
         )
         results.print(
             _(

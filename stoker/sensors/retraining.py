@@ -16,11 +16,10 @@ from engine.model.model import Model
 from engine.model.prediction import predict
 from engine.study.definition import Study
 from engine.study.preparation import check_trainable, prepare
-from engine.training.trial import Plan
+from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from stoker.studies.review import Review
-from stoker.training.plans import AUTO
 from store.datasets import add_dataset
 from store.runs import RunRecord, ranked_runs, study_of
 from store.sensors import SensorRecord, add_challenge
@@ -36,7 +35,7 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     """Queue the challenger in a new study, whose test rows are the newest of the stored ones."""
     person.require(Role.ENGINEER)
     model = workspace.library.version(sensor.version.id)
-    history, study, plan = _origin(workspace, sensor, model)
+    history, study = _origin(workspace, sensor, model)
     fresh = _fresh_rows(workspace, sensor, history, study)
     measured = 0 if fresh is None else fresh.values[list(study.targets)].notna().all(axis=1).sum()
     blocks = measured // study.recipe.mean_rows
@@ -60,7 +59,7 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     with workspace.database.transaction() as transaction:
         study_id = ensure_study(transaction, add_dataset(transaction, [source], table), study)
         add_challenge(transaction, study_id, sensor.version.id)
-    workspace.jobs.submit(person, study_id, [plan.model_copy(update={"refit": True})])
+    workspace.jobs.submit(person, study_id, [_plan(workspace, sensor)])
     return study_id
 
 
@@ -79,7 +78,8 @@ def compare_challenger(
     workspace: Workspace, sensor: SensorRecord, study_id: int
 ) -> Comparison | None:
     """None until the challenger has been trained."""
-    run = next((run for run in ranked_runs(workspace.database, study_id) if run.plan.refit), None)
+    plan = _plan(workspace, sensor)
+    run = next((run for run in ranked_runs(workspace.database, study_id) if run.plan == plan), None)
     if run is None:
         return None
     review = Review.load(workspace, workspace.library.study(study_id), run.id, 0)
@@ -112,16 +112,14 @@ def compare_challenger(
     )
 
 
-def _origin(
-    workspace: Workspace, sensor: SensorRecord, model: Model
-) -> tuple[Table | None, Study, Plan]:
-    """An imported model brings no history: Auto then learns from the shifts alone."""
+def _origin(workspace: Workspace, sensor: SensorRecord, model: Model) -> tuple[Table | None, Study]:
+    """An imported model brings no history, so its challenger learns from the shifts alone."""
     cleaner, run_id = model.cleaner, sensor.version.run_id
     if run_id and (found := study_of(workspace.database, run_id)):
         record = workspace.library.study(found[0])
         table = workspace.library.table(record.dataset_id)
         tags = dict.fromkeys(tag.name for tag in (*cleaner.needed, *cleaner.targets))
-        return replace(table, values=table.values[list(tags)]), record.study, found[1]
+        return replace(table, values=table.values[list(tags)]), record.study
     study = Study(
         targets=tuple(tag.name for tag in cleaner.targets),
         inputs=tuple(tag.name for tag in cleaner.inputs if tag not in cleaner.targets),
@@ -129,7 +127,13 @@ def _origin(
         split=model.provenance.split,
         horizon=cleaner.horizon,
     )
-    return None, study, Plan(method=AUTO)
+    return None, study
+
+
+def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:
+    """That of the model in service, always with a refit; Auto for an imported model."""
+    found = study_of(workspace.database, sensor.version.run_id) if sensor.version.run_id else None
+    return found[1].model_copy(update={"refit": True}) if found else Plan(method=AUTO)
 
 
 def _fresh_rows(

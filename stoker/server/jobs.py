@@ -11,16 +11,24 @@ from typing import TypeVar
 from engine.base.errors import InputError
 from engine.base.language import N_
 from engine.study.preparation import check_trainable
-from engine.training.run import make_run
-from engine.training.trial import Plan, Trial
+from engine.training.plan import Plan, baselines_of
+from engine.training.trial import Trial
 from stoker.access.people import Person, Role
 from stoker.server.library import Library
-from stoker.training.cluster import attempt_on, check_installed
-from stoker.training.plans import baselines_of
-from stoker.training.progress import Progress, attempt_in
+from stoker.training.backends import PRELOAD, check_dask_installed, on_cluster, on_pool
+from stoker.training.progress import Progress
+from stoker.training.run import train
 from stoker.workers.pool import Pool, WorkerCrashError
 from store.database import Database, StorageError
-from store.jobs import JobRecord, JobState, add_job, move_job, recover_jobs, unfinished_jobs
+from store.jobs import (
+    JobRecord,
+    JobState,
+    add_job,
+    jobs_of,
+    move_job,
+    recover_jobs,
+    unfinished_jobs,
+)
 from store.runs import add_run
 from store.seeds import add_seed, seeds_of
 from store.studies import check_unchanged
@@ -36,13 +44,13 @@ class JobQueue:
 
     def __init__(self, database: Database, library: Library, workers: int, scheduler: str) -> None:
         if scheduler:
-            check_installed()
+            check_dask_installed()
         self._database, self._library, self._workers = database, library, workers
         if unfinished_jobs(database):
             with suppress(StorageError), database.transaction() as transaction:
                 recover_jobs(transaction)
-        self._pool = Pool(workers, preload="stoker.training.progress", background=True)
-        self._attempt = partial(attempt_on, scheduler) if scheduler else attempt_in
+        self._pool = Pool(workers, PRELOAD, background=True)
+        self._scheduler = scheduler
         self._lanes: dict[str, ThreadPoolExecutor] = {}
         self._progress: dict[int, Progress] = {}
         self._closing = threading.Event()
@@ -56,9 +64,11 @@ class JobQueue:
         check_trainable(self._library.prepared(record.dataset_id, record.study))
         with self._database.transaction() as transaction:
             check_unchanged(transaction, record)
+            alive = [job.plan for job in jobs_of(self._database, study_id) if not job.state.lost]
+            ranked = {plan.method for plan in alive if plan.is_baseline}
+            baselines = [plan for plan in baselines_of(record.study) if plan.method not in ranked]
             added = [
-                add_job(transaction, study_id, plan, person.name)
-                for plan in (*baselines_of(record.study), *plans)
+                add_job(transaction, study_id, plan, person.name) for plan in (*baselines, *plans)
             ]
         jobs = [job for job in added if job]
         for job in jobs:
@@ -89,7 +99,7 @@ class JobQueue:
         self._pool.close()
 
     def _enqueue(self, job: JobRecord) -> None:
-        self._progress[job.id] = Progress(on_finish=partial(self._keep_seed, job.id))
+        self._progress[job.id] = Progress(job.plan.fits, on_finish=partial(self._keep_seed, job.id))
         # Each person's jobs wait apart, and the pool shares the workers out among them. As many
         # run at once as there are workers, so that jobs of one seed still fill the cores.
         lane = self._lanes.setdefault(job.owner, ThreadPoolExecutor(self._workers, "job"))
@@ -123,8 +133,12 @@ class JobQueue:
         progress.resume(seeds_of(self._database, job.id))
         prepared = self._library.prepared(record.dataset_id, record.study)
         table = self._library.table(record.dataset_id)
-        attempt_all = partial(self._attempt, self._pool, job.plan, progress, lane=job.owner)
-        run = make_run(table, record.files, prepared, job.plan, attempt_all)
+        with (
+            on_cluster(self._scheduler, progress)
+            if self._scheduler
+            else on_pool(self._pool, progress, job.owner)
+        ):
+            run = train(table, record.files, prepared, job.plan, progress)
         self._insist(job, partial(add_run, self._database, job.id, run))
 
     def _keep_seed(self, job_id: int, task: int, trial: Trial) -> None:

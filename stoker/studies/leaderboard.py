@@ -8,8 +8,8 @@ from engine.analysis.comparison import too_close_to_call
 from engine.base.formatting import titled
 from engine.base.language import _
 from engine.data.split import Part
+from engine.training.plan import LINEAR, MEAN, PERSISTENCE
 from stoker.reports.summaries import describe_settings, metric_titles
-from stoker.training.plans import BASELINES, LINEAR, MEAN, PERSISTENCE
 from store.database import Database
 from store.runs import RunRecord, load_losses, mean_scores, ranked_runs
 from store.studies import list_studies
@@ -22,34 +22,31 @@ def shortlist(
     runs: Sequence[RunRecord], most: int = MOST_LISTED, linked: str | None = None
 ) -> list[RunRecord]:
     """The best of the ranked runs, the baselines, and the run that a link names."""
-    methods = {plan.method for plan in BASELINES}
     return [
         run
         for rank, run in enumerate(runs)
-        if rank < most
-        or str(run.id) == linked
-        or (run.plan.method in methods and run.plan in BASELINES)
+        if rank < most or str(run.id) == linked or run.plan.is_baseline
     ]
 
 
 def verdicts(database: Database, runs: Sequence[RunRecord]) -> dict[int, str]:
     """A few words on each of a study's ranked runs, or of their shortlist."""
-    baselines = {run.plan.method: run for run in runs if run.plan in BASELINES}
+    baselines = {run.plan.method: run for run in runs if run.plan.is_baseline}
     tied = _tied(database, runs[0], runs[1:])
 
     def verdict(run: RunRecord) -> str:
         unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
-        if run.plan not in BASELINES and {MEAN.method, LINEAR.method} <= set(unbeaten):
+        if not run.plan.is_baseline and {MEAN, LINEAR} <= set(unbeaten):
             return _("Beats neither baseline")
         if run.error == runs[0].error:
             return _("Best")
         if run.id in tied:
             return _("Too close to call")
-        if run.plan in BASELINES:
+        if run.plan.is_baseline:
             return _("Baseline")
-        if PERSISTENCE.method in unbeaten:
+        if PERSISTENCE in unbeaten:
             return _("Worse than persistence")
-        return _("Worse than linear") if LINEAR.method in unbeaten else _("Behind the best")
+        return _("Worse than linear") if LINEAR in unbeaten else _("Behind the best")
 
     return {run.id: verdict(run) for run in runs}
 
@@ -102,8 +99,8 @@ def column_titles(unit: str) -> dict[str, str]:
 def headline(database: Database, runs: Sequence[RunRecord]) -> str:
     """Who leads, and whether that was worth more than a straight line."""
     best = runs[0]
-    linear = next((run for run in runs if run.plan == LINEAR), None)
-    if best.plan in BASELINES or linear is None:
+    linear = next((run for run in runs if run.plan.is_baseline and run.plan.method == LINEAR), None)
+    if best.plan.is_baseline or linear is None:
         return _("The baseline {run} leads: no other method has beaten it yet.").format(
             run=best.name
         )
@@ -122,7 +119,7 @@ def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
     offered = {}
     for record in list_studies(database):
         runs = ranked_runs(database, record.id)
-        best = runs[:1] if any(run.plan not in BASELINES for run in runs) else []
+        best = runs[:1] if any(not run.plan.is_baseline for run in runs) else []
         for run in runs:
             if str(run.id) == linked or run in best:
                 kind = " · " + _("Forecast") if record.study.horizon else ""

@@ -14,7 +14,7 @@ from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import Tag
 from engine.model.model import Model
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import Prepared
 from engine.training.fitting import Trace
 from stoker.server.library import Library
 from stoker.server.workspace import Workspace
@@ -98,7 +98,7 @@ class Review:
         cleaner, rows = self.model.cleaner, np.flatnonzero(self.prepared.rows(Part.TRAINING))
         history = self.prepared.for_training
         if cleaner != self.prepared.cleaner:  # A refit may have met further states.
-            history = prepare(self.table, self.prepared.study, keep_test=False).for_training
+            history = cleaner.finish(cleaner.screen(self.table))
         return Explanation(self.model, history, rows, self.target)
 
     def findings(self) -> list[Finding]:

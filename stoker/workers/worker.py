@@ -12,6 +12,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import psutil
@@ -27,7 +28,8 @@ _TICK_SECONDS = 0.1
 _MOST_OF_THE_MEMORY = 0.9
 _MOST_IDLE_BYTES = 2**30
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
-_to_parent: list[Any] = []
+listener = ContextVar[Listener]("listener", default=lambda *_news: None)
+"""Whom `tell` reaches. In a worker, that is whoever gave it the task."""
 
 
 class WorkerCrashError(Exception):
@@ -110,12 +112,11 @@ def _as_crash() -> Iterator[None]:
 
 
 def tell(*news: object) -> None:
-    """For a task in a worker: call its listener with these arguments."""
-    send(_to_parent[0], ("news", news))
+    listener.get()(*news)
 
 
 def _work(pipe: Any, lifeline: Any, preload: str) -> None:
-    _to_parent.append(pipe)
+    listener.set(lambda *news: send(pipe, ("news", news)))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which stops us.
     threading.Thread(target=_die_with_parent, args=[lifeline], daemon=True).start()
     importlib.import_module(preload)

@@ -13,12 +13,12 @@ from workspaces import ENGINEER, PASSWORD, finish, opened, upload
 
 from engine.data.table import Source
 from engine.reading import read_table
+from engine.training.plan import make_plan
 from stoker.administration import storage
 from stoker.cli import main
 from stoker.sensors.retraining import compare_challenger
 from stoker.sensors.shifts import stored_answer
 from stoker.studies.review import Review
-from stoker.training.plans import make_plan
 from store.backups import Occasion
 from store.datasets import load_original
 from store.folder import MIGRATIONS, connect, version_of

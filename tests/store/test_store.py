@@ -10,7 +10,7 @@ from plants import as_csv, plant, study, train
 from engine.base.errors import InputError
 from engine.data.split import Part
 from engine.model.model_file import dump_model
-from engine.training.trial import Plan
+from engine.training.plan import Plan
 from store.database import Database
 from store.datasets import add_dataset, list_datasets, load_original, load_table
 from store.jobs import JobState, add_job, jobs_of, move_job

@@ -9,10 +9,9 @@ from engine.base.options import options_of
 from engine.model.model import Setting
 from engine.optimisers.searches import SEARCHES
 from engine.training.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
-from engine.training.trial import MOST_REPEATS, Plan
+from engine.training.plan import AUTO, MEAN, MOST_REPEATS, PERSISTENCE, Plan, make_plan
 from pages.shared.forms import ask_all
 from pages.shared.text import plain
-from stoker.training.plans import AUTO, MEAN, PERSISTENCE, make_plan
 
 _SHORT_LIST = (AUTO, *PUBLISHED)
 _USUAL_REPEATS = 3
@@ -34,7 +33,7 @@ def ask_methods() -> list[str]:
 def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
     """Adds any further methods to `chosen`, and returns the maker of plans with these settings."""
     with st.expander(_("More methods and settings"), icon=":material/tune:"):
-        taken = {*_SHORT_LIST, MEAN.method, PERSISTENCE.method}
+        taken = {*_SHORT_LIST, MEAN, PERSISTENCE}
         chosen += st.multiselect(
             _("Other methods, and any search with any network"),
             [name for name in dict.fromkeys([*METHODS, *_PAIRINGS]) if name not in taken],

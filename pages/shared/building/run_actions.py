@@ -6,13 +6,12 @@ from functools import partial
 import streamlit as st
 
 from engine.base.language import _
-from engine.training.trial import Plan
+from engine.training.plan import Plan
 from pages.shared.downloads import offer
 from pages.shared.links import go_to
 from pages.shared.text import confirmed, errors_shown
 from pages.shared.visit import visitor
 from stoker.administration.storage import RUN, Item, delete
-from stoker.training.plans import BASELINES
 from stoker.web.lifespan import workspace
 from store.runs import load_model_file
 from store.studies import StudyRecord
@@ -27,7 +26,7 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
         workspace().jobs.submit(visitor(), record.id, [refit])
         go_to("leaderboard", study=record.id)
     loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
-    if plans[run_id] not in BASELINES and confirmed(_("Delete this run"), loss, f"run {run_id}"):
+    if not plans[run_id].is_baseline and confirmed(_("Delete this run"), loss, f"run {run_id}"):
         with errors_shown():
             delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
             go_to("leaderboard", study=record.id)

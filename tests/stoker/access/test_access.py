@@ -9,6 +9,7 @@ from workspaces import PASSWORD, put_in_service, staff, upload
 
 from engine.analysis.setup import Setup
 from engine.base.errors import InputError
+from engine.training.plan import make_plan
 from stoker.access.codes import is_code, issue_code
 from stoker.access.people import NotAllowedError, Role
 from stoker.administration import accounts, storage
@@ -18,7 +19,6 @@ from stoker.sensors import versions as sensors
 from stoker.sensors.retraining import retrain
 from stoker.server.backups import Schedule
 from stoker.studies import records as studies
-from stoker.training.plans import make_plan
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from plants import quick
 from workspaces import ENGINEER, finish, opened, start, wait_until
 
-from stoker.training.plans import make_plan
+from engine.training.plan import make_plan
 from store.jobs import JobState
 from store.runs import load_model_file
 

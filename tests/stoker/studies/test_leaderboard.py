@@ -2,7 +2,7 @@ import pytest
 from plants import plant, train
 from workspaces import start
 
-from engine.training.trial import Plan
+from engine.training.plan import Plan
 from stoker.studies import leaderboard
 from stoker.studies.leaderboard import MOST_LISTED, shortlist, standings, verdicts
 from store.jobs import add_job
