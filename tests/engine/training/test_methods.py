@@ -202,7 +202,7 @@ def test_a_predictor_refuses_parts_that_disagree():
 
 
 def test_predicting_loads_neither_scipy_nor_the_searches():
-    code = "import sys, engine.predicting.prediction, engine.models.model_file; print(*sys.modules)"
+    code = "import sys, engine.model.prediction, engine.model.model_file; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3])
     assert not {b"scipy", b"engine.optimisers.searches"} & set(loaded.split())
 

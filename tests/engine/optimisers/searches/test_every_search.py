@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.engine.searches import loops
 
 from engine.optimisers.searches import SEARCHES
 from engine.optimisers.searches.arena import Arena, Search
 from engine.optimisers.searches.gdga import DecisionGeneGA
 from engine.optimisers.searches.igwo import IntegerGreyWolf
+from tests.engine.optimisers.searches import loops
 
 pytestmark = pytest.mark.filterwarnings("error")
 
