@@ -100,7 +100,8 @@ def compared(theirs: Timing, ours: Timing, per: int = 1) -> list[str]:
 def fitted_error(name: str, settings: Mapping[str, object], rows: Rows) -> float:
     """A whole fit, scaling, curve and predictor included. It ends with the training error."""
     validation = Rows(rows.x[: len(rows) // 5], rows.y[: len(rows) // 5])
-    return fit(name, settings, rows, validation, seed=0).trace.curve[-1].error ** 2
+    _predictor, trace = fit(name, settings, rows, validation, seed=0)
+    return trace.curve[-1].error ** 2
 
 
 def searches(python: Path) -> Iterator[list[str]]:

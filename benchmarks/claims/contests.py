@@ -65,17 +65,19 @@ class Contest:
 
 def _run(split: Split, contender: Contender, seed: int) -> Outcome:
     with threadpool_limits(1):
-        fit = fitting.fit(contender.method, contender.settings, split.train, split.validation, seed)
-    fitted, tested = (fit.predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
+        predictor, trace = fitting.fit(
+            contender.method, contender.settings, split.train, split.validation, seed
+        )
+    fitted, tested = (predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
     truth = split.test.y
     return Outcome(
         train_rmse=float(np.sqrt(np.mean(fitted**2))),
         rmse=float(np.sqrt(np.mean(tested**2))),
         r2=float(1 - np.mean(tested**2) / truth.var()),
         mape=float(100 * np.mean(np.abs(tested / truth))) if truth.min() > 0 else np.nan,
-        hidden=fit.trace.hidden or 0,
-        epochs=max(sum(point.phase == "refine" for point in fit.trace.curve) - 1, 0),
-        evaluations=fit.trace.evaluations,
+        hidden=trace.hidden or 0,
+        epochs=max(sum(point.phase == "refine" for point in trace.curve) - 1, 0),
+        evaluations=trace.evaluations,
     )
 
 

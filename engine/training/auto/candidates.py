@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from engine.base.arrays import in_runs
 from engine.base.language import N_
@@ -19,11 +20,11 @@ from engine.networks.sample import Rows
 from engine.optimisers.refiners.refinement import Refinement
 from engine.optimisers.searches import SEARCHES
 from engine.training.methods.boosting import Boosting, as_predictor
+from engine.training.methods.monitor import Monitor
 from engine.training.methods.narrowing import shortlist
 from engine.training.methods.refined import RefinedNetwork
 from engine.training.methods.searching import Searching
 
-Generator = np.random.Generator
 Choose = Callable[[Floats, Floats], Integers]
 _MOST_CENTRES = 7000
 _MOST_SWARM_ROWS = 8000
@@ -143,9 +144,9 @@ def _networks(
 def _swarm_networks(x: Floats, y: Floats, rng: Generator, copies: int) -> NetworkPredictor:
     """DEGWO-BP with weight decay, stopped by the newest rows."""
     rows = in_runs(np.arange(len(y)), _MOST_SWARM_ROWS)
-    train, stop = (Rows(x[part], y[part, None]) for part in np.split(rows, [len(rows) * 85 // 100]))
-    fits = [_DEGWO_BP.fit(train, stop, rng, lambda *_news: None) for _copy in range(copies)]
-    return NetworkPredictor.mean([cast(NetworkPredictor, fit.predictor) for fit in fits])
+    older, newer = (Rows(x[at], y[at, None]) for at in np.split(rows, [len(rows) * 85 // 100]))
+    networks = [_DEGWO_BP.fit(older, newer, rng, Monitor()) for _copy in range(copies)]
+    return NetworkPredictor.mean(networks)
 
 
 def _trees(choose: Choose, method: Boosting, x: Floats, y: Floats, rng: Generator) -> Plain:

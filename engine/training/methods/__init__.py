@@ -1,9 +1,8 @@
 """Ways to make a model. `catalogue` names them."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 
-import numpy as np
+from numpy.random import Generator
 from pydantic import Field
 
 from engine.base.language import N_
@@ -13,20 +12,15 @@ from engine.features.training_set import TrainingSet
 from engine.model.estimator import Ensemble, Estimate, Estimator, Member
 from engine.model.predictors import Plain
 from engine.networks.sample import Rows
-from engine.training.fitting import Fit, Report, Trace, portion
+from engine.training.fitting import Fit, Report, portion
+from engine.training.methods.monitor import Monitor
 
 
 class Method(Frozen):
     """A way to make a model, with its settings."""
 
     @abstractmethod
-    def train(self, data: TrainingSet, rng: np.random.Generator, report: Report) -> Fit: ...
-
-
-@dataclass(frozen=True)
-class StaticFit:
-    predictor: Plain
-    trace: Trace
+    def train(self, data: TrainingSet, rng: Generator, report: Report) -> Fit: ...
 
 
 class StaticMethod(Method):
@@ -42,12 +36,10 @@ class StaticMethod(Method):
     )
 
     @abstractmethod
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
         """Learn from the training rows. Validation rows only choose and stop."""
 
-    def train(self, data: TrainingSet, rng: np.random.Generator, report: Report) -> Fit:
+    def train(self, data: TrainingSet, rng: Generator, report: Report) -> Fit:
         held_out, ensembles, traces = Estimate.blank(data.y.shape), [], []
         for number, fold in enumerate(data.folds):
             features = Discovery(data, fold[0]).shared_features() if self.dynamics else None
@@ -60,12 +52,13 @@ class StaticMethod(Method):
                 )
                 for rows in fold
             )
-            fit = self.fit(training, validation, rng, portion(report, number, len(data.folds)))
-            held_out.mean[fold[1]] = fit.predictor.predict(validation.x)
-            member = Member(predictor=fit.predictor, view="terms" if features else "inputs")
+            monitor = Monitor(portion(report, number, len(data.folds)))
+            predictor = self.fit(training, validation, rng, monitor)
+            held_out.mean[fold[1]] = predictor.predict(validation.x)
+            member = Member(predictor=predictor, view="terms" if features else "inputs")
             targets = tuple(range(data.y.shape[1]))
             ensembles.append(Ensemble(members=(member,), targets=targets, features=features))
-            traces.append(fit.trace)
+            traces.append(monitor.finish())
         estimator = Estimator(ensembles=tuple(ensembles))
         held_out.disagreement[:] = (
             estimator.estimate(data.x, data.timeline).disagreement if ensembles[1:] else 0

@@ -3,24 +3,22 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
+from engine.model.predictors import Plain
 from engine.model.predictors.layered import LinearPredictor
 from engine.networks.ridge import mean_products, ridge
 from engine.networks.sample import Rows, Scaling
-from engine.training.fitting import Report, Trace
-from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 
 
 class Mean(StaticMethod):
     dynamics: bool = False
 
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
         slopes = np.zeros((train.y.shape[1], train.x.shape[1]))
-        predictor = LinearPredictor(slopes=slopes, intercepts=train.y.mean(axis=0))
-        return StaticFit(predictor, Trace(curve=Monitor(report).finish()))
+        return LinearPredictor(slopes=slopes, intercepts=train.y.mean(axis=0))
 
 
 class Persistence(StaticMethod):
@@ -28,20 +26,15 @@ class Persistence(StaticMethod):
 
     dynamics: bool = False
 
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
         targets = train.y.shape[1]
         slopes = np.eye(train.x.shape[1])[-targets:]
-        return StaticFit(LinearPredictor(slopes=slopes, intercepts=np.zeros(targets)), Trace())
+        return LinearPredictor(slopes=slopes, intercepts=np.zeros(targets))
 
 
 class Linear(StaticMethod):
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
-        monitor = Monitor(report)
-        return StaticFit(fit_line(train, validation, monitor.pulse), Trace(curve=monitor.finish()))
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
+        return fit_line(train, validation, monitor.pulse)
 
 
 def fit_line(train: Rows, validation: Rows, pulse: Callable[[], None]) -> LinearPredictor:

@@ -5,16 +5,17 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field
 
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.base.schema import Floats
+from engine.model.predictors import Plain
 from engine.model.predictors.trees import TreePredictor
 from engine.networks.sample import Rows
 from engine.optimisers.curve import Point
-from engine.training.fitting import Report, Trace
-from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 
 if TYPE_CHECKING:
@@ -41,9 +42,7 @@ class Boosting(StaticMethod):
         description=N_("More leaves follow finer detail, and overfit sooner."),
     )
 
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
         if self.trees * self.leaves > _MOST_LEAVES:
             raise InputError(
                 _(
@@ -53,8 +52,7 @@ class Boosting(StaticMethod):
             )
         import lightgbm
 
-        monitor, centres = Monitor(report), train.y.mean(axis=0)
-        spread = train.y[:, 0].std() or 1
+        centres, spread = train.y.mean(axis=0), train.y[:, 0].std() or 1
         boosters: list[Booster] = []
 
         def watch(state: Any) -> None:
@@ -70,16 +68,14 @@ class Boosting(StaticMethod):
         for y, held_out in zip((train.y - centres).T, (validation.y - centres).T, strict=True):
             stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
             boosters.append(self.grow(train.x, y, rng, (validation.x, held_out), [watch, stop]))
-        stop_reason = N_("The trees up to the best validation error were kept.")
-        return StaticFit(
-            as_predictor(boosters, centres), Trace(curve=monitor.finish(), stop=stop_reason)
-        )
+        monitor.stop = N_("The trees up to the best validation error were kept.")
+        return as_predictor(boosters, centres)
 
     def grow(
         self,
         x: Floats,
         y: Floats,
-        rng: np.random.Generator,
+        rng: Generator,
         validation: tuple[Floats, Floats] | None = None,
         callbacks: list[Callable[..., Any]] | None = None,
     ) -> "Booster":

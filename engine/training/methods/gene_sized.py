@@ -12,7 +12,7 @@ from engine.networks.layers import Layers, flatten
 from engine.networks.solved import ExtremeLearning
 from engine.optimisers.refiners.refinement import Refinement
 from engine.optimisers.searches.gdga import DecisionGeneGA
-from engine.training.methods.network_method import NetworkMethod, Problem, Trained
+from engine.training.methods.network_method import NetworkMethod, Problem
 from engine.training.methods.refined import refine
 from engine.training.methods.searching import Judgement, Landscape, Searching
 from engine.training.methods.solved import solved_bulk
@@ -91,16 +91,14 @@ class GeneSized(NetworkMethod):
     )
     refinement: Refinement = Refinement(epochs=500)
 
-    def learn(self, problem: Problem) -> Trained:
+    def learn(self, problem: Problem) -> Layers:
         search = self.searching.search
         largest = BackPropagation(
             problem.train.inputs, 2**search.size_bits - 1, problem.train.targets
         )
         chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
-        point, evaluations = self.searching.run(
-            chromosomes, problem, self.refinement.cost(largest) / 2
-        )
+        point = self.searching.run(chromosomes, problem, self.refinement.cost(largest) / 2)
         winner, _errors = chromosomes.decode(problem.drawn, point[None])
         network = replace(largest, hidden=winner.first.shape[1])
         weights = flatten(winner.first, winner.second, winner.direct)[0]
-        return refine(self.refinement, network, weights, problem, evaluations)
+        return refine(self.refinement, network, weights, problem)

@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.base.schema import Floats
 from engine.networks.bp import BackPropagation
+from engine.networks.layers import Layers
 from engine.optimisers.curve import Point
 from engine.optimisers.refiners.refinement import Refined, Refinement
 from engine.optimisers.searches.arena import Arena
 from engine.optimisers.searches.igwo import IntegerGreyWolf
-from engine.training.methods.network_method import EXTRA_UNITS, NetworkMethod, Problem, Trained
+from engine.training.methods.network_method import EXTRA_UNITS, NetworkMethod, Problem
 from engine.training.methods.refined import finish
 from engine.training.methods.searching import Judgement
 
@@ -31,7 +32,7 @@ class IntegerSized(NetworkMethod):
     search: IntegerGreyWolf = IntegerGreyWolf()
     refinement: Refinement = Refinement()
 
-    def learn(self, problem: Problem) -> Trained:
+    def learn(self, problem: Problem) -> Layers:
         seed = int(problem.rng.integers(2**63))
 
         @cache
@@ -51,8 +52,8 @@ class IntegerSized(NetworkMethod):
             problem.monitor.advance(0, best.judgement.point)
         for point in best.curve:
             problem.monitor.advance(0, point)
-        weights = finish(self.refinement, best.network, best.refined, problem)
-        return Trained(best.network.layers(weights[None]), arena.evaluations, best.refined.stop)
+        problem.monitor.evaluations = arena.evaluations
+        return finish(self.refinement, best.network, best.refined, problem)
 
     def trial(self, problem: Problem, extra: int, seed: int) -> SizedNetwork:
         """Train at one size. Its first weights do not depend on which sizes came before."""

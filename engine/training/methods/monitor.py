@@ -1,9 +1,9 @@
-"""Keeps the convergence curve, and tells the caller how much of a fit is done."""
+"""Reports a fit's progress, and collects its trace."""
 
 import time
 
 from engine.optimisers.curve import Point
-from engine.training.fitting import Report
+from engine.training.fitting import Report, Trace
 
 _PULSE_SECONDS = 0.1
 
@@ -11,8 +11,10 @@ _PULSE_SECONDS = 0.1
 class Monitor:
     """A fit is a series of stages, each given a part of the whole in line with its cost."""
 
-    def __init__(self, report: Report) -> None:
-        self.curve: list[Point] = []
+    def __init__(self, report: Report = lambda _share, _point: None) -> None:
+        self.hidden: int | None = None
+        self.evaluations, self.stop = 0, ""
+        self._curve: list[Point] = []
         self._report = report
         self._done, self._stage_start, self._stage_part = 0.0, 0.0, 1.0
         self._reported = time.monotonic()
@@ -27,7 +29,7 @@ class Monitor:
         reached = self._stage_start + self._stage_part * min(share, 1)
         self._done = min(max(self._done, reached), 1)
         if point:
-            self.curve.append(point)
+            self._curve.append(point)
         self._send(point)
 
     def pulse(self) -> None:
@@ -35,9 +37,10 @@ class Monitor:
         if time.monotonic() - self._reported > _PULSE_SECONDS:
             self._send(None)
 
-    def finish(self) -> tuple[Point, ...]:
+    def finish(self) -> Trace:
         self._report(1.0, None)
-        return tuple(self.curve)
+        curve = tuple(self._curve)
+        return Trace(curve=curve, hidden=self.hidden, evaluations=self.evaluations, stop=self.stop)
 
     def _send(self, point: Point | None) -> None:
         self._report(self._done, point)

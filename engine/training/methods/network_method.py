@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -14,8 +14,7 @@ from engine.model.predictors.layered import NetworkPredictor
 from engine.networks.layers import Layers
 from engine.networks.sample import Rows, Sample, Scaling
 from engine.optimisers.refiners.refinement import TOO_WIDE
-from engine.training.fitting import Report, Trace
-from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 from engine.training.methods.narrowing import find_mixtures, mixed, too_wide, unmixed
 
@@ -77,37 +76,28 @@ class Problem:
         return self.thinned(_MOST_DRAWN_ROWS)
 
 
-class Trained(NamedTuple):
-    layers: Layers
-    evaluations: int
-    stop: str
-
-
 class NetworkMethod(StaticMethod):
     def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
-        monitor = Monitor(report)
+        self, train: Rows, validation: Rows, rng: np.random.Generator, monitor: Monitor
+    ) -> NetworkPredictor:
         if not too_wide(*train.x.shape):
-            return StaticFit(*self._fit(train, validation, rng, monitor))
+            return self._fit(train, validation, rng, monitor)
         mixtures = find_mixtures(train, validation, rng, monitor.pulse)
-        network, trace = self._fit(
-            mixed(train, mixtures), mixed(validation, mixtures), rng, monitor
-        )
-        stop = NARROWED_AND_HANDED_OVER if trace.stop == TOO_WIDE else NARROWED
-        return StaticFit(unmixed(network, mixtures), trace.model_copy(update={"stop": stop}))
+        network = self._fit(mixed(train, mixtures), mixed(validation, mixtures), rng, monitor)
+        monitor.stop = NARROWED_AND_HANDED_OVER if monitor.stop == TOO_WIDE else NARROWED
+        return unmixed(network, mixtures)
 
     def _fit(
         self, train: Rows, validation: Rows, rng: np.random.Generator, monitor: Monitor
-    ) -> tuple[NetworkPredictor, Trace]:
+    ) -> NetworkPredictor:
         scaling = Scaling(train)
         fitted, held_out = (scaling.sample(rows, monitor.pulse) for rows in (train, validation))
         # A wild candidate may overflow; its score is then not finite, and it loses.
         with np.errstate(over="ignore", invalid="ignore"):
-            layers, evaluations, stop = self.learn(Problem(fitted, held_out, rng, monitor))
-        hidden = layers.first.shape[1]
-        trace = Trace(curve=monitor.finish(), hidden=hidden, evaluations=evaluations, stop=stop)
-        return NetworkPredictor.unscaled(layers, scaling), trace
+            layers = self.learn(Problem(fitted, held_out, rng, monitor))
+        monitor.hidden = layers.first.shape[1]
+        return NetworkPredictor.unscaled(layers, scaling)
 
     @abstractmethod
-    def learn(self, problem: Problem) -> Trained: ...
+    def learn(self, problem: Problem) -> Layers:
+        """Train one network, and tell the monitor why the training stopped."""

@@ -7,13 +7,14 @@ from typing import Literal
 from engine.base.schema import Floats
 from engine.networks.abandoning import EarlyAbandoning
 from engine.networks.bp import BackPropagation
+from engine.networks.layers import Layers
 from engine.networks.network import Differentiable
 from engine.networks.wavelet import Wavelet
 from engine.optimisers.refiners.momentum import polish
 from engine.optimisers.refiners.refinement import Refined, Refinement
 from engine.optimisers.searches.arena import BoundedObjective, Polish
-from engine.training.methods.network_method import Hidden, NetworkMethod, Problem, Trained
-from engine.training.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
+from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
+from engine.training.methods.searching import UNIT_WORK, Judgement, Landscape, Searching
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
 _FINISH_WORK, _FINISH_EPOCHS = 2, 25
@@ -52,49 +53,42 @@ class RefinedNetwork(NetworkMethod):
     searching: Searching | None = None
     refinement: Refinement = Refinement()
 
-    def learn(self, problem: Problem) -> Trained:
+    def learn(self, problem: Problem) -> Layers:
         hidden = self.hidden or problem.usual_hidden()
         network = _NETWORKS[self.network](problem.train.inputs, hidden, problem.train.targets)
         if not self.searching:
-            return refine(self.refinement, network, network.start(1, problem.rng)[0], problem, 0)
-        weights, evaluations = self.searching.run(
-            Weights(network), problem, self.refinement.cost(network)
-        )
-        return refine(self.refinement, network, weights, problem, evaluations)
+            return refine(self.refinement, network, network.start(1, problem.rng)[0], problem)
+        weights = self.searching.run(Weights(network), problem, self.refinement.cost(network))
+        return refine(self.refinement, network, weights, problem)
 
 
 def refine(
-    refinement: Refinement,
-    network: Differentiable,
-    weights: Floats,
-    problem: Problem,
-    evaluations: int,
-) -> Trained:
-    """The last stage of a fit, after a search that took so many evaluations."""
-    stop = SEARCHED
-    if refinement.epochs or not evaluations:
-        drawn = problem.drawn
-        problem.monitor.begin(1, _FINISH_WORK * (drawn.train is not problem.train))
-        refined = refinement.run(
-            network, weights, drawn.train, drawn.validation, problem.monitor.advance
-        )
-        weights, stop = finish(refinement, network, refined, problem), refined.stop
-    return Trained(network.layers(weights[None]), evaluations, stop)
+    refinement: Refinement, network: Differentiable, weights: Floats, problem: Problem
+) -> Layers:
+    """The last stage of a fit. With no epochs, the weights that a search found are kept."""
+    monitor = problem.monitor
+    if monitor.evaluations and not refinement.epochs:
+        return network.layers(weights[None])
+    drawn = problem.drawn
+    monitor.begin(1, _FINISH_WORK * (drawn.train is not problem.train))
+    refined = refinement.run(network, weights, drawn.train, drawn.validation, monitor.advance)
+    return finish(refinement, network, refined, problem)
 
 
 def finish(
     refinement: Refinement, network: Differentiable, refined: Refined, problem: Problem
-) -> Floats:
-    """Weights that were refined on the drawn rows, settled on all of them.
+) -> Layers:
+    """If the weights were refined on a subsample, continue briefly on all the rows.
 
-    More rows make ever smaller gains visible, so the work is limited by that already done.
+    With more rows ever smaller gains count, so the work is capped by that already done.
     """
-    share = len(problem.drawn.train) / len(problem.train)
-    if share == 1:
-        return refined.weights
-    epochs = max(_FINISH_EPOCHS, round(_FINISH_WORK * share * refined.epochs))
-    brief = refinement.model_copy(update={"epochs": min(epochs, refinement.epochs)})
-    problem.monitor.begin(1)
-    return brief.run(
-        network, refined.weights, problem.train, problem.validation, problem.monitor.advance
-    ).weights
+    monitor, share = problem.monitor, len(problem.drawn.train) / len(problem.train)
+    monitor.stop = refined.stop
+    if share < 1:
+        epochs = max(_FINISH_EPOCHS, round(_FINISH_WORK * share * refined.epochs))
+        brief = refinement.model_copy(update={"epochs": min(epochs, refinement.epochs)})
+        monitor.begin(1)
+        refined = brief.run(
+            network, refined.weights, problem.train, problem.validation, monitor.advance
+        )
+    return network.layers(refined.weights[None])

@@ -14,7 +14,7 @@ from engine.optimisers.curve import Point
 from engine.optimisers.searches.arena import Arena, BoundedObjective, Polish, Search
 from engine.training.methods.network_method import Problem
 
-SEARCHED = N_("The search ran to its end, and its best weights were kept.")
+_SEARCHED = N_("The search ran to its end, and its best weights were kept.")
 UNIT_WORK = 16
 """A hidden unit costs as much as this many weights, in time and in memory."""
 _MOST_NUMBERS = 12_000_000  # a search holds up to a hundred bytes for each
@@ -58,11 +58,6 @@ class Landscape(ABC):
         return None
 
 
-class Found(NamedTuple):
-    point: Floats
-    evaluations: int
-
-
 class Searching(Frozen):
     search: SerializeAsAny[Search]
     evaluations: int | None = Field(
@@ -100,7 +95,7 @@ class Searching(Frozen):
         ),
     )
 
-    def run(self, landscape: Landscape, problem: Problem, cost_after: float = 0) -> Found:
+    def run(self, landscape: Landscape, problem: Problem, cost_after: float = 0) -> Floats:
         """Search on a few rows. Each new leader is then judged on more, and the best is kept.
 
         `cost_after` is the work that follows, in passes of one candidate over the drawn rows.
@@ -125,7 +120,8 @@ class Searching(Frozen):
                 if record is None or judgement.score < record.score:
                     best, record = arena.best, judgement
             problem.monitor.advance(arena.progress, record and record.point)
-        return Found(best, arena.evaluations)
+        problem.monitor.evaluations, problem.monitor.stop = arena.evaluations, _SEARCHED
+        return best
 
     def _rows_scored(self, compared: int, judged: int) -> float:
         """A guess, summed over all candidates. About every other iteration brings a new leader."""

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from engine.base.language import N_
 from engine.base.schema import Floats
+from engine.networks.layers import Layers
 from engine.networks.network import Network
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
-from engine.training.methods.network_method import Hidden, NetworkMethod, Problem, Trained
-from engine.training.methods.searching import SEARCHED, UNIT_WORK, Judgement, Landscape, Searching
+from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
+from engine.training.methods.searching import UNIT_WORK, Judgement, Landscape, Searching
 
 _NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
 _SOLVED = N_("The output weights were solved in one step.")
@@ -60,13 +61,12 @@ class SolvedNetwork(NetworkMethod):
     hidden: Hidden = 20
     tuning: Tuning | None = None
 
-    def learn(self, problem: Problem) -> Trained:
+    def learn(self, problem: Problem) -> Layers:
         hidden = self.hidden or problem.usual_hidden()
         network = _NETWORKS[self.network](problem.train.inputs, hidden, problem.train.targets)
         if self.tuning:
             landscape = HiddenWeights(network, self.tuning.fitness == "validation")
-            (weights, evaluations), stop = self.tuning.run(landscape, problem), SEARCHED
+            weights = self.tuning.run(landscape, problem)
         else:
-            weights, evaluations, stop = network.start(1, problem.rng)[0], 0, _SOLVED
-        layers = network.solve_with_care(weights, problem.train, problem.validation)
-        return Trained(layers, evaluations, stop)
+            weights, problem.monitor.stop = network.start(1, problem.rng)[0], _SOLVED
+        return network.solve_with_care(weights, problem.train, problem.validation)

@@ -7,6 +7,7 @@ from engine.networks.deep import Stack, start_stack
 from engine.networks.sample import Rows
 from engine.training.catalogue import configure
 from engine.training.methods.boosting import Boosting, as_predictor
+from engine.training.methods.monitor import Monitor
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(300, 4)).round(1)
@@ -48,6 +49,6 @@ def test_the_stack_gradient_matches_finite_differences():
 
 def test_networks_side_by_side_give_their_mean():
     rows = Rows(X, np.sin(X[:, :2]))
-    fits = [configure("fln", {}).fit(rows, rows, RNG, lambda *news: None) for _ in range(3)]
-    expected = np.mean([fit.predictor.predict(X) for fit in fits], axis=0)
-    assert_allclose(NetworkPredictor.mean([fit.predictor for fit in fits]).predict(X), expected)
+    networks = [configure("fln", {}).fit(rows, rows, RNG, Monitor()) for _ in range(3)]
+    expected = np.mean([network.predict(X) for network in networks], axis=0)
+    assert_allclose(NetworkPredictor.mean(networks).predict(X), expected)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -38,17 +39,18 @@ TRAIN, VALIDATION, TEST = plant(200), plant(50, 1), plant(100, 2)
 
 def fit(name, train=TRAIN, validation=VALIDATION, seed=0, report=lambda *_: None, **settings):
     quick = {key: value for key, value in QUICK.items() if key in settings_of(name)}
-    method = configure(name, quick | settings)
-    return method.fit(train, validation, np.random.default_rng(seed), report)
+    method, monitor = configure(name, quick | settings), Monitor(report)
+    predictor = method.fit(train, validation, np.random.default_rng(seed), monitor)
+    return SimpleNamespace(predictor=predictor, trace=monitor.finish())
 
 
 def relative_error(predictor, rows, train=TRAIN):
     return np.sqrt(np.mean(((predictor.predict(rows.x) - rows.y) / train.y.std(axis=0)) ** 2))
 
 
-def task():
-    scaling, progress = Scaling(TRAIN), Monitor(lambda *_: None)
-    return Problem(*map(scaling.sample, (TRAIN, VALIDATION)), np.random.default_rng(0), progress)
+def problem():
+    train, validation = map(Scaling(TRAIN).sample, (TRAIN, VALIDATION))
+    return Problem(train, validation, np.random.default_rng(0), Monitor())
 
 
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - {"auto", "persistence"}))
@@ -128,15 +130,16 @@ def test_validation_fitness_lowers_the_validation_error():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_integer_search_agrees_with_trying_every_size(seed):
     method = configure("igwo-bp", {"epochs": 15})
-    result = method.fit(TRAIN, VALIDATION, np.random.default_rng(seed), lambda *_: None)
+    monitor = Monitor()
+    method.fit(TRAIN, VALIDATION, np.random.default_rng(seed), monitor)
     weights_seed = int(np.random.default_rng(seed).integers(2**63))
-    trials = [method.trial(task(), extra, weights_seed) for extra in EXTRA_UNITS]
+    trials = [method.trial(problem(), extra, weights_seed) for extra in EXTRA_UNITS]
     best = min(trials, key=lambda trial: trial.judgement.validation_error)
-    assert result.trace.hidden == best.network.hidden
+    assert monitor.finish().hidden == best.network.hidden
 
 
 def test_the_decision_operator_silences_units_without_losing_their_genes():
-    largest, rows = BackPropagation(4, 15, 2), task()
+    largest, rows = BackPropagation(4, 15, 2), problem()
     weights = largest.start(2, np.random.default_rng(0))
     points = np.hstack([[[0, 1, 0, 1], [0, 0, 0, 0]], weights])
     latched = points.copy()
@@ -212,7 +215,7 @@ def test_the_wavelet_chain_fits_its_test_function():
     y = np.exp(-1.9 * (x + 0.5)) * np.sin(10 * x)
     train, test = Rows(x[::2], y[::2]), Rows(x[1::2], y[1::2])
     method = configure("wnn", {"hidden": 6})
-    predictor = method.fit(train, train, np.random.default_rng(0), lambda *_: None).predictor
+    predictor = method.fit(train, train, np.random.default_rng(0), Monitor())
     assert 1 - relative_error(predictor, test, test) ** 2 > 0.99
 
 
@@ -221,6 +224,6 @@ def test_defaults_predict_a_real_power_plant(plant_data):
     parts = np.split(table, [4688, 5692, 6697])
     train, validation, _, test = (Rows(part[:, :-1], part[:, -1:]) for part in parts)
     for name in PUBLISHED:
-        result = METHODS[name].method.fit(train, validation, np.random.default_rng(0), lambda *_: 0)
-        rmse = np.sqrt(np.mean((result.predictor.predict(test.x) - test.y) ** 2))
+        predictor = METHODS[name].method.fit(train, validation, np.random.default_rng(0), Monitor())
+        rmse = np.sqrt(np.mean((predictor.predict(test.x) - test.y) ** 2))
         assert rmse < (4.3 if name == "degwo-bp" else 4.5), name

@@ -1,6 +1,7 @@
 """Long tables, wide tables, and settings that are absurd together."""
 
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from engine.training import run
 from engine.training.auto.method import SHORTLISTED
 from engine.training.catalogue import configure
 from engine.training.methods import network_method
+from engine.training.methods.monitor import Monitor
 from engine.training.methods.narrowing import find_mixtures, shortlist
 
 
@@ -21,7 +23,9 @@ def fit(name, x, y, report=lambda *_: None, **settings):
     """On 70% of the rows, with the RMSE on the last 15%."""
     parts = [round(share * len(y)) for share in (0.7, 0.85)]
     training, validation, test = map(Rows, np.split(x, parts), np.split(y[:, None], parts))
-    result = configure(name, settings).fit(training, validation, np.random.default_rng(0), report)
+    method, monitor = configure(name, settings), Monitor(report)
+    predictor = method.fit(training, validation, np.random.default_rng(0), monitor)
+    result = SimpleNamespace(predictor=predictor, trace=monitor.finish())
     return result, np.sqrt(np.mean((result.predictor.predict(test.x) - test.y) ** 2))
 
 
@@ -92,20 +96,20 @@ def test_auto_learns_a_target_that_more_inputs_move_than_a_shortlist_holds():
     x = np.random.default_rng(0).normal(size=(2400, 110))
     y = np.tanh(x.sum(axis=1) / 5)
     folds = [(np.arange(1800), np.arange(1800, 2100))]
-    lesson = TrainingSet(x, y[:, None], Timeline.of_samples(2400), folds)
+    data = TrainingSet(x, y[:, None], Timeline.of_samples(2400), folds)
     auto = configure("auto", {"effort": "quick"})
-    learned = auto.train(lesson, np.random.default_rng(0), lambda *_: None)
-    assert np.std((learned.estimator.estimate(x, lesson.timeline).mean[:, 0] - y)[2100:]) < 0.15
+    result = auto.train(data, np.random.default_rng(0), lambda *_: None)
+    assert np.std((result.estimator.estimate(x, data.timeline).mean[:, 0] - y)[2100:]) < 0.15
 
 
 def test_auto_learns_a_wide_table_from_a_shortlist():
     x, y = hidden_among(700, 200)
     folds = [(np.arange(500), np.arange(500, 600))]
-    lesson = TrainingSet(x, y[:, None], Timeline.of_samples(700), folds)
+    data = TrainingSet(x, y[:, None], Timeline.of_samples(700), folds)
     auto = configure("auto", {"effort": "quick"})
-    learned = auto.train(lesson, np.random.default_rng(0), lambda *_: None)
-    assert learned.trace.stop == SHORTLISTED
-    assert np.std((learned.estimator.estimate(x, lesson.timeline).mean[:, 0] - y)[600:]) < 0.15
+    result = auto.train(data, np.random.default_rng(0), lambda *_: None)
+    assert result.trace.stop == SHORTLISTED
+    assert np.std((result.estimator.estimate(x, data.timeline).mean[:, 0] - y)[600:]) < 0.15
 
 
 @pytest.mark.parametrize(
