@@ -1,6 +1,6 @@
 """Gradient-boosted trees, grown by LightGBM."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _PATIENCE = 50
 _USUAL_ROWS = 50_000
 _MOST_LEAVES = 1_000_000
+_DUMPED_TREES = 50
 
 
 class Boosting(StaticMethod):
@@ -105,29 +106,39 @@ class Boosting(StaticMethod):
 def as_predictor(
     boosters: Sequence["Booster"], centres: Iterable[float] = repeat(0)
 ) -> TreePredictor:
-    """One booster and one constant to add per target.
+    """One booster per target. The target's centre is added to the leaves of its first tree."""
+    splits: list[tuple[int, float, int, int]] = []
+    leaves: list[float] = []
+    roots, targets = [], []
 
-    A booster's text lists each tree's arrays, one `name=values` to a line.
-    """
-    fields = ("split_feature", "threshold", "left_child", "right_child", "leaf_value")
-    roots, targets, trees, nodes, leaves = [], [], [], 0, 0
+    def link(node: dict[str, Any], shift: float) -> int:
+        """Store a node and all below it, and give its number. Leaves count down from -1."""
+        if "leaf_value" in node:
+            leaves.append(node["leaf_value"] + shift)
+            return -len(leaves)
+        number = len(splits)
+        splits.append((0, 0, 0, 0))  # A parent must come before its children.
+        left, right = link(node["left_child"], shift), link(node["right_child"], shift)
+        splits[number] = node["split_feature"], node["threshold"], left, right
+        return number
+
     for target, (booster, centre) in enumerate(zip(boosters, centres, strict=False)):
-        for number, text in enumerate(booster.model_to_string().split("\nTree=")[1:]):
-            lines = dict(line.partition("=")[::2] for line in text.split("\n\n")[0].splitlines())
-            columns, thresholds, left, right, values = (
-                np.array(lines[field].split(), float) for field in fields
-            )
-            links, values = np.column_stack([left, right]), values + (0 if number else centre)
-            trees.append((columns, thresholds, links + np.where(links < 0, -leaves, nodes), values))
-            roots.append(nodes if len(links) else ~leaves)
+        for number, tree in enumerate(_dumped_trees(booster)):
+            roots.append(link(tree["tree_structure"], 0 if number else centre))
             targets.append(target)
-            nodes, leaves = nodes + len(links), leaves + len(values)
-    columns, thresholds, links, values = map(np.concatenate, zip(*trees, strict=True))
+    table = np.array(splits, float).reshape(-1, 4)
     return TreePredictor(
         roots=np.array(roots),
         shares=np.eye(len(boosters))[targets],
-        columns=columns.astype(np.int64),
-        thresholds=thresholds,
-        links=links.astype(np.int64),
-        leaves=values,
+        columns=table[:, 0].astype(np.int64),
+        thresholds=table[:, 1].copy(),
+        links=table[:, 2:].astype(np.int64),
+        leaves=np.array(leaves, float),
     )
+
+
+def _dumped_trees(booster: "Booster") -> Iterator[dict[str, Any]]:
+    """A few at a time: as dictionaries, a million leaves would take over a gigabyte."""
+    count = booster.best_iteration or booster.num_trees()
+    for start in range(0, count, _DUMPED_TREES):
+        yield from booster.dump_model(min(_DUMPED_TREES, count - start), start)["tree_info"]
