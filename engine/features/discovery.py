@@ -5,7 +5,7 @@ import numpy as np
 from engine.base.arrays import inverse_spread
 from engine.base.schema import Floats, Integers
 from engine.features.filters import Term, apply_terms
-from engine.features.regression import SLOW, ridge
+from engine.features.regression import SLOW, prewhitened_ridge
 from engine.features.selection import choose_terms, main_responses
 from engine.features.stages import Features, Products, Stage, Standardiser
 from engine.features.training_set import TrainingSet
@@ -52,7 +52,7 @@ class Discovery:
         stages = []
         for _stage in range(depth - 1):
             applied = apply_terms(terms, signals, self._timeline)
-            slopes, intercept = ridge(applied[rows], y[rows], 1e-4, SLOW)
+            slopes, intercept = prewhitened_ridge(applied[rows], y[rows], 1e-4, SLOW)
             products = Products(
                 inputs=inputs, slopes=slopes, intercept=intercept, limits=np.empty(0)
             )

@@ -1,4 +1,4 @@
-"""Least squares for series that drift: two tags wandering together are no evidence of a link."""
+"""Ridge regression and forward selection, and prewhitening for series that drift."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ SLOW, FAST = 30, 0
 """Memories, in rows, for `whiten`: a series less its drift, and a series as its changes."""
 _REMOVED = 0.95
 _NUMBERS_IN_CACHE = 100_000
+_PENALTIES = np.logspace(-9, 3, 49)
+_RESOLUTION = 1e-12  # errors found by subtracting sums are rounding noise below this
 
 
 def whiten(lines: Floats, memory: int | None) -> Floats:
@@ -33,12 +35,52 @@ def _whiten(lines: Floats, memory: int | None) -> Floats:
     return np.asarray(lfilter(zeros, poles, lines))[..., 1:]
 
 
-def ridge(x: Floats, y: Floats, penalty: float, memory: int | None) -> tuple[Floats, float]:
-    """Slopes fitted on whitened rows, and the intercept."""
+def solve_ridge(gram: Floats, cross: Floats, penalty: float) -> Floats:
+    """The weights w of  (X'X + penalty I) w = X'y,  for one such system or an array of them."""
+    return np.linalg.solve(gram + penalty * np.eye(gram.shape[-1]), cross)
+
+
+def prewhitened_ridge(
+    x: Floats, y: Floats, penalty: float, memory: int | None
+) -> tuple[Floats, float]:
+    """Slopes fitted on prewhitened rows, and the intercept."""
     lines = whiten(np.vstack([x.T, y]), memory)
     gram = lines @ lines.T / lines.shape[1]
-    slopes = np.linalg.solve(gram[:-1, :-1] + penalty * np.eye(x.shape[1]), gram[:-1, -1])
+    slopes = solve_ridge(gram[:-1, :-1], gram[:-1, -1], penalty)
     return slopes, float(np.mean(y - x @ slopes))
+
+
+def tuned_ridge(train: Floats, validation: Floats, rows: int, targets: int) -> Floats:
+    """Weights, targets by (1 + features), given the mean products of [1, features, targets].
+
+    Each target gets the penalty with the least sum of two errors. The validation rows' error shows
+    drift, and the generalised cross-validation error of the training rows steadies the choice when
+    validation rows are few. Features are standardised, and the intercept goes unpenalised.
+    """
+    means = train[0, 1:]
+    covariance = train[1:, 1:] - np.outer(means, means)
+    features = len(means) - targets
+    spread = np.sqrt(np.maximum(covariance.diagonal()[:features], _RESOLUTION))
+    # One eigendecomposition solves the system for every penalty.
+    correlation = covariance[:features, :features] / np.outer(spread, spread)
+    eigenvalues, axes = np.linalg.eigh(correlation)
+    axes /= spread[:, None]
+    eigenvalues = np.maximum(eigenvalues, 0)
+    inverse = 1 / (eigenvalues + _PENALTIES[:, None])
+    freedom = np.maximum(1 - (1 + inverse @ eigenvalues) / rows, _RESOLUTION)
+
+    def best(target: int) -> Floats:
+        slopes = (inverse * (covariance[features + target, :features] @ axes)) @ axes.T
+        intercepts = means[features + target] - slopes @ means[:features]
+        minus_target = np.tile(-np.eye(targets)[target], (len(_PENALTIES), 1))
+        weights = np.column_stack([intercepts, slopes, minus_target])
+        fitted, held_out = (
+            np.maximum(np.vecdot(weights @ products, weights), _RESOLUTION)
+            for products in (train, validation)
+        )
+        return weights[np.argmin(fitted / freedom**2 + held_out), :-targets]
+
+    return np.stack([best(target) for target in range(targets)])
 
 
 def independent_count(series: Floats) -> float:

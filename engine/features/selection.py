@@ -8,7 +8,14 @@ from engine.base.arrays import in_runs
 from engine.base.schema import Floats, Integers
 from engine.data.timeline import Timeline
 from engine.features.filters import Response, Term, apply_terms, try_responses
-from engine.features.regression import FAST, SLOW, independent_count, pursue, ridge, whiten
+from engine.features.regression import (
+    FAST,
+    SLOW,
+    independent_count,
+    prewhitened_ridge,
+    pursue,
+    whiten,
+)
 
 _DEAD_TIMES = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 64)
 _RESPONSE_TIMES = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
@@ -60,7 +67,7 @@ def main_responses(
     responses = _observable(range(_DEAD_TIMES[-1] + 1), _FINE_RESPONSE_TIMES, timeline, rows)
     # Weighed on all the rows, since the few that chose the terms also show chance likenesses.
     features = apply_terms(terms, x, timeline)
-    shares = features * ridge(features[rows], y[rows], 1e-4, SLOW)[0]
+    shares = features * prewhitened_ridge(features[rows], y[rows], 1e-4, SLOW)[0]
     owner = np.array([term.column for term in terms])
     effects = {column: shares[:, owner == column].sum(axis=1) for column in set(owner)}
     unexplained = y[: len(shares)] - shares.sum(axis=1)

@@ -50,6 +50,12 @@ class Sample:
         self.pulse()
         return self.x[:, rows], self.y[:, rows]
 
+    def mean_products(self, features: Callable[[Floats], Floats], count: int) -> Floats:
+        """The Gram matrix per row of `count` features of x and the targets, in double precision."""
+        tiles = self.tiles(count, LONG_TILE)
+        blocks = (np.vstack([features(x.astype(np.float64)), y]) for x, y in tiles)
+        return np.asarray(sum(block @ block.T for block in blocks)) / len(self)
+
     def take(self, rows: Integers) -> "Sample":
         return replace(self, x=self.x.take(rows, axis=1), y=self.y.take(rows, axis=1))
 

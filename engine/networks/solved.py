@@ -6,10 +6,10 @@ import numpy as np
 
 from engine.base.arrays import tile_slices
 from engine.base.schema import Floats
+from engine.features.regression import solve_ridge, tuned_ridge
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import Layers, stack
 from engine.networks.network import Network
-from engine.networks.ridge import mean_products, ridge
 from engine.networks.sample import Sample
 
 # Far above the rounding of single-precision sums, so every candidate's system can be solved.
@@ -44,7 +44,7 @@ class Solved(Network):
         first, links = population.reshape(len(population), self.hidden, -1), self.links
         # Without a penalty, a search on few rows finds large weights that fit the noise.
         penalty = max(1 / len(sample), _LEAST_PENALTY)
-        shared = mean_products(sample, lambda x: x[:links], links)
+        shared = sample.mean_products(lambda x: x[:links], links)
         among, across = self._unit_products(first, sample)
         with_links, with_y = across[..., :links], across[..., links:]
 
@@ -52,9 +52,8 @@ class Solved(Network):
         inverse = np.linalg.inv(shared[:links, :links] + penalty * np.eye(links))
         y_by_links = inverse @ shared[:links, links:]
         units_by_links = (stack(with_links) @ inverse).reshape(with_links.shape).mT
-        second = np.linalg.solve(
-            among - with_links @ units_by_links + penalty * np.eye(self.hidden),
-            with_y - with_links @ y_by_links,
+        second = solve_ridge(
+            among - with_links @ units_by_links, with_y - with_links @ y_by_links, penalty
         )
         direct = y_by_links - units_by_links @ second
 
@@ -73,10 +72,10 @@ class Solved(Network):
             return np.vstack([x[: self.links], _activate(first @ x)])
 
         fitted, held_out = (
-            mean_products(sample, features, self.links + self.hidden)
+            sample.mean_products(features, self.links + self.hidden)
             for sample in (train, validation)
         )
-        outer = ridge(fitted, held_out, len(train), self.targets)[None]
+        outer = tuned_ridge(fitted, held_out, len(train), self.targets)[None]
         return Layers("tanh", first[None], outer[..., self.links :], outer[..., : self.links])
 
     def _unit_products(self, first: Floats, sample: Sample) -> tuple[Floats, Floats]:

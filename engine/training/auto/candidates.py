@@ -10,7 +10,7 @@ from numpy.random import Generator
 from engine.base.arrays import in_runs
 from engine.base.language import N_
 from engine.base.schema import Floats, Integers
-from engine.features.regression import FAST, SLOW, ridge
+from engine.features.regression import FAST, SLOW, prewhitened_ridge
 from engine.features.stages import View
 from engine.model.predictors import Plain, RescaledPredictor
 from engine.model.predictors.kernel import KernelPredictor, likeness
@@ -101,7 +101,7 @@ def _field(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
 def _line(
     x: Floats, y: Floats, _rng: Generator, penalty: float, memory: int | None = None
 ) -> LinearPredictor:
-    slopes, intercept = ridge(x, y, penalty, memory)
+    slopes, intercept = prewhitened_ridge(x, y, penalty, memory)
     return LinearPredictor(slopes=slopes[None], intercepts=np.array([intercept]))
 
 

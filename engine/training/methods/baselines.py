@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from engine.features.regression import tuned_ridge
 from engine.model.predictors import Plain
 from engine.model.predictors.layered import LinearPredictor
-from engine.networks.ridge import mean_products, ridge
 from engine.networks.sample import Rows, Scaling
 from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
@@ -40,7 +40,7 @@ class Linear(StaticMethod):
 def fit_line(train: Rows, validation: Rows, pulse: Callable[[], None]) -> LinearPredictor:
     scaling = Scaling(train)
     fitted, held_out = (
-        mean_products(scaling.sample(rows, pulse), lambda x: x, 1 + rows.x.shape[1])
+        scaling.sample(rows, pulse).mean_products(lambda x: x, 1 + rows.x.shape[1])
         for rows in (train, validation)
     )
-    return LinearPredictor.unscaled(ridge(fitted, held_out, *train.y.shape), scaling)
+    return LinearPredictor.unscaled(tuned_ridge(fitted, held_out, *train.y.shape), scaling)
