@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.claims import functions, networks
-from benchmarks.claims.contests import Contest
+from benchmarks.claims.comparison import Comparison
 
-PARTS: dict[str, Callable[[Contest, Path], str]] = {
+PARTS: dict[str, Callable[[Comparison, Path], str]] = {
     "wavelet": networks.wavelet,
     "degwo": networks.degwo,
     "gdga": networks.gdga,
     "igwo": networks.igwo,
     "ilso": networks.ilso,
-    "functions": lambda contest, _folder: functions.report(jobs=contest.jobs),
+    "functions": lambda comparison, _folder: functions.report(jobs=comparison.jobs),
 }
 
 
@@ -28,7 +28,9 @@ def main() -> None:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     for part in asked.parts or PARTS:
         try:
-            print(PARTS[part](Contest(asked.seeds, asked.jobs), asked.data), end="\n\n", flush=True)
+            print(
+                PARTS[part](Comparison(asked.seeds, asked.jobs), asked.data), end="\n\n", flush=True
+            )
         except FileNotFoundError as error:
             parser.error(f"{error.filename} is missing; docs/claims.md lists the data files")
 

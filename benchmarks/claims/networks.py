@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.claims.contests import Contender, Contest, Problem, Split
+from benchmarks.claims.comparison import Comparison, Problem, Split, Variant
 from engine.base.schema import Floats
 from engine.networks.sample import Rows
 
@@ -43,7 +43,7 @@ def _problems(folder: Path, split: Callable[[Floats, int], Split] = _whole) -> d
     return {name: partial(split, table) for name, table in _tables(folder).items()}
 
 
-def wavelet(contest: Contest, _folder: Path) -> str:
+def wavelet(comparison: Comparison, _folder: Path) -> str:
     x = np.linspace(-1.45, 0.26, 180)[:, None]
     y = np.exp(-1.9 * (x + 0.5)) * np.sin(10 * x)
     train = Rows(x[::2], y[::2])
@@ -51,47 +51,47 @@ def wavelet(contest: Contest, _folder: Path) -> str:
     trainers = {"GDM-IPSO-GDM": "wnn"} | {
         name.upper(): f"{name}-wnn" for name in ("gdm-ipso", "ipso", "pso", "gdm")
     }
-    contenders = {name: Contender(method, {"hidden": 6}) for name, method in trainers.items()}
-    results = contest.table({"Test function": lambda _seed: split}, contenders)
+    variants = {name: Variant(method, {"hidden": 6}) for name, method in trainers.items()}
+    results = comparison.table({"Test function": lambda _seed: split}, variants)
     return f"### The wavelet network's five trainers\n\n{results}"
 
 
-def degwo(contest: Contest, folder: Path) -> str:
-    contenders = {
-        **{name.upper(): Contender(name, EVERY_ROW) for name in ("degwo-bp", "de-bp", "gwo-bp")},
-        "DEGWO-BP, equal cost": Contender("degwo-bp", EVERY_ROW | {"evaluations": 4040}),
-        "BP": Contender("bp"),
-        "Linear": Contender("linear"),
+def degwo(comparison: Comparison, folder: Path) -> str:
+    variants = {
+        **{name.upper(): Variant(name, EVERY_ROW) for name in ("degwo-bp", "de-bp", "gwo-bp")},
+        "DEGWO-BP, equal cost": Variant("degwo-bp", EVERY_ROW | {"evaluations": 4040}),
+        "BP": Variant("bp"),
+        "Linear": Variant("linear"),
     }
-    return f"### DEGWO-BP\n\n{contest.table(_problems(folder), contenders)}"
+    return f"### DEGWO-BP\n\n{comparison.table(_problems(folder), variants)}"
 
 
-def gdga(contest: Contest, folder: Path) -> str:
+def gdga(comparison: Comparison, folder: Path) -> str:
     published = {"size_penalty": 1, "solve_outputs": False}
-    contenders = {
-        "GDGA-BP, as published": Contender("gdga-bp", EVERY_ROW | published),
-        "GDGA-BP, defaults": Contender("gdga-bp", EVERY_ROW),
-        **{f"BP-{size}": Contender("bp", {"hidden": size, "epochs": 500}) for size in (2, 9, 14)},
+    variants = {
+        "GDGA-BP, as published": Variant("gdga-bp", EVERY_ROW | published),
+        "GDGA-BP, defaults": Variant("gdga-bp", EVERY_ROW),
+        **{f"BP-{size}": Variant("bp", {"hidden": size, "epochs": 500}) for size in (2, 9, 14)},
     }
-    return f"### GDGA-BP\n\n{contest.table(_problems(folder), contenders)}"
+    return f"### GDGA-BP\n\n{comparison.table(_problems(folder), variants)}"
 
 
-def igwo(contest: Contest, folder: Path) -> str:
-    contenders = {"IGWO-BP": Contender("igwo-bp"), "BP, default size": Contender("bp")}
-    return f"### IGWO-BP\n\n{contest.table(_problems(folder), contenders)}"
+def igwo(comparison: Comparison, folder: Path) -> str:
+    variants = {"IGWO-BP": Variant("igwo-bp"), "BP, default size": Variant("bp")}
+    return f"### IGWO-BP\n\n{comparison.table(_problems(folder), variants)}"
 
 
-def ilso(contest: Contest, folder: Path) -> str:
+def ilso(comparison: Comparison, folder: Path) -> str:
     tuned = ("ilso-fln", "lso-fln", "awoa-fln", "akh-fln", "qbsa-fln", "pso-elm", "asos-elm")
-    by_iterations = {name.upper(): Contender(name, EVERY_ROW) for name in tuned}
-    by_iterations["FLN"] = Contender("fln")
-    by_evaluations = {name.upper(): Contender(name, {"evaluations": 4040}) for name in tuned}
+    by_iterations = {name.upper(): Variant(name, EVERY_ROW) for name in tuned}
+    by_iterations["FLN"] = Variant("fln")
+    by_evaluations = {name.upper(): Variant(name, {"evaluations": 4040}) for name in tuned}
     sections = [
         "### ILSO-FLN, all rows",
-        contest.table(_problems(folder), by_iterations),
+        comparison.table(_problems(folder), by_iterations),
         "### ILSO-FLN, 145 rows",
-        contest.table(_problems(folder, _few), by_iterations),
+        comparison.table(_problems(folder, _few), by_iterations),
         "### ILSO-FLN, 145 rows, equal cost",
-        contest.table(_problems(folder, _few), by_evaluations),
+        comparison.table(_problems(folder, _few), by_evaluations),
     ]
     return "\n\n".join(sections)

@@ -11,19 +11,18 @@ from engine.features.stages import Features, Products, Stage, Standardiser
 from engine.features.training_set import TrainingSet
 
 _HISTORY = 4000
-"""Steps. Even the slowest terms of three stages in a row have forgotten what lies further back."""
-_FORGOTTEN = 10
-"""Response times."""
+"""In sampling steps. Older rows no longer affect even three stages of the slowest terms."""
+_SETTLED = 10  # response times, after which a filter has forgotten its start
 
 
 def excerpt(data: TrainingSet, rows: Integers) -> tuple[TrainingSet, Integers]:
-    """Only these rows and the history that bears on them, and the rows' places in that."""
-    given = (dead + _FORGOTTEN * slow for _column, (dead, slow) in data.delays)
+    """The data cut down to these rows and the history they need, and the rows' new indices."""
+    given = (dead + _SETTLED * lag for _column, (dead, lag) in data.delays)
     clock, every = data.timeline.clock, np.arange(rows[-1] + 1)
     until_next = clock[rows[rows.searchsorted(every)]] - clock[every]
     kept = np.flatnonzero(until_next <= _HISTORY + max(given, default=0))
-    part = TrainingSet(data.x[kept], data.y[kept], data.timeline[kept], [], data.delays)
-    return part, kept.searchsorted(rows)
+    cut = TrainingSet(data.x[kept], data.y[kept], data.timeline[kept], [], data.delays)
+    return cut, kept.searchsorted(rows)
 
 
 class Discovery:
@@ -45,6 +44,7 @@ class Discovery:
         return Features(scores=self._scores, stages=(Stage(terms=tuple(dict.fromkeys(terms))),))
 
     def staged_features(self, target: int, depth: int) -> Features:
+        """`depth` stages. Each after the first chooses among products of the one before."""
         y, rows, signals = self._y[:, target], self._rows, self._x
         terms = self._choose(signals, y, self._given)
         inputs = tuple(dict.fromkeys(term.column for term in terms))

@@ -5,34 +5,37 @@ import numpy as np
 from engine.base.schema import Floats
 
 SLOW, FAST = 30, 0
-"""Memories, in rows, for `whiten`: a series less its drift, and a series as its changes."""
+"""Memories for `prewhiten`, in rows: SLOW removes the drift, and FAST leaves only the changes."""
 _REMOVED = 0.95
 _NUMBERS_IN_CACHE = 100_000
 _PENALTIES = np.logspace(-9, 3, 49)
 _RESOLUTION = 1e-12  # errors found by subtracting sums are rounding noise below this
 
 
-def whiten(lines: Floats, memory: int | None) -> Floats:
-    """Centre each line, then take most of its own recent average from it. None only centres."""
-    if lines.ndim == 1 or lines.size <= _NUMBERS_IN_CACHE or memory is None:
-        return _whiten(lines, memory)
-    white, step = np.empty_like(lines[:, 1:]), 1 + _NUMBERS_IN_CACHE // lines.shape[1]
-    for start in range(0, len(lines), step):
-        white[start : start + step] = _whiten(lines[start : start + step], memory)
-    return white
+def prewhiten(series: Floats, memory: int | None) -> Floats:
+    """Centre each series, and subtract most of its moving average. With no memory, only centre.
+
+    Two tags that drift together are no evidence of a link, so links are sought in what is left.
+    """
+    if series.ndim == 1 or series.size <= _NUMBERS_IN_CACHE or memory is None:
+        return _prewhiten(series, memory)
+    whitened, step = np.empty_like(series[:, 1:]), 1 + _NUMBERS_IN_CACHE // series.shape[1]
+    for start in range(0, len(series), step):
+        whitened[start : start + step] = _prewhiten(series[start : start + step], memory)
+    return whitened
 
 
-def _whiten(lines: Floats, memory: int | None) -> Floats:
-    lines = lines - lines.mean(axis=-1, keepdims=True)
+def _prewhiten(series: Floats, memory: int | None) -> Floats:
+    series = series - series.mean(axis=-1, keepdims=True)
     if memory is None:
-        return lines
+        return series
     if memory == FAST:
-        return lines[..., 1:] - _REMOVED * lines[..., :-1]
+        return series[..., 1:] - _REMOVED * series[..., :-1]
     from scipy.signal import lfilter
 
-    kept = np.exp(-1 / memory)
-    zeros, poles = np.array([[1, -kept - _REMOVED * (1 - kept)], [1, -kept]], lines.dtype)
-    return np.asarray(lfilter(zeros, poles, lines))[..., 1:]
+    decay = np.exp(-1 / memory)
+    zeros, poles = np.array([[1, -decay - _REMOVED * (1 - decay)], [1, -decay]], series.dtype)
+    return np.asarray(lfilter(zeros, poles, series))[..., 1:]
 
 
 def solve_ridge(gram: Floats, cross: Floats, penalty: float) -> Floats:
@@ -44,8 +47,8 @@ def prewhitened_ridge(
     x: Floats, y: Floats, penalty: float, memory: int | None
 ) -> tuple[Floats, float]:
     """Slopes fitted on prewhitened rows, and the intercept."""
-    lines = whiten(np.vstack([x.T, y]), memory)
-    gram = lines @ lines.T / lines.shape[1]
+    series = prewhiten(np.vstack([x.T, y]), memory)
+    gram = series @ series.T / series.shape[1]
     slopes = solve_ridge(gram[:-1, :-1], gram[:-1, -1], penalty)
     return slopes, float(np.mean(y - x @ slopes))
 
@@ -84,32 +87,32 @@ def tuned_ridge(train: Floats, validation: Floats, rows: int, targets: int) -> F
 
 
 def independent_count(series: Floats) -> float:
-    """How many independent values a series is worth, going by how each resembles the last."""
-    serial = np.clip(series[1:] @ series[:-1] / (series @ series + 1e-12), 0, 0.9999)
-    return float(len(series) * (1 - serial) / (1 + serial))
+    """The effective sample size n (1 - r) / (1 + r), r being the lag-one autocorrelation."""
+    r = np.clip(series[1:] @ series[:-1] / (series @ series + 1e-12), 0, 0.9999)
+    return float(len(series) * (1 - r) / (1 + r))
 
 
-def pursue(lines: Floats, target: Floats, most: int, strictness: float) -> list[int]:
-    """Orthogonal least squares: add the line that explains most of what is left, for as long as
-    the evidence beats the best that so many lines would show by chance. One is always chosen.
+def select_forward(series: Floats, target: Floats, most: int, strictness: float) -> list[int]:
+    """Orthogonal least squares: add the series that explains most of the residual, for as long as
+    it explains more than the best of so many would by chance. One is always chosen.
     """
     count, residual = len(target), target.astype(np.float32)
-    unexplained = np.einsum("ij,ij->i", lines, lines)
-    # Keeps a line that the chosen ones all but repeat from winning on rounding error.
+    unexplained = np.einsum("ij,ij->i", series, series)
+    # Keeps a near copy of the chosen series from winning on rounding error.
     floor = 1e-3 * unexplained + 1e-4 * count
-    overlap, basis, chosen = lines @ residual, np.empty((0, count), np.float32), list[int]()
+    overlap, basis, chosen = series @ residual, np.empty((0, count), np.float32), list[int]()
     while len(chosen) < most:
         best = int(np.argmax(overlap**2 / (np.maximum(unexplained, 0) + floor)))
-        axis = lines[best] - basis @ lines[best] @ basis
+        axis = series[best] - basis @ series[best] @ basis
         axis /= np.linalg.norm(axis) + 1e-9
         step = axis @ residual
         residual = residual - step * axis
         evidence = independent_count(residual) * np.log1p(step**2 / (residual @ residual + 1e-9))
-        if chosen and (evidence < strictness * np.log(len(lines)) or best in chosen):
+        if chosen and (evidence < strictness * np.log(len(series)) or best in chosen):
             break
-        shadow = lines @ axis
-        unexplained -= shadow**2
-        overlap -= step * shadow
+        projections = series @ axis
+        unexplained -= projections**2
+        overlap -= step * projections
         basis = np.vstack([basis, axis])
         chosen.append(best)
     return chosen

@@ -10,7 +10,7 @@ from engine.base.schema import Floats
 ActivationName = Literal["tanh", "morlet"]
 
 _FREQUENCY = 1.75
-# Further out the envelope, already below 1e-10, would breed denormal numbers, which are slow.
+# Further out the envelope, already below 1e-10, would produce denormal numbers, which are slow.
 _REACH = 7.0
 
 

@@ -1,4 +1,4 @@
-"""Small two-layer networks with a linear path beside them, trained as one stack of copies."""
+"""An ensemble of small multilayer perceptrons (MLPs), all trained in the same array operations."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,10 @@ _RATE, _WARM_UP_STEPS, _DECAY = 0.01, 50, 0.1
 
 
 class Stack(NamedTuple):
-    """Each array's first axis is the copy. The linear path lets a network extrapolate."""
+    """The MLPs' weights, stacked along each array's first axis.
+
+    Each has two hidden layers, and a linear skip connection, `direct`, that lets it extrapolate.
+    """
 
     layers: list[Floats]
     biases: list[Floats]
@@ -32,8 +35,8 @@ class Stack(NamedTuple):
     def gradient(self, x: Floats, y: Floats, pairing: float, sparsity: float) -> "Stack":
         """Of  mean(e * (e - pairing * partner's e)) / 2 + sparsity * sum of each input's norm.
 
-        A row's partner is half a batch away. Forgiving the error that close rows share teaches
-        responses instead of drift; the norm (a group lasso) switches useless inputs off.
+        A row's partner is half a batch away. Ignoring the error that nearby rows share keeps the
+        fit from following drift. The norm (a group lasso) switches useless inputs off.
         """
         output, values, slopes = self.forward(x)
         error, count = output - y, y.shape[1]
@@ -77,6 +80,7 @@ def train_stack(
     """AdamW, in place, on standardised rows in time order."""
     x, y = np.ascontiguousarray(x, np.float32), y.astype(np.float32)
     first = rng.integers(len(y), size=(steps, len(stack.direct), _BATCH // 2))
+    # Each row is paired with an earlier one, at a log-uniform distance.
     partner = np.abs(first - ((_FARTHEST_PAIR + 1) ** rng.random(first.shape)).astype(int)) % len(y)
     means, squares = ([np.zeros_like(array) for array in stack.arrays()] for _moment in range(2))
     for step, rows in enumerate(np.concatenate([first, partner], axis=-1), start=1):

@@ -37,18 +37,18 @@ class Layers:
         """Each candidate's mean squared error."""
         total = np.zeros(len(self.first))
         for x, y in sample.tiles(self.width):
-            total += self.squared_misses(x, y)
+            total += self.squared_errors(x, y)
         return total / sample.y.size
 
-    def squared_misses(self, x: Floats, y: Floats) -> Floats:
+    def squared_errors(self, x: Floats, y: Floats) -> Floats:
         """Each candidate's sum of squared errors over one tile."""
-        misses = self.misses(x, y).reshape(len(self.first), -1)
-        return np.vecdot(misses, misses)
+        residuals = self.residuals(x, y).reshape(len(self.first), -1)
+        return np.vecdot(residuals, residuals)
 
-    def misses(self, x: Floats, y: Floats) -> Floats:
+    def residuals(self, x: Floats, y: Floats) -> Floats:
         """candidates x targets x rows"""
-        units = ACTIVATIONS[self.activation].value(self._stacked @ x)
-        return self._misses(units.reshape(*self.first.shape[:2], -1), x, y)
+        units = ACTIVATIONS[self.activation].value(self._all_units @ x)
+        return self._residuals(units.reshape(*self.first.shape[:2], -1), x, y)
 
     def gradients(self, sample: Sample) -> tuple[Floats, Floats]:
         """Each candidate's mean squared error, and its gradient over first, second and direct."""
@@ -58,19 +58,19 @@ class Layers:
         first, second, direct = (np.zeros(part.shape) for part in self._parts)
         for x, y in sample.tiles(2 * self.width):
             units, slopes = (
-                part.reshape(count, hidden, -1) for part in activate(self._stacked @ x)
+                part.reshape(count, hidden, -1) for part in activate(self._all_units @ x)
             )
-            misses = self._misses(units, x, y)
-            total += np.vecdot(misses, misses).sum(axis=1)
+            residuals = self._residuals(units, x, y)
+            total += np.vecdot(residuals, residuals).sum(axis=1)
             # matmul has no fast path for an inner dimension of one.
-            slopes *= self.second.mT * misses if len(y) == 1 else self.second.mT @ misses
-            first += (stack(slopes) @ x.T).reshape(first.shape)
-            second += misses @ units.mT
-            direct += misses @ x[: self.direct.shape[2]].T
+            slopes *= self.second.mT * residuals if len(y) == 1 else self.second.mT @ residuals
+            first += (all_units(slopes) @ x.T).reshape(first.shape)
+            second += residuals @ units.mT
+            direct += residuals @ x[: self.direct.shape[2]].T
         return total / sample.y.size, flatten(first, second, direct) * (2 / sample.y.size)
 
     def normal_equations(self, sample: Sample) -> tuple[Floats, Floats]:
-        """J'J and J'e per error, J being the Jacobian of a lone candidate's errors e.
+        """J'J and J'e per error, J being the Jacobian of a single candidate's errors e.
 
         Each column of J is a signal that is the same for all targets (slope_j x_i, unit_j or x_i)
         times a loading per target (second_kj, or one for the weight's own target). So only the
@@ -85,7 +85,7 @@ class Layers:
             block = np.empty((len(products), x.shape[1]), first.dtype)
             np.multiply(slopes[:, None], x, out=block[:inner].reshape(*first.shape, -1))
             np.concatenate(
-                [units, x[:links], self._misses(units[None], x, y)[0]], out=block[inner:]
+                [units, x[:links], self._residuals(units[None], x, y)[0]], out=block[inner:]
             )
             products += block @ block.T
         own = np.eye(targets)
@@ -93,10 +93,10 @@ class Layers:
             [second.repeat(first.shape[1], 1), own.repeat(hidden, 1), own.repeat(links, 1)]
         )
         if targets > 1:
-            inward, outward, straight, misses = np.split(
+            inward, outward, straight, residuals = np.split(
                 np.arange(len(products)), [inner, inner + hidden, signals]
             )
-            order = np.r_[inward, np.tile(outward, targets), np.tile(straight, targets), misses]
+            order = np.r_[inward, np.tile(outward, targets), np.tile(straight, targets), residuals]
             products = products.take(order, axis=0).take(order, axis=1)
         scaled = loading.T / sample.y.size
         curvature = np.dot(scaled, loading)
@@ -104,14 +104,14 @@ class Layers:
         return curvature, np.vecdot(products[:-targets, -targets:], scaled)
 
     @cached_property
-    def _stacked(self) -> Floats:
-        return stack(self.first)
+    def _all_units(self) -> Floats:
+        return all_units(self.first)
 
     @property
     def _parts(self) -> tuple[Floats, Floats, Floats]:
         return self.first, self.second, self.direct
 
-    def _misses(self, units: Floats, x: Floats, y: Floats) -> Floats:
+    def _residuals(self, units: Floats, x: Floats, y: Floats) -> Floats:
         outputs = self.second @ units
         links = self.direct.shape[2]
         if links:
@@ -120,7 +120,7 @@ class Layers:
         return outputs
 
 
-def stack(layers: Floats) -> Floats:
+def all_units(layers: Floats) -> Floats:
     """All candidates' units as the rows of one matrix, so that one product serves them all."""
     return layers.reshape(-1, layers.shape[2])
 

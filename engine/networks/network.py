@@ -51,15 +51,15 @@ class Differentiable(Network):
     def decays(self) -> Floats:
         """How hard each weight is pulled towards zero, as a share of the weight decay.
 
-        Large output weights that cancel on the training rows run wild beyond them. Large input
-        weights only sharpen a bend, so they are spared nearly all of it.
+        Large output weights that cancel on the training rows extrapolate badly. Large input
+        weights only sharpen a bend, so they get little decay.
         """
 
     @abstractmethod
     def layers(self, population: Floats) -> Layers: ...
 
     def feasible(self, weights: Floats) -> Floats:
-        """The nearest weights that make sense."""
+        """The nearest weights that the network allows."""
         return weights
 
     def errors(self, population: Floats, sample: Sample) -> Floats:

@@ -1,4 +1,4 @@
-"""Rows as the kernels want them: scaled, in single precision, and served in tiles."""
+"""Rows for the networks: scaled, in single precision, and cut into tiles that fit the cache."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

@@ -8,7 +8,7 @@ from engine.base.arrays import tile_slices
 from engine.base.schema import Floats
 from engine.features.regression import solve_ridge, tuned_ridge
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers import Layers, stack
+from engine.networks.layers import Layers, all_units
 from engine.networks.network import Network
 from engine.networks.sample import Sample
 
@@ -51,7 +51,7 @@ class Solved(Network):
         # With hundreds of right-hand sides, a product with the inverse is faster than solving.
         inverse = np.linalg.inv(shared[:links, :links] + penalty * np.eye(links))
         y_by_links = inverse @ shared[:links, links:]
-        units_by_links = (stack(with_links) @ inverse).reshape(with_links.shape).mT
+        units_by_links = (all_units(with_links) @ inverse).reshape(with_links.shape).mT
         second = solve_ridge(
             among - with_links @ units_by_links, with_y - with_links @ y_by_links, penalty
         )
@@ -64,8 +64,8 @@ class Solved(Network):
         errors = np.maximum(shared.diagonal()[links:].sum() - explained, 0) / self.targets
         return Layers("tanh", first, *(w.mT.astype(first.dtype) for w in (second, direct))), errors
 
-    def solve_with_care(self, weights: Floats, train: Sample, validation: Sample) -> Layers:
-        """One candidate, in double precision and with the penalty that suits the data."""
+    def solve_final(self, weights: Floats, train: Sample, validation: Sample) -> Layers:
+        """The chosen candidate, in double precision and with a penalty tuned to the data."""
         first = weights.reshape(self.hidden, -1).astype(np.float64)
 
         def features(x: Floats) -> Floats:
@@ -86,7 +86,7 @@ class Solved(Network):
         for x, y in sample.tiles(count * hidden, _TILE_ROWS):
             others = np.vstack([x[: self.links], y]).T
             for group in tile_slices(count, hidden * x.shape[1], fewest=_GROUP):
-                units = _activate(stack(first[group]) @ x)
+                units = _activate(all_units(first[group]) @ x)
                 across[group] += (units @ others).reshape(across[group].shape)
                 units = units.reshape(-1, hidden, x.shape[1])
                 among[group] += units @ units.mT

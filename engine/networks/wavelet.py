@@ -33,7 +33,7 @@ class Wavelet(Differentiable):
         return Layers("morlet", np.concatenate([-b, w], axis=2) / a, v, v[..., :0])
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        """More inputs get smaller weights: a Morlet unit is silent far from its centre."""
+        """More inputs get smaller weights: a Morlet unit gives zero far from its centre."""
         shared = weight_limit / self.inputs**0.5
         upper = self._each(w=shared, v=shared, a=weight_limit, b=bias_limit).astype(np.float32)
         return self.feasible(-upper), upper

@@ -36,7 +36,7 @@ NETWORKS: dict[str, Method] = {
 }
 PUBLISHED = ("degwo-bp", "wnn", "igwo-bp", "ilso-fln", "gdga-bp")
 
-# Pairings share one effort, whatever a search's own paper spent on test functions.
+# The same for every pairing, in place of the defaults from each search's own paper.
 _EFFORT = {"population": 40, "iterations": 100}
 _WAVELET_BOX = {"weight_limit": USUAL_LIMIT, "bias_limit": USUAL_LIMIT}
 _WAVELET_SWARM = {"population": 100, "iterations": 3000}

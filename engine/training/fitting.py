@@ -1,4 +1,4 @@
-"""What every method is given, reports and returns."""
+"""What every method reports and returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Trace(Frozen):
     """How a fit went."""
 
     curve: tuple[Point, ...] = ()
-    candidates: tuple[CandidateScore, ...] = Field((), alias="entrants")
+    candidates: tuple[CandidateScore, ...] = Field((), alias="entrants")  # its stored name
     hidden: int | None = None
     evaluations: int = 0
     stop: str = ""
@@ -48,4 +48,4 @@ class Fit:
     trace: Trace
     refits_on_validation: bool = False
     out_of_time: Array | None = None
-    """Estimates to calibrate on, where those held out were made with later rows too."""
+    """Estimates to calibrate on, if `held_out` came from fits that also saw later rows."""

@@ -37,7 +37,7 @@ def levenberg_marquardt(
     weight_decay: float,
     curvature_rows: int | None = None,
 ) -> Iterator[tuple[Floats, float]]:
-    """The decay follows the error, so it restrains a noisy fit and lets go of an exact one."""
+    """The decay follows the error, so it is strong for a noisy fit and nil for an exact one."""
     decays = weight_decay * network.decays
     return _descend(
         network, weights, sample, lambda _curvature, _weights, error: decays * error, curvature_rows
@@ -56,8 +56,8 @@ def bayesian(
     def update(curvature: Floats, weights: Floats, error: float) -> Floats:
         nonlocal decay
         if decay:
-            strengths = np.maximum(np.linalg.eigvalsh(curvature), 0)
-            gamma = (strengths / (strengths + decay)).sum()
+            eigenvalues = np.maximum(np.linalg.eigvalsh(curvature), 0)
+            gamma = (eigenvalues / (eigenvalues + decay)).sum()
             decay = gamma * error / (max(errors - gamma, 1) * max(float(weights @ weights), 1e-12))
         else:
             # The error of untrained weights is no estimate of the noise.

@@ -17,7 +17,7 @@ from engine.optimisers.refiners.momentum import momentum
 from engine.optimisers.refiners.quasi_newton import quasi_newton
 
 MOST_SECOND_ORDER_WEIGHTS = 1000
-_WORTHWHILE_GAIN = 1e-3  # of the validation error; smaller gains do not renew the patience
+_WORTHWHILE_GAIN = 1e-3  # of the validation error; smaller gains do not reset the patience
 _CURVATURE_ROWS, _ROWS_PER_WEIGHT = 10_000, 16
 
 ALL_EPOCHS = N_("Training used all its epochs.")
@@ -32,10 +32,10 @@ TOO_WIDE = N_(
 class Refiner(NamedTuple):
     steps: Callable[[Differentiable, Floats, Sample], Iterator[tuple[Floats, float]]]
     patience: int | None
-    """Epochs to wait for a better validation error. None: validation rows have no say."""
+    """Epochs to wait for a better validation error. None: no early stopping."""
     usual_epochs: int
     passes_per_epoch: float
-    """With `usual_epochs`, a guess at the work, for the time left."""
+    """With `usual_epochs`, an estimate of the work, for the progress report."""
 
 
 class Refined(NamedTuple):
@@ -102,7 +102,7 @@ class Refinement(Frozen):
         validation: Sample,
         advance: Callable[[float, Point], None],
     ) -> Refined:
-        """The weights with the least validation error, or the last if that has no say."""
+        """The weights with the least validation error, or without early stopping the last."""
         refiner = self._refiner(network)
         patience = self.patience or refiner.patience
         best, best_error, stop = weights, math.inf, CONVERGED

@@ -15,14 +15,14 @@ Objective = Callable[[Floats], Floats]
 """Scores a whole population, one point per row, in one call. Lower is better."""
 
 BoundedObjective = Callable[[Floats, Floats], Floats]
-"""The objective, given a bar for each point. To save work, a point above its bar may score +inf."""
+"""The objective, given a bound on each point's score. A point above its bound may score +inf."""
 
 Polish = Callable[[Floats, int], Floats]
 """Moves each point of a population downhill for a number of epochs."""
 
 
 class Arena:
-    """A problem being searched. Points take the dtype of the bounds.
+    """One run of a search: its objective, box and best point. Points take the dtype of the box.
 
     With a budget, the clock follows evaluations instead of iterations, so that searches with
     different costs per iteration can be compared fairly.
@@ -55,16 +55,15 @@ class Arena:
         """The points mirrored through the centre of the box."""
         return self.lower + self.upper - points
 
-    def score(self, points: Floats, bars: Floats | None = None) -> Floats:
+    def score(self, points: Floats, bounds: Floats | None = None) -> Floats:
         """Clip the points to the box in place, and score them. Any failure scores +inf.
 
-        `bars` are scores already reached. Give them if all that matters of a point above its bar
-        is that it lost.
+        `bounds` are the scores to beat. Give them if a worse point's exact score is not needed.
         """
         np.maximum(points, self.lower, out=points)
         np.minimum(points, self.upper, out=points)
-        if self._bounded and bars is not None:
-            scores = np.array(self._bounded(points, bars), dtype=np.float64)
+        if self._bounded and bounds is not None:
+            scores = np.array(self._bounded(points, bounds), dtype=np.float64)
         else:
             scores = np.array(self._objective(points), dtype=np.float64)
         scores[~np.isfinite(scores)] = np.inf

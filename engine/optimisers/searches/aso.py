@@ -44,10 +44,10 @@ class GoldenSineAtoms(Search):
             force += self.multiplier_weight * (arena.best - atoms.points)
             speeds *= arena.draws.uniform(*speeds.shape)
             speeds += math.exp(-20 * share) / masses[:, None] * force
-            record = arena.best_score
+            best_score = arena.best_score
             atoms.move(atoms.points + speeds)
-            if arena.best_score == record:
-                atoms.plant_best(arena.draws.indices(self.population, 1)[0])
+            if arena.best_score == best_score:
+                atoms.insert_best(arena.draws.indices(self.population, 1)[0])
             golden_sine(atoms)
             yield
 

@@ -30,7 +30,7 @@ class QuantumBirds(Search):
                 chance, appetite = arena.draws.uniform(2, self.population, 1)
                 foraging = chance < 0.8 + 0.2 * appetite
                 birds = np.where(foraging, _forage(birds, bests, share), _watch(birds, bests))
-            bests.challenge(birds)
+            bests.try_points(birds)
             yield
 
 

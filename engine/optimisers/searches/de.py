@@ -62,6 +62,6 @@ class Evolution:
             rates = np.where(draws.uniform(count, 2) < REDRAW_CHANCE, fresh, rates)
         base, plus, minus = points[draws.partners(count, 3)]
         mutants = base + rates[:, :1] * (plus - minus)
-        won = self._members.challenge(np.where(draws.subsets(rates[:, 1:], size), mutants, points))
+        won = self._members.try_points(np.where(draws.subsets(rates[:, 1:], size), mutants, points))
         if self._adaptive:
             self._rates[won] = rates[won]

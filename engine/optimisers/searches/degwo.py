@@ -33,9 +33,9 @@ class DifferentialGreyWolf(DifferentialEvolution):
         evolution, leaders = Evolution(self, pack), Leaders(pack)
         for share in clock:
             evolution.sweep()
-            leaders.elect(pack)
+            leaders.update(pack)
             pack.move(leaders.encircle(pack.points, share))
-            leaders.elect(pack)
+            leaders.update(pack)
             yield
 
     def _serial(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
@@ -43,10 +43,10 @@ class DifferentialGreyWolf(DifferentialEvolution):
         for share in clock:
             if share < 0.5:
                 evolution.sweep()
-                leaders.elect(pack)
+                leaders.update(pack)
             else:
                 wolves = leaders.encircle(wolves, 2 * share - 1)
-                leaders.challenge(wolves)
+                leaders.try_points(wolves)
             yield
 
     def _parallel(self, pack: Population, clock: Iterator[float]) -> Iterator[None]:
@@ -55,10 +55,10 @@ class DifferentialGreyWolf(DifferentialEvolution):
         evolution, leaders = Evolution(self, evolving), Leaders(pack)
         for share in clock:
             evolution.sweep()
-            leaders.elect(evolving)
-            record = pack.arena.best_score
+            leaders.update(evolving)
+            best_score = pack.arena.best_score
             wolves = leaders.encircle(wolves, share)
-            leaders.challenge(wolves)
-            if pack.arena.best_score < record:
-                evolving.plant_best(evolving.scores.argmax())
+            leaders.try_points(wolves)
+            if pack.arena.best_score < best_score:
+                evolving.insert_best(evolving.scores.argmax())
             yield

@@ -1,4 +1,4 @@
-"""Random numbers for whole populations. They would otherwise cost as much as the scoring."""
+"""Fast random numbers for whole populations: the usual ones cost as much as the scoring."""
 
 import math
 from typing import Any
@@ -42,8 +42,8 @@ class Draws:
     def partners(self, count: int, each: int = 1) -> Integers:
         """`each` rows of partners for `count` individuals: all different, and never oneself.
 
-        Everyone takes a random seat in a ring and is given the next neighbours. Each row is
-        therefore a permutation, and writes through it cannot collide.
+        The individuals are shuffled into a ring, and each gets its next neighbours. So each row is
+        a permutation, and assigning through it never writes one place twice.
         """
         seats = self._rng.permutation(count)
         return seats.argsort().take(seats + np.arange(1, each + 1)[:, None], mode="wrap")

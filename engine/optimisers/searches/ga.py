@@ -48,7 +48,7 @@ class Genetic(Search):
             children.put(
                 mutated, arena.lower[genes] + arena.width[genes] * draws.uniform(len(genes))
             )
-            succeed(members, children)
+            next_generation(members, children)
             yield
 
 
@@ -65,9 +65,9 @@ def blend(couples: Floats, weights: Floats) -> Floats:
     return np.concatenate([first + exchanged, second - exchanged])
 
 
-def succeed(members: Population, children: Floats) -> None:
+def next_generation(members: Population, children: Floats) -> None:
     """The children replace their parents, but the elite takes the place of the worst child."""
-    elite, record = members.arena.best, members.arena.best_score
+    elite, best_score = members.arena.best, members.arena.best_score
     members.move(children)
     worst = members.scores.argmax()
-    members.points[worst], members.scores[worst] = elite, record
+    members.points[worst], members.scores[worst] = elite, best_score

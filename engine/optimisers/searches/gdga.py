@@ -9,7 +9,7 @@ from engine.base.language import N_
 from engine.base.schema import Floats, Integers, Mask
 from engine.optimisers.searches.arena import Arena, Search
 from engine.optimisers.searches.draws import Draws
-from engine.optimisers.searches.ga import MatingRate, blend, roulette, succeed
+from engine.optimisers.searches.ga import MatingRate, blend, next_generation, roulette
 from engine.optimisers.searches.population import Population
 from engine.optimisers.searches.weighing import fitness
 
@@ -20,8 +20,8 @@ BLEND_LIMITS = 0.1, 0.9
 class DecisionGeneGA(Search):
     """A point is `size_bits` bits, in the box [0, 1], followed by real genes.
 
-    The objective returns a cost whose inverse is the fitness. It silences the unused units in a
-    copy of its own, so the chromosomes here stay whole and dormant genes are inherited.
+    The objective returns a cost whose inverse is the fitness. It ignores the units past the size
+    without changing their genes, so these are still inherited.
     """
 
     summary = N_("The decision-gene genetic algorithm finds a network's size with its weights.")
@@ -60,12 +60,12 @@ class DecisionGeneGA(Search):
         start = arena.scatter(self.population)
         start[:, : self.size_bits] = start[:, : self.size_bits].round()
         members = Population.at(arena, start)
-        first_record = arena.best_score
+        first_best = arena.best_score
         for _share in arena.clock(self.iterations):
             # In units of the best initial fitness, so that the scale of the error is immaterial.
-            weighed = fitness(np.append(members.scores, first_record))
+            weighed = fitness(np.append(members.scores, first_best))
             fitnesses = weighed[:-1] / max(weighed[-1], 1e-12)
-            succeed(members, self._breed(members, fitnesses))
+            next_generation(members, self._breed(members, fitnesses))
             yield
 
     def _breed(self, members: Population, fitnesses: Floats) -> Floats:

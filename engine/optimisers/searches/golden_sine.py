@@ -16,4 +16,4 @@ def golden_sine(members: Population) -> None:
     turn, reach = arena.draws.uniform(2, len(points), 1)
     sine = np.sin(2 * math.pi * turn)
     step = math.pi * SECTION * reach * sine * np.abs(arena.best + points)
-    members.challenge(points * np.abs(sine) - step)
+    members.try_points(points * np.abs(sine) - step)

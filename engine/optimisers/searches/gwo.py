@@ -20,7 +20,7 @@ class GreyWolf(Search):
         leaders = Leaders(Population.at(arena, wolves))
         for share in arena.clock(self.iterations):
             wolves = self.settle(arena, leaders.encircle(wolves, share))
-            leaders.challenge(wolves)
+            leaders.try_points(wolves)
             yield
 
     def settle(self, arena: Arena, points: Floats) -> Floats:
@@ -33,9 +33,9 @@ class Leaders:
 
     def __init__(self, pack: Population) -> None:
         self._leaders = pack[:0]
-        self.elect(pack)
+        self.update(pack)
 
-    def elect(self, pack: Population) -> None:
+    def update(self, pack: Population) -> None:
         candidates = self._leaders.joined(pack)
         distinct: dict[bytes, int] = {}
         for row in candidates.scores.argsort(kind="stable"):
@@ -44,11 +44,11 @@ class Leaders:
                 break
         self._leaders = candidates[np.array(list(distinct.values()))]
 
-    def challenge(self, wolves: Floats) -> None:
+    def try_points(self, wolves: Floats) -> None:
         """Score the wolves. Those that beat the last of the leaders take their places."""
         scores = self._leaders.scores
-        bar = scores[-1] if len(scores) == LEADERS else np.inf
-        self.elect(Population.at(self._leaders.arena, wolves, np.full(len(wolves), bar)))
+        bound = scores[-1] if len(scores) == LEADERS else np.inf
+        self.update(Population.at(self._leaders.arena, wolves, np.full(len(wolves), bound)))
 
     def encircle(self, points: Floats, share: float) -> Floats:
         """The mean over the leaders L of L - a*V*|2*U*L - x|, with a falling from 2 to 0."""

@@ -50,26 +50,26 @@ class ImmuneSwarm(ParticleSwarm):
         if self.polish_start:
             start = arena.descend(start, START_EPOCHS)
         swarm = Swarm(Population.at(arena, start))
-        records = [arena.best_score]
+        history = [arena.best_score]
         for done, share in enumerate(arena.clock(self.iterations), start=1):
             if self.hand_over and (
-                share >= HAND_OVER_SHARE or self._stalled(records, HAND_OVER_PATIENCE)
+                share >= HAND_OVER_SHARE or self._stalled(history, HAND_OVER_PATIENCE)
             ):
                 return
             swarm.fly(self.inertia, self.own_pull, self.swarm_pull)
-            records.append(arena.best_score)
-            if done % CHECK_EVERY == 0 and self._stalled(records, CHECK_EVERY):
+            history.append(arena.best_score)
+            if done % CHECK_EVERY == 0 and self._stalled(history, CHECK_EVERY):
                 newcomers = arena.scatter(round(NEWCOMER_SHARE * self.population))
                 swarm.admit(Population.at(arena, arena.descend(newcomers, NEWCOMER_EPOCHS)))
                 swarm.keep(_survivors(swarm.bests.scores, self.population))
-                records[-1] = arena.best_score
+                history[-1] = arena.best_score
             yield
 
-    def _stalled(self, records: list[float], span: int) -> bool:
+    def _stalled(self, history: list[float], span: int) -> bool:
         """The gain is relative, so that it means the same at an error of 1e-2 as at 1e-5."""
-        if len(records) <= span:
+        if len(history) <= span:
             return False
-        before, now = records[-1 - span], records[-1]
+        before, now = history[-1 - span], history[-1]
         return before == now or before - now <= self.stall_gain * abs(now)
 
 

@@ -25,7 +25,7 @@ class TabuSwarm(Search):
             swarm.fly(0.9 - 0.5 * share, self.own_pull, self.swarm_pull)
             if arena.draws.uniform(1)[0] < share:
                 shake = 0.1 * (1 - share) * arena.width * arena.draws.normal(1, len(arena.width))
-                swarm.bests.challenge_best(arena.best + shake)
+                swarm.bests.try_for_best(arena.best + shake)
             if share >= TABU_FROM:
                 tabu.probe(swarm.bests, share)
             yield

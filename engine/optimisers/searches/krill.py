@@ -29,7 +29,7 @@ class KrillHerd(Search):
         # Induced and foraging motion fade at the same rate, so one array carries their sum.
         motion = np.zeros_like(herd.points)
         for share in arena.clock(self.iterations):
-            food.challenge(shares(fitness(herd.scores)).astype(motion.dtype)[None] @ herd.points)
+            food.try_points(shares(fitness(herd.scores)).astype(motion.dtype)[None] @ herd.points)
             # Food worse than every krill pulls none, and must not stretch the scale.
             food_score = min(food.scores[0], herd.scores.max())
             levels = standings(np.append(herd.scores, [food_score, arena.best_score]))
@@ -39,7 +39,7 @@ class KrillHerd(Search):
             copied = draws.uniform(*motion.shape) < 0.2 * (1 - levels[:-2, None])
             donors = herd.points[draws.indices(self.population, self.population)]
             crossed = np.where(copied, donors, herd.points)
-            herd.challenge(crossed + 0.5 * arena.width.mean() * (motion + diffusion))
+            herd.try_points(crossed + 0.5 * arena.width.mean() * (motion + diffusion))
             yield
 
 

@@ -44,7 +44,7 @@ class LionSwarm(Search):
         for done, share in enumerate(arena.clock(self.iterations)):
             if done % RANK_EVERY == 0:
                 pride = pride.ranked()
-            pride.challenge(self._roam(arena, pride.points, share))
+            pride.try_points(self._roam(arena, pride.points, share))
             if self.tabu_search:
                 tabu.probe(pride, share)
             if self.golden_sine:

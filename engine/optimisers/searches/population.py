@@ -16,8 +16,8 @@ class Population:
     scores: Floats
 
     @classmethod
-    def at(cls, arena: Arena, points: Floats, bars: Floats | None = None) -> Self:
-        return cls(arena, points, arena.score(points, bars))
+    def at(cls, arena: Arena, points: Floats, bounds: Floats | None = None) -> Self:
+        return cls(arena, points, arena.score(points, bounds))
 
     @classmethod
     def scattered(cls, arena: Arena, count: int) -> Self:
@@ -46,21 +46,21 @@ class Population:
         self.scores[:] = self.arena.score(points)
         self.points[:] = points
 
-    def challenge(self, trials: Floats) -> Mask:
+    def try_points(self, trials: Floats) -> Mask:
         """Score one trial per member. Each replaces its member if better; say which did."""
         return self.keep_better(self.at(self.arena, trials, self.scores))
 
-    def keep_better(self, rivals: Self) -> Mask:
-        won = rivals.scores < self.scores
-        self.points[won] = rivals.points[won]
-        np.minimum(self.scores, rivals.scores, out=self.scores)
+    def keep_better(self, trials: Self) -> Mask:
+        won = trials.scores < self.scores
+        self.points[won] = trials.points[won]
+        np.minimum(self.scores, trials.scores, out=self.scores)
         return won
 
-    def challenge_best(self, trials: Floats) -> None:
+    def try_for_best(self, trials: Floats) -> None:
         """Score the trials. The best of them replaces the best member if better."""
         best = self.scores.argmin()
         self[best : best + 1].keep_better(self.at(self.arena, trials).ranked()[:1])
 
-    def plant_best(self, row: int | np.intp) -> None:
+    def insert_best(self, row: int | np.intp) -> None:
         """Overwrite a member with the best point ever seen."""
         self.points[row], self.scores[row] = self.arena.best, self.arena.best_score

@@ -73,7 +73,7 @@ class Swarm:
         np.minimum(speeds, self._top_speed, out=speeds)
         np.maximum(speeds, -self._top_speed, out=speeds)
         points += speeds
-        self.bests.challenge(points)
+        self.bests.try_points(points)
 
     def admit(self, newcomers: Population) -> None:
         self.bests = self.bests.joined(newcomers)

@@ -40,7 +40,7 @@ def _mutualism(organisms: Population, share: float) -> None:
 def _commensalism(organisms: Population) -> None:
     arena, points = organisms.arena, organisms.points
     hosts = points[arena.draws.partners(len(points))[0]]
-    organisms.challenge(points + arena.draws.signed(*points.shape) * (arena.best - hosts))
+    organisms.try_points(points + arena.draws.signed(*points.shape) * (arena.best - hosts))
 
 
 def _parasitism(organisms: Population) -> None:
@@ -48,4 +48,4 @@ def _parasitism(organisms: Population) -> None:
     arena, (count, size) = organisms.arena, organisms.points.shape
     parasites = organisms.points[arena.draws.partners(count)[0]]
     altered = arena.draws.subsets(arena.draws.uniform(count, 1), size)
-    organisms.challenge(np.where(altered, arena.scatter(count), parasites))
+    organisms.try_points(np.where(altered, arena.scatter(count), parasites))

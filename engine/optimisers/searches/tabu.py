@@ -24,5 +24,5 @@ class Tabu:
         listed = (np.abs(trials[:, None] - self._visited) <= 0.1 * radius).all(axis=2).any(axis=1)
         trials = trials[~listed]
         if len(trials):
-            bests.challenge_best(trials)
+            bests.try_for_best(trials)
             self._visited = np.vstack([self._visited, trials])[-MEMORY:]

@@ -1,1 +1,1 @@
-"""The `auto` method: candidates race on later rows, and the survivors are blended."""
+"""The `auto` method: candidate models are backtested, and the best are blended."""

@@ -1,16 +1,16 @@
-"""How much each finisher counts."""
+"""The weight of each candidate in the ensemble."""
 
 import numpy as np
 
 from engine.base.schema import Floats
 
 _PERIODS = 6
-_OWN_ERROR = 0.2
+_SHRINKAGE = 0.2
 _LEAST_WEIGHT = 0.02
 
 
 def blend_weights(errors: Floats) -> Floats:
-    """Non-negative weights that sum to one, from rows by members of errors in time order."""
+    """Non-negative weights that sum to one, given errors as rows (in time order) by members."""
     from scipy.optimize import nnls
 
     # Each period counts alike, so that one upset cannot decide.
@@ -18,9 +18,9 @@ def blend_weights(errors: Floats) -> Floats:
     scaled = np.vstack(
         [period / np.sqrt(np.median(np.mean(period**2, axis=0)) + 1e-200) for period in periods]
     )
-    # Charging each member some error of its own spreads the weight among near equals.
-    own = np.diag(np.sqrt(_OWN_ERROR * np.mean(scaled**2, axis=0)))
-    system = np.vstack([scaled / np.sqrt(len(scaled)), own, np.ones(len(own))])
+    # A ridge penalty in proportion to each member's error spreads the weight among near equals.
+    penalty = np.diag(np.sqrt(_SHRINKAGE * np.mean(scaled**2, axis=0)))
+    system = np.vstack([scaled / np.sqrt(len(scaled)), penalty, np.ones(len(penalty))])
     weights = nnls(system, np.append(np.zeros(len(system) - 1), 1))[0]
     weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
     return weights / weights.sum()

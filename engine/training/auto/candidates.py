@@ -1,4 +1,4 @@
-"""The entrants of the race. Each is fitted on standard scores of one view of the inputs."""
+"""The models that Auto tries. Each is fitted on one view of the inputs, standardised."""
 
 from collections.abc import Callable
 from functools import partial
@@ -52,29 +52,28 @@ class Candidate(NamedTuple):
         )
 
 
-def candidates(linked: bool, effort: float, wide: bool) -> dict[str, Candidate]:
+def candidates_for(linked: bool, effort: float, wide: bool) -> dict[str, Candidate]:
     """For rows with a history, or for independent samples. Standard effort is 1."""
+    usual = _candidates(linked, effort, _every_input)
     if not wide:
-        return _field(linked, effort, _every_input)
-    # No shortlist suits a target that very many inputs each move a little.
-    networks = _field(linked, effort, _every_input)[
-        "Networks with delays" if linked else "Networks"
-    ]
-    return _field(linked, effort, shortlist) | {N_("Networks on all inputs"): networks}
+        return usual
+    # A shortlist would miss a target that depends a little on each of very many inputs.
+    networks = usual["Networks with delays" if linked else "Networks"]
+    return _candidates(linked, effort, shortlist) | {N_("Networks on all inputs"): networks}
 
 
 def _every_input(x: Floats, _y: Floats) -> Integers:
     return np.arange(x.shape[1])
 
 
-def _field(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
+def _candidates(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
     copies = round(4 * effort**0.5)
     networks, trees = partial(_networks, choose, copies=copies), partial(_trees, choose)
     if not linked:
         return {
-            N_("Ridge"): Candidate("inputs", partial(_line, penalty=0.03)),
+            N_("Ridge"): Candidate("inputs", partial(_ridge, penalty=0.03)),
             N_("PLS"): Candidate("inputs", _partial_least_squares),
-            N_("Ridge on chosen inputs"): Candidate("terms", partial(_line, penalty=1e-4)),
+            N_("Ridge on chosen inputs"): Candidate("terms", partial(_ridge, penalty=1e-4)),
             N_("Networks"): Candidate(
                 "inputs", partial(networks, steps=3000 * effort**0.5, sparsity=3e-4, pairing=0)
             ),
@@ -84,11 +83,13 @@ def _field(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
     networks = partial(networks, steps=1500 * effort**0.5, pairing=0.9)
     swarm = partial(_swarm_networks, copies=max(1, copies // 3))
     return {
-        N_("Ridge"): Candidate("inputs", partial(_line, penalty=1e-4)),
-        N_("Ridge on changes"): Candidate("inputs", partial(_line, penalty=0.03, memory=5)),
+        N_("Ridge"): Candidate("inputs", partial(_ridge, penalty=1e-4)),
+        N_("Ridge on changes"): Candidate("inputs", partial(_ridge, penalty=0.03, memory=5)),
         N_("PLS"): Candidate("both", _partial_least_squares),
-        N_("Ridge with delays"): Candidate("terms", partial(_line, penalty=1e-4, memory=FAST)),
-        N_("Ridge with products"): Candidate("products", partial(_line, penalty=1e-4, memory=SLOW)),
+        N_("Ridge with delays"): Candidate("terms", partial(_ridge, penalty=1e-4, memory=FAST)),
+        N_("Ridge with products"): Candidate(
+            "products", partial(_ridge, penalty=1e-4, memory=SLOW)
+        ),
         N_("Networks with delays"): Candidate("both", partial(networks, sparsity=1e-3)),
         N_("Networks with products"): Candidate("refined", partial(networks, sparsity=3e-4)),
         N_("DEGWO-BP with delays"): Candidate("terms", swarm),
@@ -98,7 +99,7 @@ def _field(linked: bool, effort: float, choose: Choose) -> dict[str, Candidate]:
     }
 
 
-def _line(
+def _ridge(
     x: Floats, y: Floats, _rng: Generator, penalty: float, memory: int | None = None
 ) -> LinearPredictor:
     slopes, intercept = prewhitened_ridge(x, y, penalty, memory)
@@ -111,8 +112,8 @@ def _partial_least_squares(x: Floats, y: Floats, _rng: Generator) -> LinearPredi
 
     def paths(rows: slice, components: int) -> list[Floats]:
         found: list[Floats] = [np.zeros(x.shape[1])]
-        gram, pull = x[rows].T @ x[rows], x[rows].T @ y[rows]
-        cg(gram, pull, maxiter=components, callback=lambda slopes: found.append(slopes.copy()))
+        gram, cross = x[rows].T @ x[rows], x[rows].T @ y[rows]
+        cg(gram, cross, maxiter=components, callback=lambda slopes: found.append(slopes.copy()))
         return found
 
     cut = len(y) * 3 // 4
@@ -136,13 +137,13 @@ def _networks(
     train_stack(stack, x[:, kept], y, rng, round(steps), pairing, sparsity)
     widen = np.eye(x.shape[1], dtype=np.float32)[:, kept]
     stack = Stack([widen @ stack.layers[0], *stack.layers[1:]], stack.biases, widen @ stack.direct)
-    # Pairing leaves the level nearly free.
+    # The paired loss almost ignores a constant error, so the bias is set afterwards.
     stack.biases[-1] += np.mean(y - StackPredictor.of(stack).predict(x)[:, 0])
     return StackPredictor.of(stack)
 
 
 def _swarm_networks(x: Floats, y: Floats, rng: Generator, copies: int) -> NetworkPredictor:
-    """DEGWO-BP with weight decay, stopped by the newest rows."""
+    """DEGWO-BP with weight decay, stopped early on the newest 15% of the rows."""
     rows = in_runs(np.arange(len(y)), _MOST_SWARM_ROWS)
     older, newer = (Rows(x[at], y[at, None]) for at in np.split(rows, [len(rows) * 85 // 100]))
     networks = [_DEGWO_BP.fit(older, newer, rng, Monitor()) for _copy in range(copies)]
@@ -150,20 +151,20 @@ def _swarm_networks(x: Floats, y: Floats, rng: Generator, copies: int) -> Networ
 
 
 def _trees(choose: Choose, method: Boosting, x: Floats, y: Floats, rng: Generator) -> Plain:
-    # LightGBM passes over a constant column, and the others keep their numbers.
+    # Zeroed and not removed: LightGBM skips constant columns, and the rest keep their numbers.
     kept = np.isin(np.arange(x.shape[1]), choose(x, y))
     return as_predictor([method.grow(x * kept, y, rng)])
 
 
 def _kernel(x: Floats, y: Floats, rng: Generator) -> KernelPredictor:
-    """Kernel ridge on what a straight line leaves."""
+    """Kernel ridge regression on the residuals of a straight line."""
     from scipy.linalg import cho_factor, cho_solve
 
-    line = _line(x, y, rng, penalty=0.01)
+    line = _ridge(x, y, rng, penalty=0.01)
     kept = in_runs(np.arange(len(y)), min(_MOST_CENTRES, int(2e4 / x.shape[1] ** 0.5)))
-    centres, left = x[kept], (y - line.predict(x)[:, 0])[kept]
+    centres, residuals = x[kept], (y - line.predict(x)[:, 0])[kept]
     reach = 0.5 * np.abs(centres - np.roll(centres, len(kept) // 2, 0)).sum(axis=1).mean() + 1e-9
     gram = likeness(centres, centres, reach)
     gram[np.diag_indices_from(gram)] += 0.05
-    heights = cho_solve(cho_factor(gram.T, overwrite_a=True), left)
+    heights = cho_solve(cho_factor(gram.T, overwrite_a=True), residuals)
     return KernelPredictor(line=line, centres=centres, heights=heights, reach=reach)

@@ -1,4 +1,4 @@
-"""Backtest the candidates on rows that they have not seen, blend the finishers, and refit them."""
+"""Backtest the candidates on rows that they have not seen, blend the best, and refit them."""
 
 from itertools import pairwise
 from typing import Literal
@@ -11,14 +11,14 @@ from engine.features.training_set import TrainingSet
 from engine.model.estimator import Estimate, Estimator
 from engine.training.auto.backtest import Backtest, Fold
 from engine.training.auto.blending import blend_weights
-from engine.training.auto.candidates import candidates
+from engine.training.auto.candidates import candidates_for
 from engine.training.fitting import CandidateScore, Fit, Report, Trace, portion
 from engine.training.methods import Method
 from engine.training.methods.narrowing import too_wide
 
 _WORK = {"quick": 0.25, "standard": 1.0, "thorough": 6.0}
 _ORIGINS = {"quick": (0.7,), "standard": (0.5, 0.75), "thorough": (0.4, 0.55, 0.7, 0.85)}
-"""Shares of the training rows after which a heat begins, before the one on validation rows."""
+"""Shares of the training rows at which a backtest's folds start to predict."""
 SHORTLISTED = N_(
     "There were too many inputs for so few rows, so the networks and trees learned from a "
     "shortlist of those that bear on the target."
@@ -33,43 +33,33 @@ class Auto(Method):
     )
 
     def train(self, data: TrainingSet, rng: np.random.Generator, report: Report) -> Fit:
-        heats, count = self._heats(data, rng), data.y.shape[1]
+        folds, targets = self._folds(data, rng), data.y.shape[1]
         everything = np.union1d(*data.folds[0])
+        backtested = np.unique(np.concatenate([rows for _training, rows in folds]))
+        validation = np.concatenate([rows for _training, rows in data.folds])
         wide = too_wide(len(everything), data.x.shape[1])
-        field = candidates(data.timeline.linked, _WORK[self.effort], wide)
-        held_out, ensembles, entrants = Estimate.blank(data.y.shape), [], list[CandidateScore]()
-        for target in range(count):
-            race = Backtest(
-                data, target, field, rng, portion(report, target, count), len(heats) + 1
-            )
-            entries = race.run(heats)
-            rows = np.unique(np.concatenate([ahead for _before, ahead in heats]))
-            finishers = [name for name, made in entries.items() if not np.isnan(made[rows]).any()]
-            made = np.column_stack([entries[name][rows] for name in finishers])
-            weights = blend_weights(made - data.y[rows, target, None])
-            held_out.mean[rows, target] = mean = made @ weights
-            held_out.disagreement[rows, target] = (made - mean[:, None]) ** 2 @ weights
-            shares = dict(zip(finishers, weights, strict=True))
-            ensembles.append(
-                race.ensemble({name: w for name, w in shares.items() if w}, everything)
-            )
-            validation = np.concatenate([ahead for _before, ahead in data.folds])
-            entrants += [
-                CandidateScore(
-                    target,
-                    name,
-                    shares.get(name, 0),
-                    race.error(made, validation) if name in shares else None,
-                )
-                for name, made in entries.items()
-            ]
-        trace = Trace(candidates=tuple(entrants), stop=SHORTLISTED if wide else "")
-        return Fit(
-            Estimator(ensembles=tuple(ensembles)), held_out, trace, refits_on_validation=True
-        )
+        candidates = candidates_for(data.timeline.linked, _WORK[self.effort], wide)
+        held_out, ensembles, scores = Estimate.blank(data.y.shape), [], []
+        for target in range(targets):
+            progress = portion(report, target, targets)
+            backtest = Backtest(data, target, candidates, rng, progress, len(folds) + 1)
+            predicted = backtest.run(folds)
+            kept = [name for name, y in predicted.items() if not np.isnan(y[backtested]).any()]
+            columns = np.column_stack([predicted[name][backtested] for name in kept])
+            weights = blend_weights(columns - data.y[backtested, target, None])
+            held_out.mean[backtested, target] = mean = columns @ weights
+            held_out.disagreement[backtested, target] = (columns - mean[:, None]) ** 2 @ weights
+            members = {name: weight for name, weight in zip(kept, weights, strict=True) if weight}
+            ensembles.append(backtest.ensemble(members, everything))
+            for name, y in predicted.items():
+                rmse = backtest.rmse(y, validation) if name in kept else None
+                scores.append(CandidateScore(target, name, members.get(name, 0), rmse))
+        estimator = Estimator(ensembles=tuple(ensembles))
+        trace = Trace(candidates=tuple(scores), stop=SHORTLISTED if wide else "")
+        return Fit(estimator, held_out, trace, refits_on_validation=True)
 
-    def _heats(self, data: TrainingSet, rng: np.random.Generator) -> list[Fold]:
-        """The study's folds; before a lone one, rolling origins within its training rows."""
+    def _folds(self, data: TrainingSet, rng: np.random.Generator) -> list[Fold]:
+        """The study's folds. A single one is preceded by rolling origins in its training rows."""
         if len(data.folds) > 1:
             return data.folds
         training = data.folds[0][0]

@@ -24,7 +24,7 @@ class Method(Frozen):
 
 
 class StaticMethod(Method):
-    """One that fits rows to rows. The model is the mean of one fit per fold."""
+    """A method that needs no timeline, only rows. Its model is the mean of one fit per fold."""
 
     dynamics: bool = Field(
         False,

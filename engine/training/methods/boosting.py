@@ -65,7 +65,7 @@ class Boosting(StaticMethod):
                 (len(boosters) + state.iteration / self.trees) / train.y.shape[1], point
             )
 
-        # LightGBM holds targets in single precision, which one far from zero would not survive.
+        # Centred, because LightGBM's single precision would blur a target far from zero.
         for y, held_out in zip((train.y - centres).T, (validation.y - centres).T, strict=True):
             stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
             boosters.append(self.grow(train.x, y, rng, (validation.x, held_out), [watch, stop]))
@@ -88,7 +88,7 @@ class Boosting(StaticMethod):
             "learning_rate": float(np.clip(0.04 * (len(y) / _USUAL_ROWS) ** 0.6, 0.04, 0.2)),
             "num_leaves": self.leaves,
             "min_data_in_leaf": int(np.clip(len(y) // 4, 1, 5)),
-            # LightGBM draws from the inputs that vary, and from three or fewer it draws unevenly.
+            # LightGBM samples the inputs that vary, and does so unevenly if three or fewer do.
             "feature_fraction": 0.7 if np.count_nonzero(np.ptp(x, axis=0)) > 3 else 1,
             "max_bin": int(np.clip(4000 / x.shape[1], 31, 1023)),
             "use_missing": False,

@@ -14,12 +14,12 @@ from engine.optimisers.refiners.refinement import Refinement
 from engine.optimisers.searches.gdga import DecisionGeneGA
 from engine.training.methods.network_method import NetworkMethod, Problem
 from engine.training.methods.refined import refine
-from engine.training.methods.searching import Judgement, Landscape, Searching
-from engine.training.methods.solved import solved_bulk
+from engine.training.methods.searching import Evaluation, Searching, SearchSpace
+from engine.training.methods.solved import solved_footprint
 
 
 @dataclass(frozen=True)
-class Chromosomes(Landscape):
+class Chromosomes(SearchSpace):
     """A point is a size in bits, then the weights of the largest network.
 
     Its score is the inverse of the fitness exp(-size_penalty * size / largest size) / error.
@@ -31,8 +31,8 @@ class Chromosomes(Landscape):
     solve_outputs: bool
 
     @property
-    def bulk(self) -> int:
-        return solved_bulk(self.largest)
+    def footprint(self) -> int:
+        return solved_footprint(self.largest)
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         lower, upper = self.largest.box(weight_limit, bias_limit)
@@ -46,12 +46,12 @@ class Chromosomes(Landscape):
             scores[sizes == size] = errors * self._penalty(size)
         return scores
 
-    def judge(self, problem: Problem, point: Floats) -> Judgement:
+    def evaluate(self, problem: Problem, point: Floats) -> Evaluation:
         error, validation_error = problem.errors(self.decode(problem, point[None])[0])
-        return Judgement(error * self._penalty(self._size(point)), error, validation_error)
+        return Evaluation(error * self._penalty(self._size(point)), error, validation_error)
 
     def decode(self, problem: Problem, points: Floats) -> tuple[Layers, Floats]:
-        """Points of one size as networks, and their errors. Units past the size lie dormant."""
+        """Points of one size as networks, and their errors. Units past the size are unused."""
         size, whole = self._size(points[0]), self.largest.layers(points[:, self.search.size_bits :])
         layers = replace(whole, first=whole.first[:, :size], second=whole.second[..., :size])
         if not self.solve_outputs:
@@ -98,7 +98,7 @@ class GeneSized(NetworkMethod):
         )
         chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
         point = self.searching.run(chromosomes, problem, self.refinement.cost(largest) / 2)
-        winner, _errors = chromosomes.decode(problem.drawn, point[None])
-        network = replace(largest, hidden=winner.first.shape[1])
-        weights = flatten(winner.first, winner.second, winner.direct)[0]
+        best, _errors = chromosomes.decode(problem.subsample, point[None])
+        network = replace(largest, hidden=best.first.shape[1])
+        weights = flatten(best.first, best.second, best.direct)[0]
         return refine(self.refinement, network, weights, problem)

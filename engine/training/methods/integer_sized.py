@@ -14,7 +14,7 @@ from engine.optimisers.searches.arena import Arena
 from engine.optimisers.searches.igwo import IntegerGreyWolf
 from engine.training.methods.network_method import EXTRA_UNITS, NetworkMethod, Problem
 from engine.training.methods.refined import finish
-from engine.training.methods.searching import Judgement
+from engine.training.methods.searching import Evaluation
 
 _TIE_BREAK = 1e-12  # per unit, so that of two equal sizes the smaller wins
 
@@ -23,11 +23,11 @@ class SizedNetwork(NamedTuple):
     network: BackPropagation
     refined: Refined
     curve: list[Point]
-    judgement: Judgement
+    evaluation: Evaluation
 
 
 class IntegerSized(NetworkMethod):
-    """Searches the constant of the hidden-size rule, training one network for each size met."""
+    """Searches the constant of the hidden-size rule, training one network for each size tried."""
 
     search: IntegerGreyWolf = IntegerGreyWolf()
     refinement: Refinement = Refinement()
@@ -36,26 +36,26 @@ class IntegerSized(NetworkMethod):
         seed = int(problem.rng.integers(2**63))
 
         @cache
-        def trial(extra: int) -> SizedNetwork:
-            # With the published settings nearly every size is met, so the others are still to do.
-            untried = EXTRA_UNITS[-1] - trial.cache_info().currsize
-            problem.monitor.begin(1, untried - (problem.drawn.train is problem.train))
-            return self.trial(problem, extra, seed)
+        def sized(extra: int) -> SizedNetwork:
+            # The published settings visit nearly every size, so progress counts on all of them.
+            untried = EXTRA_UNITS[-1] - sized.cache_info().currsize
+            problem.monitor.begin(1, untried - (problem.subsample.train is problem.train))
+            return self.train_size(problem, extra, seed)
 
         def score(points: Floats) -> Floats:
-            return np.array([trial(int(extra)).judgement.score for extra in points[:, 0]])
+            return np.array([sized(int(extra)).evaluation.score for extra in points[:, 0]])
 
         lower, upper = (np.array([float(EXTRA_UNITS[end])]) for end in (0, -1))
         arena = Arena(score, lower, upper, problem.rng)
         for _ in self.search.steps(arena):
-            best = trial(int(arena.best[0]))
-            problem.monitor.advance(0, best.judgement.point)
+            best = sized(int(arena.best[0]))
+            problem.monitor.advance(0, best.evaluation.curve_point)
         for point in best.curve:
             problem.monitor.advance(0, point)
         problem.monitor.evaluations = arena.evaluations
         return finish(self.refinement, best.network, best.refined, problem)
 
-    def trial(self, problem: Problem, extra: int, seed: int) -> SizedNetwork:
+    def train_size(self, problem: Problem, extra: int, seed: int) -> SizedNetwork:
         """Train at one size. Its first weights do not depend on which sizes came before."""
         network = BackPropagation(
             problem.train.inputs, problem.usual_hidden(extra), problem.train.targets
@@ -66,9 +66,9 @@ class IntegerSized(NetworkMethod):
             curve.append(point)
             problem.monitor.advance(share)
 
-        drawn = problem.drawn
-        refined = self.refinement.run(network, start, drawn.train, drawn.validation, advance)
+        rows = problem.subsample
+        refined = self.refinement.run(network, start, rows.train, rows.validation, advance)
         problem.monitor.advance(1)
-        error, validation_error = drawn.errors(network.layers(refined.weights[None]))
+        error, validation_error = rows.errors(network.layers(refined.weights[None]))
         score = validation_error * (1 + _TIE_BREAK * extra)
-        return SizedNetwork(network, refined, curve, Judgement(score, error, validation_error))
+        return SizedNetwork(network, refined, curve, Evaluation(score, error, validation_error))

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.arrays import in_runs, inverse_spread
 from engine.base.schema import Floats, Integers
-from engine.features.regression import SLOW, pursue, whiten
+from engine.features.regression import SLOW, prewhiten, select_forward
 from engine.model.predictors.layered import LinearPredictor, NetworkPredictor
 from engine.networks.sample import Rows
 from engine.training.methods.baselines import fit_line
@@ -15,9 +15,8 @@ _FEW_INPUTS, _ROWS_PER_INPUT = 100, 50
 _MOST_NUMBERS = 5_000_000
 _MOST_FOUND, _STRICTNESS = 12, 2
 _SHORTLIST = 60
-_MOST_AXES, _STANDS_OUT = 16, 10
-_WORTHWHILE = 0.9
-"""Of the validation error that the chosen mixtures leave."""
+_MOST_AXES, _LEAST_VARIANCE_RATIO = 16, 10
+_WORTHWHILE = 0.9  # a mixture of all inputs must cut the validation error to this share
 
 
 def too_wide(rows: int, inputs: int) -> bool:
@@ -25,34 +24,34 @@ def too_wide(rows: int, inputs: int) -> bool:
 
 
 def shortlist(x: Floats, y: Floats) -> Integers:
-    """All the inputs, or if too many, those that bear on y and then those most like it."""
+    """All the inputs, or if too many, the relevant ones and then those most correlated with y."""
     if not too_wide(*x.shape):
         return np.arange(x.shape[1])
     rows, scores, _gain = _scores(x)
-    likeness = np.abs(scores @ _standard(y[rows]))
-    likeness[_bearing(scores, y[rows])] = np.inf
-    return np.sort(np.argsort(-likeness, kind="stable")[:_SHORTLIST])
+    correlation = np.abs(scores @ _standardised(y[rows]))
+    correlation[_relevant(scores, y[rows])] = np.inf
+    return np.sort(np.argsort(-correlation, kind="stable")[:_SHORTLIST])
 
 
 def find_mixtures(
     train: Rows, validation: Rows, rng: np.random.Generator, pulse: Callable[[], None]
 ) -> Floats:
-    """Inputs by mixtures: the principal axes that stand out, the other axes and single inputs
-    that bear on a target, and for a target that many inputs each move a little, their sum.
+    """A matrix of inputs by mixtures. A mixture is a dominant principal axis, another axis or
+    single input that is relevant to a target, or a target's ridge estimate from all the inputs.
     """
     rows, scores, gain = _scores(train.x)
     axes = _principal_axes(scores, rng)
     along = axes.T @ scores
-    lines, variances = np.vstack([_standard(along), scores]), along.var(axis=1)
-    found: list[Integers] = [np.flatnonzero(variances > _STANDS_OUT * variances.min())]
+    series, variances = np.vstack([_standardised(along), scores]), along.var(axis=1)
+    found: list[Integers] = [np.flatnonzero(variances > _LEAST_VARIANCE_RATIO * variances.min())]
     for y in train.y[rows].T:
         pulse()
-        found.append(_bearing(lines, y))
-    offered = np.hstack([axes, np.eye(len(gain), dtype=np.float32)])
-    chosen = gain[:, None] * offered[:, np.unique(np.concatenate(found))]
+        found.append(_relevant(series, y))
+    directions = np.hstack([axes, np.eye(len(gain), dtype=np.float32)])
+    chosen = gain[:, None] * directions[:, np.unique(np.concatenate(found))]
     if len(train) < len(gain) / 2:  # Too few rows to weigh every input.
         return chosen
-    return np.hstack([chosen, _sums(train, validation, chosen, pulse)])
+    return np.hstack([chosen, _slopes(train, validation, chosen, pulse)])
 
 
 def mixed(rows: Rows, mixtures: Floats) -> Rows:
@@ -71,7 +70,7 @@ def unmixed(network: NetworkPredictor, mixtures: Floats) -> NetworkPredictor:
 
 
 def _scores(x: Floats) -> tuple[Integers, Floats, Floats]:
-    """Enough rows to choose by, each input's standard scores in them, and the gains to those."""
+    """A subsample of the rows, its z-scores as inputs by rows, and 1 / each input's spread."""
     rows = in_runs(np.arange(len(x)), _MOST_NUMBERS // x.shape[1])
     x = x[rows]
     centre = x.mean(axis=0)
@@ -87,37 +86,37 @@ def _principal_axes(scores: Floats, rng: np.random.Generator) -> Floats:
     return axes
 
 
-def _bearing(lines: Floats, y: Floats) -> Integers:
-    """The lines that explain y, straight or squared, or else the size of what those leave.
+def _relevant(series: Floats, y: Floats) -> Integers:
+    """The series that, plain or squared, explain y or the size of its residuals.
 
-    The second finds lines that act only in a product with another.
+    The second finds series that act only in a product with another.
     """
-    shapes, target = np.vstack([lines, _standard(lines**2)]), _standard(y)
-    found = _pursued(shapes, target)
-    left = target - np.linalg.lstsq(shapes[found].T, target)[0] @ shapes[found]
-    return np.array(found + _pursued(shapes, _standard(np.abs(left)))) % len(lines)
+    shapes, target = np.vstack([series, _standardised(series**2)]), _standardised(y)
+    found = _selected(shapes, target)
+    residuals = target - np.linalg.lstsq(shapes[found].T, target)[0] @ shapes[found]
+    return np.array(found + _selected(shapes, _standardised(np.abs(residuals)))) % len(series)
 
 
-def _pursued(lines: Floats, target: Floats) -> list[int]:
-    return [
-        line
-        for memory in (None, SLOW)
-        for line in pursue(whiten(lines, memory), whiten(target, memory), _MOST_FOUND, _STRICTNESS)
-    ]
+def _selected(series: Floats, target: Floats) -> list[int]:
+    found = []
+    for memory in (None, SLOW):
+        whitened = prewhiten(target, memory)
+        found += select_forward(prewhiten(series, memory), whitened, _MOST_FOUND, _STRICTNESS)
+    return found
 
 
-def _sums(train: Rows, validation: Rows, chosen: Floats, pulse: Callable[[], None]) -> Floats:
-    """The slopes of each target's straight line on all inputs, where the chosen ones do worse."""
+def _slopes(train: Rows, validation: Rows, chosen: Floats, pulse: Callable[[], None]) -> Floats:
+    """Each target's ridge slopes on all inputs, if they beat a fit on the chosen mixtures."""
 
     def fit(train: Rows, validation: Rows) -> tuple[Floats, Floats]:
         line = fit_line(train, validation, pulse)
         return line.slopes, np.mean((line.predict(validation.x) - validation.y) ** 2, axis=0)
 
     slopes, with_all = fit(train, validation)
-    _slopes, with_chosen = fit(mixed(train, chosen), mixed(validation, chosen))
+    with_chosen = fit(mixed(train, chosen), mixed(validation, chosen))[1]
     return slopes[with_all < _WORTHWHILE * with_chosen].T
 
 
-def _standard(lines: Floats) -> Floats:
-    lines = whiten(lines, None)
-    return lines / (lines.std(axis=-1, keepdims=True) + 1e-30)
+def _standardised(series: Floats) -> Floats:
+    series = prewhiten(series, None)
+    return series / (series.std(axis=-1, keepdims=True) + 1e-30)

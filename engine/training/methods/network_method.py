@@ -18,8 +18,8 @@ from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 from engine.training.methods.narrowing import find_mixtures, mixed, too_wide, unmixed
 
-EXTRA_UNITS = range(1, 11)
-_MOST_DRAWN_ROWS = 50_000
+EXTRA_UNITS = range(1, 11)  # the textbook range of the constant in `usual_hidden`
+_SUBSAMPLE_ROWS = 50_000
 
 NARROWED = N_(
     "There were too many inputs for so few rows, so the network learned from a few inputs and "
@@ -55,7 +55,7 @@ class Problem:
     monitor: Monitor
 
     def usual_hidden(self, extra: int | None = None) -> int:
-        """The textbook rule. Unless given, its constant gains one for each doubling of the rows."""
+        """sqrt(inputs + targets) + extra. By default, each doubling of the rows adds one."""
         columns = self.train.inputs + self.train.targets
         if extra is None:
             doublings = math.log2(len(self.train) / (1 + columns))
@@ -63,7 +63,7 @@ class Problem:
         return round(math.sqrt(columns)) + extra
 
     def errors(self, layers: Layers) -> tuple[float, float]:
-        """A lone candidate's mean squared error on the training and the validation rows."""
+        """One network's mean squared error on the training and the validation rows."""
         return float(layers.errors(self.train)[0]), float(layers.errors(self.validation)[0])
 
     def thinned(self, most: int | None) -> "Problem":
@@ -71,9 +71,9 @@ class Problem:
         return replace(self, train=train, validation=validation)
 
     @cached_property
-    def drawn(self) -> "Problem":
-        """The rows for all but the last stage. More would prolong it, and teach it little."""
-        return self.thinned(_MOST_DRAWN_ROWS)
+    def subsample(self) -> "Problem":
+        """The rows for all but the last stage: more would cost time and add little."""
+        return self.thinned(_SUBSAMPLE_ROWS)
 
 
 class NetworkMethod(StaticMethod):

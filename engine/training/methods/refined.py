@@ -14,20 +14,20 @@ from engine.optimisers.refiners.momentum import polish
 from engine.optimisers.refiners.refinement import Refined, Refinement
 from engine.optimisers.searches.arena import BoundedObjective, Polish
 from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
-from engine.training.methods.searching import UNIT_WORK, Judgement, Landscape, Searching
+from engine.training.methods.searching import UNIT_WORK, Evaluation, Searching, SearchSpace
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
-_FINISH_WORK, _FINISH_EPOCHS = 2, 25
+_FINISH_WORK, _FINISH_EPOCHS = 2, 25  # times the work on the subsample; the fewest epochs
 
 
 @dataclass(frozen=True)
-class Weights(Landscape):
+class Weights(SearchSpace):
     """A point is all of a network's weights, scored by the training error of one forward pass."""
 
     network: Differentiable
 
     @property
-    def bulk(self) -> int:
+    def footprint(self) -> int:
         return self.network.size + self.network.hidden * UNIT_WORK
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
@@ -36,9 +36,9 @@ class Weights(Landscape):
     def scores(self, problem: Problem, points: Floats) -> Floats:
         return self.network.errors(points, problem.train)
 
-    def judge(self, problem: Problem, point: Floats) -> Judgement:
+    def evaluate(self, problem: Problem, point: Floats) -> Evaluation:
         error, validation_error = problem.errors(self.network.layers(point[None]))
-        return Judgement(error, error, validation_error)
+        return Evaluation(error, error, validation_error)
 
     def polish(self, problem: Problem) -> Polish:
         return partial(polish, self.network, problem.train)
@@ -69,9 +69,9 @@ def refine(
     monitor = problem.monitor
     if monitor.evaluations and not refinement.epochs:
         return network.layers(weights[None])
-    drawn = problem.drawn
-    monitor.begin(1, _FINISH_WORK * (drawn.train is not problem.train))
-    refined = refinement.run(network, weights, drawn.train, drawn.validation, monitor.advance)
+    train, validation = problem.subsample.train, problem.subsample.validation
+    monitor.begin(1, _FINISH_WORK * (train is not problem.train))
+    refined = refinement.run(network, weights, train, validation, monitor.advance)
     return finish(refinement, network, refined, problem)
 
 
@@ -82,7 +82,7 @@ def finish(
 
     With more rows ever smaller gains count, so the work is capped by that already done.
     """
-    monitor, share = problem.monitor, len(problem.drawn.train) / len(problem.train)
+    monitor, share = problem.monitor, len(problem.subsample.train) / len(problem.train)
     monitor.stop = refined.stop
     if share < 1:
         epochs = max(_FINISH_EPOCHS, round(_FINISH_WORK * share * refined.epochs))

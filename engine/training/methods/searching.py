@@ -17,12 +17,12 @@ from engine.training.methods.network_method import Problem
 _SEARCHED = N_("The search ran to its end, and its best weights were kept.")
 UNIT_WORK = 16
 """A hidden unit costs as much as this many weights, in time and in memory."""
-_MOST_NUMBERS = 12_000_000  # a search holds up to a hundred bytes for each
+_MOST_NUMBERS = 12_000_000  # in a population; a search needs up to a hundred bytes for each
 _MOST_WORK = 5e13  # multiplications
 _MOVE_ROWS = 250  # moving a candidate takes as long as scoring it on so many rows
 
 
-class Judgement(NamedTuple):
+class Evaluation(NamedTuple):
     """A candidate's score in the search, and its mean squared errors."""
 
     score: float
@@ -30,16 +30,16 @@ class Judgement(NamedTuple):
     validation_error: float
 
     @property
-    def point(self) -> Point:
+    def curve_point(self) -> Point:
         return Point("search", math.sqrt(self.error), math.sqrt(self.validation_error))
 
 
-class Landscape(ABC):
-    """What a search's points mean."""
+class SearchSpace(ABC):
+    """How the points of a search stand for networks, and how they are scored."""
 
     @property
     @abstractmethod
-    def bulk(self) -> int:
+    def footprint(self) -> int:
         """About how many numbers a candidate holds, and multiplies for each row."""
 
     @abstractmethod
@@ -49,7 +49,7 @@ class Landscape(ABC):
     def scores(self, problem: Problem, points: Floats) -> Floats: ...
 
     @abstractmethod
-    def judge(self, problem: Problem, point: Floats) -> Judgement: ...
+    def evaluate(self, problem: Problem, point: Floats) -> Evaluation: ...
 
     def polish(self, problem: Problem) -> Polish | None:
         return None
@@ -95,50 +95,50 @@ class Searching(Frozen):
         ),
     )
 
-    def run(self, landscape: Landscape, problem: Problem, cost_after: float = 0) -> Floats:
-        """Search on a few rows. Each new leader is then judged on more, and the best is kept.
+    def run(self, space: SearchSpace, problem: Problem, cost_after: float = 0) -> Floats:
+        """Search on a few rows, evaluate each new leader on more, and give the best of those.
 
-        `cost_after` is the work that follows, in passes of one candidate over the drawn rows.
+        `cost_after` is the work that follows, in passes of one candidate over the subsample.
         """
         few = problem.thinned(self.search_rows)
-        judges = max(few, problem.drawn, key=lambda rows: len(rows.train))
-        rows = self._rows_scored(len(few.train), len(judges.train))
-        self._check(landscape, rows)
-        problem.monitor.begin(rows / len(problem.drawn.train), cost_after)
+        many = max(few, problem.subsample, key=lambda rows: len(rows.train))
+        rows = self._rows_scored(len(few.train), len(many.train))
+        self._check(space, rows)
+        problem.monitor.begin(rows / len(problem.subsample.train), cost_after)
         arena = Arena(
-            partial(landscape.scores, few),
-            *landscape.box(self.weight_limit, self.bias_limit),
+            partial(space.scores, few),
+            *space.box(self.weight_limit, self.bias_limit),
             problem.rng,
             self.evaluations,
-            landscape.polish(few),
-            landscape.bounded(few),
+            space.polish(few),
+            space.bounded(few),
         )
-        best, record, judged_score = arena.best, None, None
+        best, best_evaluation, leading_score = arena.best, None, None
         for _iteration in self.search.steps(arena):
-            if arena.best_score != judged_score:
-                judged_score, judgement = arena.best_score, landscape.judge(judges, arena.best)
-                if record is None or judgement.score < record.score:
-                    best, record = arena.best, judgement
-            problem.monitor.advance(arena.progress, record and record.point)
+            if arena.best_score != leading_score:
+                leading_score, evaluation = arena.best_score, space.evaluate(many, arena.best)
+                if best_evaluation is None or evaluation.score < best_evaluation.score:
+                    best, best_evaluation = arena.best, evaluation
+            problem.monitor.advance(arena.progress, best_evaluation and best_evaluation.curve_point)
         problem.monitor.evaluations, problem.monitor.stop = arena.evaluations, _SEARCHED
         return best
 
-    def _rows_scored(self, compared: int, judged: int) -> float:
-        """A guess, summed over all candidates. About every other iteration brings a new leader."""
+    def _rows_scored(self, compared: int, checked: int) -> float:
+        """An estimate for the whole search, if every other iteration brings a new leader."""
         population = self.search.population
         evaluations = self.evaluations or 1.5 * population * self.search.iterations
-        return evaluations * (_MOVE_ROWS + compared + 0.5 * judged / population)
+        return evaluations * (_MOVE_ROWS + compared + 0.5 * checked / population)
 
-    def _check(self, landscape: Landscape, rows: float) -> None:
-        """Settings that are each within their range may still be absurd together."""
-        if (most := _MOST_NUMBERS // landscape.bulk) < self.search.population:
+    def _check(self, space: SearchSpace, rows: float) -> None:
+        """Settings that are each within their range may still be too costly together."""
+        if (most := _MOST_NUMBERS // space.footprint) < self.search.population:
             raise InputError(
                 _(
                     "A population of {population:,} networks of this size needs too much memory: "
                     "at most {most:,} fit. Lower the population or the number of hidden units."
                 ).format(population=self.search.population, most=most)
             )
-        if (excess := rows * landscape.bulk / _MOST_WORK) > 1:
+        if (excess := rows * space.footprint / _MOST_WORK) > 1:
             raise InputError(
                 _(
                     "This search would take hours: it is {excess:,.1f} times the largest allowed. "

@@ -11,13 +11,13 @@ from engine.networks.layers import Layers
 from engine.networks.network import Network
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
 from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
-from engine.training.methods.searching import UNIT_WORK, Judgement, Landscape, Searching
+from engine.training.methods.searching import UNIT_WORK, Evaluation, Searching, SearchSpace
 
 _NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
 _SOLVED = N_("The output weights were solved in one step.")
 
 
-def solved_bulk(network: Network) -> int:
+def solved_footprint(network: Network) -> int:
     """Solving for the output weights also pairs each hidden unit with every other."""
     return network.size + network.hidden * (UNIT_WORK + network.hidden)
 
@@ -34,15 +34,15 @@ class Tuning(Searching):
 
 
 @dataclass(frozen=True)
-class HiddenWeights(Landscape):
+class HiddenWeights(SearchSpace):
     """A point is a hidden layer, scored with the output weights that suit the training rows."""
 
     network: Solved
     by_validation: bool
 
     @property
-    def bulk(self) -> int:
-        return solved_bulk(self.network)
+    def footprint(self) -> int:
+        return solved_footprint(self.network)
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
         return self.network.box(weight_limit, bias_limit)
@@ -51,9 +51,11 @@ class HiddenWeights(Landscape):
         layers, errors = self.network.solve(points, problem.train)
         return layers.errors(problem.validation) if self.by_validation else errors
 
-    def judge(self, problem: Problem, point: Floats) -> Judgement:
+    def evaluate(self, problem: Problem, point: Floats) -> Evaluation:
         error, validation_error = problem.errors(self.network.solve(point[None], problem.train)[0])
-        return Judgement(validation_error if self.by_validation else error, error, validation_error)
+        return Evaluation(
+            validation_error if self.by_validation else error, error, validation_error
+        )
 
 
 class SolvedNetwork(NetworkMethod):
@@ -65,8 +67,8 @@ class SolvedNetwork(NetworkMethod):
         hidden = self.hidden or problem.usual_hidden()
         network = _NETWORKS[self.network](problem.train.inputs, hidden, problem.train.targets)
         if self.tuning:
-            landscape = HiddenWeights(network, self.tuning.fitness == "validation")
-            weights = self.tuning.run(landscape, problem)
+            space = HiddenWeights(network, self.tuning.fitness == "validation")
+            weights = self.tuning.run(space, problem)
         else:
             weights, problem.monitor.stop = network.start(1, problem.rng)[0], _SOLVED
-        return network.solve_with_care(weights, problem.train, problem.validation)
+        return network.solve_final(weights, problem.train, problem.validation)

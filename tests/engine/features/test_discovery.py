@@ -9,7 +9,7 @@ from engine.data.table import Table
 from engine.data.timeline import Timeline
 from engine.features.discovery import Discovery, excerpt
 from engine.features.filters import Response, Term
-from engine.features.regression import pursue
+from engine.features.regression import select_forward
 from engine.features.training_set import TrainingSet
 from engine.study.definition import Delay
 from engine.study.preparation import prepare
@@ -69,7 +69,7 @@ def test_selection_finds_three_causes_among_hundreds_of_collinear_tags():
     rng = np.random.default_rng(0)
     lines = rng.normal(size=(500, 4)) @ rng.normal(size=(4, 120)) + rng.normal(size=(500, 120))
     target = lines[[5, 77, 300]].sum(axis=0) + rng.normal(0, 0.1, 120)
-    assert {5, 77, 300} <= set(chosen := pursue(lines.astype(np.float32), target, 24, 1))
+    assert {5, 77, 300} <= set(chosen := select_forward(lines.astype(np.float32), target, 24, 1))
     assert len(chosen) < 10
 
 

@@ -25,9 +25,9 @@ def test_winners_get_their_full_error_and_losers_never_win(kind, shape, rows, se
     network, rng = kind(*shape), np.random.default_rng(seed)
     sample, population = sample_for(network, rows, rng), network.start(200, rng)
     full = network.errors(population, sample)
-    bars = full * rng.choice([0, 0.5, 0.999, 1.001, 2, np.inf], len(full))
-    errors = EarlyAbandoning(network, sample)(population, bars)
-    assert np.array_equal(errors < bars, full < bars)
+    bounds = full * rng.choice([0, 0.5, 0.999, 1.001, 2, np.inf], len(full))
+    errors = EarlyAbandoning(network, sample)(population, bounds)
+    assert np.array_equal(errors < bounds, full < bounds)
     finished = np.isfinite(errors)
     np.testing.assert_allclose(errors[finished], full[finished], rtol=1e-5)
 
@@ -35,10 +35,10 @@ def test_winners_get_their_full_error_and_losers_never_win(kind, shape, rows, se
 def test_hopeless_candidates_cost_one_tile():
     network, rng, tiles = BackPropagation(4, 12, 1), np.random.default_rng(0), []
     sample = replace(sample_for(network, 5000, rng), pulse=lambda: tiles.append(1))
-    race, population = EarlyAbandoning(network, sample), network.start(40, rng)
-    race(population, np.full(40, np.inf))
+    bounded, population = EarlyAbandoning(network, sample), network.start(40, rng)
+    bounded(population, np.full(40, np.inf))
     tiles.clear()
-    assert np.isinf(race(population, np.full(40, 1e-6))).all()
+    assert np.isinf(bounded(population, np.full(40, 1e-6))).all()
     assert len(tiles) == 1
 
 
@@ -49,7 +49,7 @@ def test_the_hardest_rows_come_first():
     assert np.isinf(
         EarlyAbandoning(network, sample)(network.start(40, rng), np.full(40, 100.0))
     ).all()
-    assert len(tiles) == 2  # one to order the rows, and one to race
+    assert len(tiles) == 2  # one to order the rows, and one to score them
 
 
 @every_network
@@ -59,11 +59,11 @@ def test_a_search_ends_at_the_same_weights(kind, name):
     sample = sample_for(network, 1500, np.random.default_rng(0))
     search = SEARCHES[name].model_copy(update={"population": 40, "iterations": 25})
     objective = partial(network.errors, sample=sample)
-    full, raced = (
+    full, abandoning = (
         Arena(objective, *network.box(1, 1), np.random.default_rng(0), bounded=bounded)
         for bounded in (None, EarlyAbandoning(network, sample))
     )
-    for arena in full, raced:
+    for arena in full, abandoning:
         list(search.steps(arena))
-    assert np.array_equal(full.best, raced.best)
-    assert full.evaluations == raced.evaluations
+    assert np.array_equal(full.best, abandoning.best)
+    assert full.evaluations == abandoning.evaluations

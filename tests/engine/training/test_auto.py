@@ -27,9 +27,9 @@ def unmeasured(table):
 
 def test_it_comes_close_to_the_noise_and_drops_what_cannot_follow(run):
     assert run.model.provenance.metrics("nox", Part.TEST).rmse < 1.3
-    entrants = {candidate.name: candidate for candidate in run.best.fit.trace.candidates}
-    assert sum(candidate.weight for candidate in entrants.values()) == pytest.approx(1)
-    assert entrants["Ridge on changes"].validation_rmse is None
+    candidates = {candidate.name: candidate for candidate in run.best.fit.trace.candidates}
+    assert sum(candidate.weight for candidate in candidates.values()) == pytest.approx(1)
+    assert candidates["Ridge on changes"].validation_rmse is None
 
 
 def test_independent_samples_get_no_delays():

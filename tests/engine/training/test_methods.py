@@ -133,8 +133,8 @@ def test_the_integer_search_agrees_with_trying_every_size(seed):
     monitor = Monitor()
     method.fit(TRAIN, VALIDATION, np.random.default_rng(seed), monitor)
     weights_seed = int(np.random.default_rng(seed).integers(2**63))
-    trials = [method.trial(problem(), extra, weights_seed) for extra in EXTRA_UNITS]
-    best = min(trials, key=lambda trial: trial.judgement.validation_error)
+    networks = [method.train_size(problem(), extra, weights_seed) for extra in EXTRA_UNITS]
+    best = min(networks, key=lambda sized: sized.evaluation.validation_error)
     assert monitor.finish().hidden == best.network.hidden
 
 

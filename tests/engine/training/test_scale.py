@@ -39,7 +39,7 @@ def hidden_among(rows, inputs):
 
 @pytest.mark.parametrize("name", ["bp", "degwo-bp", "igwo-bp", "gdga-bp"])
 def test_a_long_table_is_finished_on_all_its_rows(name, monkeypatch):
-    monkeypatch.setattr(network_method, "_MOST_DRAWN_ROWS", 40)
+    monkeypatch.setattr(network_method, "_SUBSAMPLE_ROWS", 40)
     shares = []
     result, error = fit(name, *hidden_among(2000, 5), lambda share, _point: shares.append(share))
     assert error < 0.07 and result.trace.curve[-1].error < 0.1
@@ -47,7 +47,7 @@ def test_a_long_table_is_finished_on_all_its_rows(name, monkeypatch):
 
 
 def test_the_finish_is_limited_by_the_work_before_it(monkeypatch):
-    monkeypatch.setattr(network_method, "_MOST_DRAWN_ROWS", 140)
+    monkeypatch.setattr(network_method, "_SUBSAMPLE_ROWS", 140)
     result, _ = fit("gdm-wnn", *hidden_among(2000, 5), epochs=300, patience=300)
     assert len(result.trace.curve) == (1 + 300) + (1 + 60)
 

@@ -85,9 +85,9 @@ class Trial:
             batches.append(points.copy())
             return (objective or self.bowl)(points)
 
-        def bounded(points, bars):
+        def bounded(points, bounds):
             scores = recording(points)
-            return np.where(scores > bars, np.inf, scores)
+            return np.where(scores > bounds, np.inf, scores)
 
         box, rng = (self.lower, self.upper), np.random.default_rng(seed)
         self.arena = Arena(recording, *box, rng, budget, bounded=bounded if dropping else None)

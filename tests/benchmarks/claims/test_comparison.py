@@ -1,6 +1,6 @@
 import numpy as np
 
-from benchmarks.claims.contests import Contender, Contest, Split, verdict
+from benchmarks.claims.comparison import Comparison, Split, Variant, verdict
 from engine.networks.sample import Rows
 
 
@@ -16,7 +16,7 @@ def test_the_table_compares_each_method_with_the_first():
         x = np.random.default_rng(seed).uniform(1, 2, (3, 20, 1))
         return Split(*(Rows(part, 3 * part) for part in x))
 
-    contenders = {"Linear": Contender("linear"), "Mean": Contender("mean")}
-    *_, linear, mean = Contest(seeds=6, jobs=1).table({"Line": line}, contenders).splitlines()
+    variants = {"Linear": Variant("linear"), "Mean": Variant("mean")}
+    *_, linear, mean = Comparison(seeds=6, jobs=1).table({"Line": line}, variants).splitlines()
     assert "1.0000 (1.0000)" in linear
     assert "| better |" in mean

@@ -27,7 +27,9 @@ Problem = Callable[[int], Split]
 
 
 @dataclass(frozen=True)
-class Contender:
+class Variant:
+    """A method with some of its settings changed."""
+
     method: str
     settings: Mapping[str, object] = field(default_factory=dict)
 
@@ -43,30 +45,30 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     seeds: int
     jobs: int
 
-    def table(self, problems: Mapping[str, Problem], contenders: Mapping[str, Contender]) -> str:
-        """The first contender is the one that the claim is about."""
+    def table(self, problems: Mapping[str, Problem], variants: Mapping[str, Variant]) -> str:
+        """The first variant is the one that the claim is about."""
         header = ["Data", "Method", "Test RMSE", "First is", "Test R2, mean (least)", "MAPE, %"]
         header += ["Training RMSE", "Units", "Epochs", "Evaluations"]
         lines = []
         for data, problem in problems.items():
-            runs = {name: self._runs(problem, each) for name, each in contenders.items()}
+            runs = {name: self._runs(problem, each) for name, each in variants.items()}
             first = next(iter(runs.values()))
             lines += [[data, name, *_cells(each, first)] for name, each in runs.items()]
         return table(header, lines)
 
-    def _runs(self, problem: Problem, contender: Contender) -> list[Outcome]:
-        tasks = (delayed(_run)(problem(seed), contender, seed) for seed in range(self.seeds))
+    def _runs(self, problem: Problem, variant: Variant) -> list[Outcome]:
+        tasks = (delayed(_run)(problem(seed), variant, seed) for seed in range(self.seeds))
         return Parallel(self.jobs)(tasks)
 
 
-def _run(split: Split, contender: Contender, seed: int) -> Outcome:
+def _run(split: Split, variant: Variant, seed: int) -> Outcome:
     with threadpool_limits(1):
         predictor, trace = fitting.fit(
-            contender.method, contender.settings, split.train, split.validation, seed
+            variant.method, variant.settings, split.train, split.validation, seed
         )
     fitted, tested = (predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
     truth = split.test.y
