@@ -15,7 +15,7 @@ from engine.base.schema import Floats, Integers, Mask
 from engine.reading.context import Context, NoValues
 from engine.reading.formats.cells import Strip
 from engine.reading.limits import check_size
-from engine.reading.values.numbers import decimal_mark, read_numbers
+from engine.reading.numbers import decimal_mark, read_numbers
 from engine.reading.words import STATUS, are
 
 NO_WORD, FLAGGED = 0, 1

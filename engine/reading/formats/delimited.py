@@ -19,7 +19,7 @@ from engine.base.language import N_, _
 from engine.reading.context import Context
 from engine.reading.formats.cells import PADDING, Strip, strips_of, text_strip
 from engine.reading.limits import MAX_CELLS, check_cells, check_size
-from engine.reading.values.numbers import NUMBER
+from engine.reading.numbers import NUMBER
 
 SAMPLED_LINES = 300
 SAMPLED_BYTES = 2**17

@@ -15,7 +15,7 @@ from engine.reading.layout.header import Head, Header
 from engine.reading.layout.pivots import long_block, paired_block
 from engine.reading.layout.quality import without_qualities
 from engine.reading.layout.rows import data_rows
-from engine.reading.times.timing import TimeFinder, Timing
+from engine.reading.layout.timing import TimeFinder, Timing
 
 
 def block_of(grid: Grid, context: Context) -> Block:

@@ -8,7 +8,7 @@ from engine.base.schema import Integers, Mask
 from engine.reading.context import Context, listed
 from engine.reading.grid import Grid
 from engine.reading.layout.header import HEADER_ROWS, Header
-from engine.reading.times.timing import Timing
+from engine.reading.layout.timing import Timing
 from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
 
 # Below this many blank rows, only full rows are data.
