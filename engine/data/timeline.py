@@ -68,9 +68,7 @@ def sampling_step(table: Table) -> float | None:
     """The usual seconds between rows, judged on the earlier half, which holds no test row."""
     if table.time is None:
         return None
-    moments = np.unique(positions(table))
-    gaps = np.diff(moments[np.isfinite(moments)])
-    return float(np.median(gaps[: len(gaps) // 2 + 1])) / 1000 if len(gaps) else None
+    return median_step(positions(table), earlier_half=True) / 1000 or None
 
 
 def arrange(table: Table, step: float | None) -> tuple[Integers, Timeline]:
@@ -84,3 +82,11 @@ def arrange(table: Table, step: float | None) -> tuple[Integers, Timeline]:
     apart = np.cumsum(timeless) * (OUTAGE_STEPS + 1)
     clock = np.where(timeless, np.nanmax(clock, initial=0) + apart, clock)
     return order, Timeline.of_clock(clock)
+
+
+def median_step(times: Floats, *, earlier_half: bool = False) -> float:
+    """The median gap between distinct times, in their own unit; 0 if there is no gap."""
+    gaps = np.diff(np.unique(times[np.isfinite(times)]))
+    if earlier_half:
+        gaps = gaps[: len(gaps) // 2 + 1]
+    return float(np.median(gaps)) if len(gaps) else 0.0

@@ -10,12 +10,13 @@ import pyarrow as pa
 from engine.base.errors import InputError
 from engine.base.language import _, ngettext
 from engine.base.schema import Floats, Integers
+from engine.data.timeline import median_step
 from engine.reading.context import Context, Question, blaming, listed, quoted
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block
 from engine.reading.layout.names import unique
 from engine.reading.matching import key, pair_up
-from engine.reading.times.order import shown, usual_step
+from engine.reading.times.order import shown
 
 MOST_OVERLAPS = 20
 # A grid, some of its rows, and the rows and columns that they go to.
@@ -155,7 +156,7 @@ def _nearest(times: Floats, base: Floats) -> tuple[Integers, Integers]:
     ordered = base[order]
     target = order[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, times)]
     distance = abs(base[target] - times)
-    rows = np.argsort(distance, kind="stable")[: (distance <= usual_step(base) / 2).sum()]
+    rows = np.argsort(distance, kind="stable")[: (distance <= median_step(base) / 2).sum()]
     targets, closest = np.unique(target[rows], return_index=True)
     return rows[closest], targets
 

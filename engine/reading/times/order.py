@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.base.language import _, ngettext
 from engine.base.schema import Floats
+from engine.data.timeline import median_step
 from engine.reading.times.stamps import DAY, HOUR
 
 SUNDAY = 3  # days after 1 January 1970, a Thursday
@@ -14,11 +15,6 @@ SUNDAY = 3  # days after 1 January 1970, a Thursday
 
 def shown(time: float) -> str:
     return f"{pd.Timestamp(int(time), unit='ms'):%Y-%m-%d %H:%M}"
-
-
-def usual_step(times: Floats) -> float:
-    steps = np.diff(np.unique(times[np.isfinite(times)]))
-    return float(np.median(steps)) if len(steps) else 0.0
 
 
 def order_notes(times: Floats) -> Iterator[str]:
@@ -31,7 +27,7 @@ def order_notes(times: Floats) -> Iterator[str]:
     if (steps < 0).sum() > 9 * (steps > 0).sum():
         yield _("The newest row comes first.")
         times, steps = times[::-1], -steps[::-1]
-    step = usual_step(times)
+    step = median_step(times)
     # Clocks change by an hour, early on a Sunday.
     changes = (abs(steps - step) == HOUR) & (times[1:] // DAY % 7 == SUNDAY)
     changes &= (times[1:] % DAY <= 4 * HOUR) & (step <= HOUR)
