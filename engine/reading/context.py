@@ -42,7 +42,7 @@ class KnownTag(Frozen):
 
 
 class Remembered(Frozen):
-    """What the training files taught, for where a shift is too short to show it."""
+    """How the training files were read, for what a short shift cannot show by itself."""
 
     options: ReadOptions = Field(default_factory=ReadOptions)
     tags: dict[str, KnownTag] = Field(default_factory=dict)
@@ -55,9 +55,9 @@ class Remembered(Frozen):
 @dataclass
 class Context:
     options: ReadOptions
-    """The user's word, which beats what the file shows."""
+    """The user's choices, which override what is detected."""
     habits: ReadOptions
-    """How related files were written, which counts only where this one shows nothing."""
+    """How related files were read. Used only where this one is ambiguous."""
     notes: list[str] = field(default_factory=list)
     decided: dict[str, Any] = field(default_factory=dict)
     line_lengths: list[int] = field(default_factory=list)
@@ -66,6 +66,7 @@ class Context:
 
 @contextmanager
 def blaming(place: str) -> Iterator[None]:
+    """Prefix any InputError with the file or sheet that caused it."""
     try:
         yield
     except InputError as error:

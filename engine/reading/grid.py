@@ -19,11 +19,11 @@ from engine.reading.numbers import decimal_mark, read_numbers
 from engine.reading.words import STATUS, are
 
 NO_WORD, FLAGGED = 0, 1
-# The second stands for a reading that its quality rules out, so it must be a status word.
+# The words of those codes. FLAGGED replaces a reading of bad quality, so it is a status word.
 _FIRST_WORDS = ["", "bad quality"]
-# No name or state is longer, and patterns would take long over an endless cell.
+# Longer cells are cut: no name or state is that long, and matching patterns would be slow.
 LONGEST_WORD = 500
-# Chinese wraps without a space.
+# A line break inside Chinese text does not stand for a space.
 _WRAPPED = r"(\p{Han})[\r\n]+([\p{Han}（])"
 
 
@@ -77,7 +77,7 @@ class Grid:
 
     @property
     def is_label(self) -> Mask:
-        """Text that is no garbled time or number either: those start with a digit."""
+        """Text that does not start with a digit, as a garbled time or number would."""
         return self.is_text & ~self.says(r"\d.*")
 
     def says(self, pattern: str) -> Mask:

@@ -17,7 +17,7 @@ SMALL_BYTES = 2**26
 
 
 class TooLarge(InputError):
-    """No other way of reading the file would help."""
+    """A limit is exceeded, so other reading options are not worth trying."""
 
 
 def check_bytes(size: int) -> None:

@@ -21,7 +21,7 @@ NUMBER = {
     "comma": rf"[+-]?\d+(,\d+)?{_EXPONENT}|[+-]?[1-9]\d{{0,2}}([. '’]\d{{3}})+(,\d+)?",
 }
 _DOUBTFUL = r"[+-]?\d+[.,]\d{3}"
-# Any letter outside ASCII may be a digit in disguise. RE2 takes long to compile \pN.
+# Any character outside ASCII may be a digit. RE2 takes long to compile \pN.
 _MAYBE_NUMBER = r"([^a-z:年][^:年]*)?[^\x00-/:-\x7f年][^:年]*|true|false"
 _OTHER = {"point": "comma", "comma": "point"}
 # Without the space, "1A" and "2B" would be numbers.
@@ -47,7 +47,7 @@ def decimal_mark(columns: Sequence[Any], context: Context) -> str:
     if not mark and any(votes.values()):
         mark = max(votes, key=votes.__getitem__)
     if not mark and len(doubtful := sample.filter(are(_DOUBTFUL, sample))):
-        # 987 beside 1.023 looks like a tag that passes a thousand.
+        # 987 and 1.023 in one column suggest that the mark groups thousands.
         crosses = any(are(_DOUBTFUL, text).any() and are(r"\d{3}", text).any() for text in spread)
         mark = _usual_mark(doubtful[0].as_py(), crosses, context)
     if mark == "comma":
@@ -99,7 +99,7 @@ def _plain_numbers(text: Any, mark: str) -> Floats:
     if mark == "comma":
         text = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
     try:
-        # A header, and nothing else, spoils the cast of most columns.
+        # Usually only the header is text, so the rows after it can be cast, which is fast.
         return np.concatenate([_where(_PLAIN, text[:100]), text[100:].cast(pa.float64())])
     except pa.ArrowInvalid:
         return _where(_PLAIN, text)

@@ -11,13 +11,13 @@ from engine.reading.combine import combine
 from engine.reading.context import Context, KnownTag, Remembered
 from engine.reading.limits import TooLarge
 from engine.reading.matching import likely_pairs, units_of
-from engine.reading.sheets import agreed, merged_notes, read_parts
+from engine.reading.sheets import agreed, merged_notes, read_sheets
 from engine.reading.values.tags import as_numbers, table_of
 
 AUTOMATIC = ReadOptions()
-# These say what the values mean, so they hold for a shift in any form.
+# The history's options that always apply to a shift, since they say what values mean.
 _LASTING = {"missing_values", "real_values"}
-# These belong to one form of file. They are tried, set by set, while tags seem to be missing.
+# Those that describe the file's format. They are tried set by set, until no tag is missing.
 _FORMS: tuple[set[str], ...] = (
     set(),
     {"encoding"},
@@ -97,11 +97,11 @@ def describe(table: Table) -> dict[str, Any]:
 def _read(sources: Sequence[Source], options: ReadOptions, remembered: Remembered) -> Table:
     if not sources:
         raise InputError(_("No file was given. Choose at least one."))
-    parts, sheets = read_parts(sources, options, remembered.options)
-    context = Context(options, remembered.options, merged_notes(parts), agreed(parts))
-    block = combine([part.block for part in parts], context)
+    blocks, sheets = read_sheets(sources, options, remembered.options)
+    context = Context(options, remembered.options, merged_notes(blocks), agreed(blocks))
+    block = combine([one.block for one in blocks], context)
     pairs = likely_pairs(remembered.units, block.tags)
     table = table_of(block, {tag: remembered.tags[name] for name, tag in pairs.items()}, context)
-    context.decided["sheets"] = tuple(dict.fromkeys(part.sheet for part in parts if part.sheet))
+    context.decided["sheets"] = tuple(dict.fromkeys(one.sheet for one in blocks if one.sheet))
     decided = ReadOptions(**context.decided | options.model_dump(exclude_defaults=True))
     return replace(table, notes=tuple(context.notes), sheets=sheets, decided=decided)

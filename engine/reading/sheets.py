@@ -18,18 +18,20 @@ from engine.reading.layout.block import Block
 from engine.reading.layout.layouts import block_of
 from engine.reading.limits import check_cells, check_total_bytes
 
-# A cover sheet may hold this many numbers.
+# A sheet without times and with no more numbers than this may be only a cover sheet.
 COVER_NUMBERS = 20
 
 
 @dataclass(frozen=True)
 class SheetBlock:
+    """One sheet's block, with the notes and decisions from reading it."""
+
     sheet: str
     block: Block
     context: Context
 
 
-def read_parts(
+def read_sheets(
     sources: Sequence[Source], options: ReadOptions, habits: ReadOptions
 ) -> tuple[list[SheetBlock], tuple[str, ...]]:
     """Give the sheets that were read, and the names of all."""
@@ -49,19 +51,20 @@ def read_parts(
     ]
     if len(wanted) > 1:
         _check_together(wanted)
-    # A sheet that leaves a question open is read last, with what the others showed.
-    parts = {}
+    # An ambiguous sheet is read last, using what was decided for the others.
+    blocks = {}
     for at, (file, sheet) in enumerate(wanted if len(wanted) > 1 else []):
         with suppress(Question):
-            parts[at] = _read(file, sheet, options, habits)
+            blocks[at] = _read(file, sheet, options, habits)
         with blaming(_("All the files together")):
-            check_cells(sum(part.block.grid.numbers.size for part in parts.values()))
-    habits = habits.model_copy(update=agreed(list(parts.values())))
-    return [parts.get(at) or _read(*one, options, habits) for at, one in enumerate(wanted)], sheets
+            check_cells(sum(one.block.grid.numbers.size for one in blocks.values()))
+    habits = habits.model_copy(update=agreed(list(blocks.values())))
+    ordered = [blocks.get(at) or _read(*one, options, habits) for at, one in enumerate(wanted)]
+    return ordered, sheets
 
 
 def _check_together(wanted: Sequence[tuple[File, str]]) -> None:
-    """Before any is read. Where no sheet is chosen, the first is the likeliest."""
+    """Refuse too many cells before reading any. If no sheet is chosen, the first is counted."""
     cells = 0
     for file, sheet in wanted:
         with blaming(f"“{file.name}”"):
@@ -70,23 +73,23 @@ def _check_together(wanted: Sequence[tuple[File, str]]) -> None:
             check_cells(cells)
 
 
-def agreed(parts: Sequence[SheetBlock]) -> dict[str, Any]:
+def agreed(blocks: Sequence[SheetBlock]) -> dict[str, Any]:
     """The decisions on which no two sheets differ."""
     choices = {
-        name: {part.context.decided.get(name) for part in parts} - {None}
+        name: {one.context.decided.get(name) for one in blocks} - {None}
         for name in ReadOptions.model_fields
     }
     return {name: values.pop() for name, values in choices.items() if len(values) == 1}
 
 
-def merged_notes(parts: Sequence[SheetBlock]) -> list[str]:
-    """A note that is not true of every sheet says where it belongs."""
+def merged_notes(blocks: Sequence[SheetBlock]) -> list[str]:
+    """A note that does not apply to every sheet is prefixed with its file and sheet."""
     notes = (
         note
-        if all(note in other.context.notes for other in parts)
-        else f"{part.block.place}: {note}"
-        for part in parts
-        for note in part.context.notes
+        if all(note in other.context.notes for other in blocks)
+        else f"{one.block.place}: {note}"
+        for one in blocks
+        for note in one.context.notes
     )
     return list(dict.fromkeys(notes))
 
@@ -100,7 +103,7 @@ def _read(file: File, sheet: str, options: ReadOptions, habits: ReadOptions) -> 
     sheet, context = sheet or "".join(file.sheets), Context(options, habits)
     with blaming(place):
         grid = grid_of(file.strips(sheet, context), context)
-        # Arrow would keep the memory of the text for itself.
+        # Otherwise Arrow keeps the memory that the text used.
         pa.default_memory_pool().release_unused()
         block = block_of(grid, context)
     return SheetBlock(sheet, replace(block, place=place), context)
@@ -110,17 +113,17 @@ def _first_table(file: File, options: ReadOptions, habits: ReadOptions) -> Sheet
     small = []
     for sheet in sorted(file.sheets, key=lambda sheet: sheet not in habits.sheets):
         with suppress(NoValues):
-            part = _read(file, sheet, options, habits)
-            numbers, times = part.block.grid.is_number.sum(), part.block.times
+            found = _read(file, sheet, options, habits)
+            numbers, times = found.block.grid.is_number.sum(), found.block.times
             timed = numbers and times is not None and np.isfinite(times).all()
             if sheet in habits.sheets or timed or numbers > COVER_NUMBERS:
                 break
-            small.append(part)
+            small.append(found)
     else:
         if not small:
             with blaming(f"“{file.name}”"):
                 raise NoValues
-        part = max(small, key=lambda part: part.block.grid.is_number.sum())
+        found = max(small, key=lambda one: one.block.grid.is_number.sum())
     message = _("The sheet “{sheet}” is read. The others are left out unless you choose them.")
-    part.context.notes.insert(0, message.format(sheet=part.sheet))
-    return part
+    found.context.notes.insert(0, message.format(sheet=found.sheet))
+    return found

@@ -57,7 +57,7 @@ def is_unit(text: str) -> bool:
 
 
 def same_unit(one: str, other: str) -> bool:
-    """An unknown unit is taken for the same."""
+    """A blank unit matches any other."""
     keys = {re.sub(r"[\s·*.^()]", "", _respelled(unit)) for unit in (one, other)}
     return len(keys) == 1 or "" in keys
 

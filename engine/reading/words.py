@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from engine.base.schema import Mask
 
-# No reading, whatever the tag.
+# Words that mean a missing value in any tag.
 NO_READING = (
     r"#[a-z/0!?_ ]+[!?]|#n/?[av]|#+|[-–—－_*?/\\.]+|n[./]?a\.?|nan|nat|<na>|null|[-+]?inf(inity)?"
     r"|-?1\.#\w+|bad([ _:-]?(input|data|value|quality|total|narg))?|i/?o timeout|pt created"
@@ -19,7 +19,7 @@ NO_READING = (
     r"|tag not found|invalid( data)?|missing|\[-\d+\].*|resize to show all values"
     r"|坏点|坏值|坏质量|无效值?|无数据|缺失|缺测|空值?|超量程|通[讯信](中断|故障)|ungültig"
 )
-# No reading in a tag of numbers, yet a fair state in a tag of words.
+# Words that mean a missing value in a tag of numbers, but may be a state in a tag of text.
 STATUS = (
     NO_READING + r"|shutdown|error|err|fail(ed)?|fault|none|offline|timeout|n\.?d\.?"
     r"|停机|停运|检修|故障|离线|无|未检出|fehler|störung"

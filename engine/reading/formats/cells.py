@@ -19,7 +19,7 @@ PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00\x1a"
 EXCEL_DAY_ZERO = dt.datetime(1899, 12, 31)
 _DAY_TWO = EXCEL_DAY_ZERO + dt.timedelta(days=2)
 _NUMBER_OR_BLANK = {float, int, NoneType}
-# Its number, and its cells.
+# A row's number, and its cells.
 Row = tuple[int, Sequence[object]]
 
 
@@ -46,7 +46,7 @@ def text_strip(column: int, rows: Integers, text: Any) -> Strip:
 
 
 def _is_digits(text: Any) -> bool:
-    """Or the signs - . / and : between them. Looking is ten times as quick as trimming."""
+    """Whether there are only digits and - . / :, a test ten times as quick as trimming."""
     codes = np.frombuffer(text.buffers()[2] or b"0", np.uint8)
     return bool(codes.min() >= ord("-") and codes.max() <= ord(":"))
 

@@ -123,7 +123,7 @@ def _is_value(cell: str) -> bool:
 
 
 def _likeliest_separator(utf8: bytes) -> str:
-    """The right one leaves the most digits inside cells that are whole numbers or times."""
+    """The separator that leaves the most digits in cells that are valid numbers or times."""
 
     def score(name: str) -> tuple[float, bool]:
         rows = _first_rows(utf8, SEPARATORS[name])
@@ -131,7 +131,7 @@ def _likeliest_separator(utf8: bytes) -> str:
             rows = [row for row in rows if not re.search(r"[,;|][^\W\d]", " ".join(row))]
         cells = (cell.strip(PADDING) for row in rows if len(row) > 1 for cell in row)
         count = sum(map(str.isdigit, "".join(filter(_is_value, cells))))
-        if name == "spaces":  # They also occur inside cells, so they must win by far.
+        if name == "spaces":  # Spaces also occur inside cells, so they count for less.
             return count / 3, False
         return count, any(len(row) > 1 for row in rows)
 

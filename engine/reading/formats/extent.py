@@ -30,7 +30,7 @@ def _in_turn() -> dict[int, int]:
 
 @dataclass(frozen=True)
 class Places:
-    """From a row or column, counted from 0, to its new place. Asking for one gives it the next."""
+    """New indices of the filled rows and columns, from 0, assigned as each is first looked up."""
 
     rows: dict[int, int] = field(default_factory=_in_turn)
     columns: dict[int, int] = field(default_factory=_in_turn)

@@ -38,7 +38,7 @@ class File:
             self._reader = Delimited(utf8, options.separator)
 
     def cells(self, sheet: str) -> int:
-        """As far as they can be counted without reading them."""
+        """The number of cells, as far as it is known without reading them."""
         if isinstance(self._reader, Workbook):
             return self._reader.extent(sheet).cells
         return self._reader.cells
@@ -54,7 +54,7 @@ class File:
 
 
 def _as_utf8(content: bytes, options: ReadOptions) -> tuple[str, bytes]:
-    """Give the name of the encoding too."""
+    """The name of the original encoding, and the text as UTF-8."""
     codec = _CODECS.get(options.encoding or "") or _likeliest_codec(content)
     name = next(name for name, family in _CODECS.items() if codec.startswith(family))
     try:

@@ -19,7 +19,7 @@ from engine.reading.formats.extent import Extent, Places
 from engine.reading.limits import check_cells, check_size, check_unpacked
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# Of the parts that list a workbook's sheets.
+# The most that is read of each file that lists a workbook's sheets.
 INDEX_BYTES = 2**24
 
 
@@ -75,7 +75,7 @@ class Workbook:
                     shutil.copyfileobj(old, new)
         strips, left = _strips(CalamineWorkbook.from_filelike(io.BytesIO(copy.getvalue())), name)
         rows, columns = np.array([*places.rows]) + 1, [*places.columns]
-        if columns:  # Cells need not say where they are.
+        if columns:  # Empty if the cells carry no references, which are optional.
             strips = [strip._replace(column=columns[left + strip.column]) for strip in strips]
         first = min((strip.column for strip in strips), default=0)
         return [Strip(one.column - first, rows[one.rows - 1], one.values) for one in strips]
@@ -93,7 +93,7 @@ class Workbook:
 
 
 def _strips(book: CalamineWorkbook, name: str) -> tuple[list[Strip], int]:
-    """Calamine counts rows from the top, but columns from the first filled one, given second."""
+    """The strips, and the first filled column, from which calamine counts the columns."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     return list(strips_of(enumerate(rows, 1))), (sheet.start or (0, 0))[1]

@@ -11,8 +11,7 @@ from engine.reading.limits import check_size
 
 WORKBOOK = "xl/workbook.bin"
 _ROW, _BLANK_CELL, _VALUES, _DIMENSION, _SHEET = 0, 1, (*range(2, 12), 62), 148, 156
-# Of a cell with a number.
-_CELL_BYTES = 14
+_CELL_BYTES = 14  # for a cell that holds a number
 
 
 def sheet_links(workbook: bytes) -> dict[str, str]:

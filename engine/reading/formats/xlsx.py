@@ -67,7 +67,7 @@ def closed_up(archive: ZipFile, part: str, places: Places) -> Iterator[bytes]:
 
 
 def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    """Cut between tags."""
+    """The XML in blocks, each ending at the end of a tag."""
     rest = b""
     with archive.open(part) as xml:
         while block := xml.read(BLOCK_BYTES):

@@ -1,4 +1,4 @@
-"""A sheet before and after its layout is undone."""
+"""A sheet's table as it is laid out (a section), and rearranged into tags (a block)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,10 +14,12 @@ from engine.reading.words import is_a
 
 @dataclass(frozen=True)
 class Section:
+    """The data rows of a sheet, with their header."""
+
     body: Grid
     header: Header
     columns: list[int]
-    """Those that hold something other than the time."""
+    """The columns other than the time's."""
     context: Context
 
     def column_named(self, pattern: str) -> int | None:

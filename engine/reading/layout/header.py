@@ -15,7 +15,7 @@ from engine.reading.units import bare
 from engine.reading.words import TAG_NAME, TIME_NAME, is_a
 
 HEAD_ROWS = 300
-# The most rows that a header has, and so the most words by which a column outnumbers its values.
+# The most rows in a header. A column of values may hold this many more words than values.
 HEADER_ROWS = 12
 
 
@@ -102,7 +102,7 @@ class Head:
         values = (self._is_value | grid.is_status).sum(axis=0)
         valued = (values > 0) & (self._is_text.sum(axis=0) <= values + HEADER_ROWS)
         labels, numbers = self._is_text[:, valued].sum(axis=1), grid.is_number.sum(axis=1)
-        # A status fills a row with one word, and names fill it with several.
+        # A row of statuses repeats one word, whereas a row of names has different ones.
         varied = np.diff(grid.codes[:, valued]).any(axis=1) | (valued.sum() == 1)
         names = varied & (2 * labels > valued.sum()) & self._is_worded & ~self._is_time.any(axis=1)
         if self._time_column is None:
@@ -139,7 +139,7 @@ class Head:
         return bool(counts and (numbers[1:2] % 1 > 0).sum() > len(first) / 2)
 
     def _header_rows(self, start: int) -> list[int]:
-        """Climb from the values to a row that names most columns, and on up to the titles."""
+        """Search upwards from the values for a row that names most columns, then up to a title."""
         grid = self._grid
         used = grid.is_filled[start:].any(axis=0)
         # The column of times or of row numbers often has no name.
@@ -163,7 +163,7 @@ class Head:
         return list(range(top, start))
 
     def _is_title(self, row: int, covers: bool) -> bool:
-        """Of a row above the names."""
+        """Whether a row above the names is a title, and so no part of the header."""
         cells = self._grid.text(row)
         filled = [cell for cell in cells if cell]
         if self._grid.rows[row + 1] - self._grid.rows[row] > 1 or self._is_time[row].any():

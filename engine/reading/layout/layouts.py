@@ -34,15 +34,15 @@ def block_of(grid: Grid, context: Context) -> Block:
     keep = data_rows(grid, header, timing, context)
     body = whole if keep.all() else whole.take(keep)
     _check_lengths(body, grid.rows[header.rows].tolist(), context)
-    sheet = Section(body, header, _tag_columns(body, header, timing), context)
-    if not len(body) or not sheet.columns:
+    section = Section(body, header, _tag_columns(body, header, timing), context)
+    if not len(body) or not section.columns:
         raise NoValues
     context.decided["timed"] = timing is not None
     if timing is None:
         if layout == "long":
             raise InputError(_("A long table needs a time column. Name it."))
         context.notes.append(_("There is no time column, so rows are taken in the file's order."))
-        return _wide_block(sheet, None)
+        return _wide_block(section, None)
 
     names = [header.names[column] for column in timing.columns]
     context.decided["time_column"] = names[0]
@@ -53,14 +53,14 @@ def block_of(grid: Grid, context: Context) -> Block:
     if np.isnan(times).all():
         message = _("No time in {columns} can be read. Choose another time column, or none.")
         raise InputError(message.format(columns=quoted(names)))
-    columns = [column for column in sheet.columns if column not in clocks]
-    sheet = replace(sheet, header=_named_after(header, clocks), columns=columns)
-    if not sheet.columns:
+    columns = [column for column in section.columns if column not in clocks]
+    section = replace(section, header=_named_after(header, clocks), columns=columns)
+    if not section.columns:
         raise NoValues
     if not all(np.array_equal(own, timing.times, equal_nan=True) for own in clocks.values()):
-        block = paired_block(replace(sheet, body=whole), clocks)
+        block = paired_block(replace(section, body=whole), clocks)
     else:
-        block = long_block(sheet, times) or _wide_block(sheet, times)
+        block = long_block(section, times) or _wide_block(section, times)
     return replace(
         block, time_name=" ".join(names) if is_named else _("Time"), offset=timing.offset
     )
@@ -74,7 +74,7 @@ def _named_after(header: Header, clocks: Collection[int]) -> Header:
 
 
 def _tag_columns(body: Grid, header: Header, timing: Timing | None) -> list[int]:
-    """Named columns stay even if empty. Beside them, others must hold more than a stray remark."""
+    """Named columns are kept even if empty. Unnamed ones must hold more than a stray remark."""
     is_tag = body.is_filled.any(axis=0)
     if header.rows:
         is_tag = header.named | (body.is_number.sum(axis=0) > 1)
@@ -94,8 +94,8 @@ def _check_lengths(body: Grid, header_rows: list[int], context: Context) -> None
         raise InputError(message.format(row=body.rows[beyond.argmax()]))
 
 
-def _wide_block(sheet: Section, times: Floats | None) -> Block:
-    tags, body, header = without_qualities(sheet), sheet.body, sheet.header
+def _wide_block(section: Section, times: Floats | None) -> Block:
+    tags, body, header = without_qualities(section), section.body, section.header
     # A slice copies nothing.
     kept = slice(tags[0], tags[-1] + 1) if tags[-1] - tags[0] + 1 == len(tags) else np.array(tags)
     grid = body.transposed().take(kept).transposed()

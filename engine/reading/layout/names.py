@@ -61,7 +61,7 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
 def tag_names(
     written: list[str], units: list[str], positions: list[int]
 ) -> tuple[list[str], list[str]]:
-    """Names that only their units tell apart keep them."""
+    """Split the units off the names, except where two names differ only in their unit."""
     pairs = [split_unit(name) for name in written]
     units = [
         "" if is_a(_UNIT_LABEL, given) else given or inner

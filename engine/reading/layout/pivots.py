@@ -17,16 +17,16 @@ from engine.reading.units import bare, one_unit
 from engine.reading.words import QUALITY_NAME, TAG_NAME, TIME_NAME, UNIT_NAME, VALUE_NAME, are, is_a
 
 
-def long_block(sheet: Section, times: Floats) -> Block | None:
-    """A row per tag and time. None if the sheet is not laid out so."""
-    context, body, names = sheet.context, sheet.body, sheet.header.names
-    if context.options.layout not in (None, "long") or not (roles := _long_roles(sheet, times)):
+def long_block(section: Section, times: Floats) -> Block | None:
+    """A row per tag and time. None if the section has another layout."""
+    context, body, names = section.context, section.body, section.header.names
+    if context.options.layout not in (None, "long") or not (roles := _long_roles(section, times)):
         return None
     tag, value = roles
     context.decided["layout"] = "long"
     message = _("Each row is one reading: “{tag}” names the tag, and “{value}” holds its value.")
     context.notes.append(message.format(tag=names[tag], value=names[value]))
-    apply_row_quality(sheet, value)
+    apply_row_quality(section, value)
     labels = body.labels(tag)
     # WinCC logs its own events under names such as $RT_OFF$.
     rows = np.flatnonzero(np.isfinite(times) & ~are(r"|\$.*\$", labels))
@@ -41,24 +41,26 @@ def long_block(sheet: Section, times: Floats) -> Block | None:
     written, tags = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     grid, moments = _pivoted(body, rows, np.full(len(rows), value), tags, times[rows])
     units = [""] * len(written)
-    if (unit := sheet.column_named(UNIT_NAME)) is not None and unit != tag:
+    if (unit := section.column_named(UNIT_NAME)) is not None and unit != tag:
         given = pd.DataFrame({"tag": tags, "unit": body.labels(unit).take(rows)}).drop_duplicates()
         for at, name in given.itertuples(index=False):
             units[at] = one_unit(written[at], [units[at], bare(name)])
     return Block(grid, *tag_names(written, units, grid.columns.tolist()), moments)
 
 
-def _long_roles(sheet: Section, times: Floats) -> tuple[int, int] | None:
+def _long_roles(section: Section, times: Floats) -> tuple[int, int] | None:
     """The columns of tag names and of values: by their headers, or by how times repeat."""
-    body, header, forced = sheet.body, sheet.header, sheet.context.options.layout == "long"
-    tag, value = sheet.column_named(TAG_NAME), sheet.column_named(VALUE_NAME)
-    rest = [at for at in sheet.columns if not is_a(f"{QUALITY_NAME}|{TIME_NAME}", header.names[at])]
+    body, header, forced = section.body, section.header, section.context.options.layout == "long"
+    tag, value = section.column_named(TAG_NAME), section.column_named(VALUE_NAME)
+    rest = [
+        at for at in section.columns if not is_a(f"{QUALITY_NAME}|{TIME_NAME}", header.names[at])
+    ]
     numeric = [at for at in rest if body.is_number[:, at].any() and at != tag]
     moments = len(np.unique(times))
     could_be = forced or len(numeric) < 2 or moments < len(body)
     if tag is not None and value is not None and could_be:
         return tag, value
-    # Under headers of their own, one state and one tag are a wide table.
+    # A text column and a number column with ordinary headers are a wide table.
     is_hinted = tag is not None or value is not None or not header.rows
     if tag is None:
         tag = next((at for at in rest if body.is_word[:, at].all()), None)
@@ -72,15 +74,17 @@ def _long_roles(sheet: Section, times: Floats) -> tuple[int, int] | None:
     return None
 
 
-def paired_block(sheet: Section, clocks: Mapping[int, Floats]) -> Block:
+def paired_block(section: Section, clocks: Mapping[int, Floats]) -> Block:
     """Tags side by side, each timed by the nearest time column to its left."""
-    header, columns = sheet.header, without_qualities(sheet)
+    header, columns = section.header, without_qualities(section)
     owners = [max((at for at in clocks if at < tag), default=min(clocks)) for tag in columns]
     rows = [np.flatnonzero(np.isfinite(clocks[owner])) for owner in owners]
     times = np.concatenate([clocks[owner][own] for owner, own in zip(owners, rows, strict=True)])
     tags = np.repeat(np.arange(len(columns)), [len(own) for own in rows])
-    grid, moments = _pivoted(sheet.body, np.concatenate(rows), np.array(columns)[tags], tags, times)
-    sheet.context.notes.append(
+    grid, moments = _pivoted(
+        section.body, np.concatenate(rows), np.array(columns)[tags], tags, times
+    )
+    section.context.notes.append(
         _("The tags have time columns of their own, and are matched by time.")
     )
     names, units = [header.names[at] for at in columns], [header.units[at] for at in columns]

@@ -11,7 +11,7 @@ from engine.reading.layout.header import HEADER_ROWS, Header
 from engine.reading.layout.timing import Timing
 from engine.reading.words import SUMMARY, TAG_NAME, TOTAL, is_a
 
-# Below this many blank rows, only full rows are data.
+# After a gap of this many blank rows, mostly blank rows are remarks.
 STRAY_GAP = 20
 
 
@@ -85,7 +85,7 @@ def _headers(grid: Grid, header: Header, wordy: Mask, numeric: Mask, keep: Mask)
     found = np.zeros(len(rows), bool)
     for row in range(header.start)[-2 * HEADER_ROWS :]:
         found |= (lines.codes == grid.codes[row]).all(axis=1)
-    # Statuses fill a row with one word, and names with a different one in each column.
+    # A row of statuses repeats one word, whereas a header has a different one in each column.
     names = np.sort(lines.codes[:, numeric], axis=1)
     other = lines.is_text[:, numeric].all(axis=1) & np.diff(names).all(axis=1) & ~found
     other &= numeric.sum() > 1

@@ -37,7 +37,7 @@ class Timing:
     """How far these times are ahead of UTC, if the file says."""
 
 
-def _ticks(times: Floats) -> bool:
+def _rises_evenly(times: Floats) -> bool:
     """Whether numbers rise evenly by whole minutes within the day, as no measurement would."""
     steps = np.diff(times)
     step = np.median(steps) if len(steps) > 1 else 0
@@ -49,7 +49,7 @@ class TimeFinder:
         self._body, self._header, self._context = body, header, context
         kinds = [self._kind(column) for column in range(body.width)]
         self._dated = [column for column, kind in enumerate(kinds) if kind == "date"]
-        self._counted = [column for column, kind in enumerate(kinds) if kind == "number"]
+        self._numeric = [column for column, kind in enumerate(kinds) if kind == "number"]
         self._clocks = [column for column, kind in enumerate(kinds) if kind == "clock"]
 
     def find(self) -> Timing | None:
@@ -58,7 +58,7 @@ class TimeFinder:
             return None
         if options.time_column:
             return self._chosen(options.time_column)
-        candidates = self._dated + self._counted
+        candidates = self._dated + self._numeric
         if candidates:
             return self._read(min(candidates, key=lambda column: not self._is_usual(column)))
         timing = self._from_parts() or (self._from_clock(self._clocks[0]) if self._clocks else None)
@@ -67,7 +67,7 @@ class TimeFinder:
         return timing
 
     def parallel_times(self, timing: Timing) -> dict[int, Floats]:
-        """The time columns of tables that stand side by side, in even steps or a blank apart."""
+        """The time columns of side-by-side tables: of equal width, or a blank column apart."""
         starts, body = self._dated, self._body
         if len(starts) < 2 or timing.columns != starts[:1]:
             return {}
@@ -86,9 +86,9 @@ class TimeFinder:
         whole_days = not clock.any() and not np.nansum(serials % DAY)
         if whole_days and (beside := self._clock_beside(column)) is not None:
             columns, clock = [column, beside], self._clock(beside)
-        others = [other for other in self._counted if other != column]
-        witness = numeric_times(body.numbers[:, others[0]]) if others else None
-        days = np.fmax(settle_dates(stamps, clock, witness, self._context), serials)
+        others = [other for other in self._numeric if other != column]
+        reference = numeric_times(body.numbers[:, others[0]]) if others else None
+        days = np.fmax(settle_dates(stamps, clock, reference, self._context), serials)
         # Reports give the date once, in a merged cell or on the first row of the day.
         blank = ~body.is_filled[:, column]
         merged = len(columns) > 1 or (whole_days and blank.mean() > 1 / 3)
@@ -121,7 +121,7 @@ class TimeFinder:
         if not (is_named or column == 0):
             return None
         times = numeric_times(numbers)
-        is_time = is_named or _ticks(times)
+        is_time = is_named or _rises_evenly(times)
         return "number" if is_time and np.isfinite(times).sum() >= enough else None
 
     def _chosen(self, name: str) -> Timing:
@@ -131,7 +131,7 @@ class TimeFinder:
             raise InputError(message.format(name=name, names=quoted(self._header.names)))
         column = keys.index(key(name))
         if column in self._clocks:
-            dates = self._dated + self._counted
+            dates = self._dated + self._numeric
             return self._read(dates[0]) if dates else self._from_clock(column)
         timing = self._read(column)
         if np.isfinite(timing.times).any():
@@ -184,7 +184,7 @@ class TimeFinder:
         """A daily report has its date in the title."""
         times = self._clock(column)
         known = np.isfinite(times)
-        if not (times > DAY).any():  # Hours past 24 count on by themselves.
+        if not (times > DAY).any():  # Hours past 24 need no unwrapping.
             times[known] = np.unwrap(times[known], period=DAY)
         times -= np.nanmin(times, initial=0) // DAY * DAY
         found = re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", self._header.title)

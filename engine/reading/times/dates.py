@@ -1,4 +1,4 @@
-"""What a date leaves open, settled from its whole column: the order of its parts, and the year."""
+"""Ambiguous dates, settled from their whole column: the order of their parts, and the year."""
 
 from collections.abc import Mapping
 
@@ -13,8 +13,10 @@ from engine.reading.times.stamps import DAY, DOTTED, Stamps, midnights
 COMMON_YEAR, LEAP_YEAR = 2001, 2000
 
 
-def settle_dates(stamps: Stamps, clock: Floats, witness: Floats | None, context: Context) -> Floats:
-    """Each cell's midnight. A witness is the same times from another column, if there is one."""
+def settle_dates(
+    stamps: Stamps, clock: Floats, reference: Floats | None, context: Context
+) -> Floats:
+    """Each cell's midnight. `reference` holds the same times from another column, if any."""
     year_first = _is_year_first(stamps, context)
 
     def read(day_first: bool) -> Floats:
@@ -26,7 +28,7 @@ def settle_dates(stamps: Stamps, clock: Floats, witness: Floats | None, context:
     if unsure.any():
         readings = {first: read(first) + clock for first in (True, False)}
         if day_first is None:
-            day_first = _shown_order(readings, witness)
+            day_first = _evident_order(readings, reference)
         if day_first is None:
             # No country writes the month first with dots.
             day_first = True if (stamps.order == DOTTED).any() else context.habits.day_first
@@ -59,12 +61,12 @@ def _is_year_first(stamps: Stamps, context: Context) -> bool:
     return year_first
 
 
-def _shown_order(readings: Mapping[bool, Floats], witness: Floats | None) -> bool | None:
+def _evident_order(readings: Mapping[bool, Floats], reference: Floats | None) -> bool | None:
     def real_days(times: Floats) -> int:
         return int(np.isfinite(times).sum())
 
-    def witnessed(times: Floats) -> int:
-        return 0 if witness is None else int((abs(times - witness) < DAY).sum())
+    def near_reference(times: Floats) -> int:
+        return 0 if reference is None else int((abs(times - reference) < DAY).sum())
 
     def unbroken_nights(times: Floats) -> int:
         # Only the right order runs on through midnight without a jump of a month.
@@ -72,7 +74,7 @@ def _shown_order(readings: Mapping[bool, Floats], witness: Floats | None) -> boo
         steps, nights = np.diff(times), np.diff(times // DAY) > 0
         return 0 if nights.all() else int((steps[nights] <= DAY).sum())
 
-    for evidence in (real_days, witnessed, unbroken_nights):
+    for evidence in (real_days, near_reference, unbroken_nights):
         day_first, month_first = evidence(readings[True]), evidence(readings[False])
         if day_first != month_first:
             return day_first > month_first
@@ -106,15 +108,15 @@ def _check_order(fields: Floats, day_first: bool | None, context: Context) -> No
 def _unswapped(
     year: Floats, month: Floats, day: Floats, is_text: Mask, context: Context
 ) -> tuple[Floats, Floats]:
-    """Given dates in a foreign order, Excel converts wrongly those it can, and leaves the rest."""
+    """Given dates in a foreign order, Excel swaps days up to 12 and leaves the rest as text."""
     if not np.array_equal(is_text, day > 12):
         return month, day
     swapped = np.where(is_text, month, day), np.where(is_text, day, month)
 
-    def travel(month: Floats, day: Floats) -> float:
+    def total_jumps(month: Floats, day: Floats) -> float:
         return float(np.nansum(abs(np.diff(midnights(year, month, day)))))
 
-    if travel(*swapped) >= travel(month, day) / 2:
+    if total_jumps(*swapped) >= total_jumps(month, day) / 2:
         return month, day
     context.notes.append(_("Excel had swapped day and month in some dates. They are swapped back."))
     return swapped

@@ -1,4 +1,4 @@
-"""What there is to say about the order of the rows, which the reader never changes."""
+"""Notes on the order of the rows. The reader never changes that order."""
 
 from collections.abc import Iterator
 

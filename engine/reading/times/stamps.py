@@ -27,7 +27,7 @@ _REWRITES = {
     r"^(\d\d?:\d\d)\s*[-~]\s*\d\d?:\d\d$": r"\1",
 }
 MANY_CELLS = 2000
-# Halves that mean the same apart as together.
+# Dates and times of day so plain that they can be parsed separately.
 _PLAIN_DAY = r"\d+[-/.]\w+[-/.]\d+"
 _PLAIN_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?( [AP]M)? "
 # In English, German and French.
@@ -67,7 +67,7 @@ class Stamps(NamedTuple):
 
     @classmethod
     def of(cls, text: Any) -> Self:
-        """Many cells have few days and few times of day, so these halves are read on their own."""
+        """A long column has few distinct dates and times of day, so each is parsed only once."""
         if len(text) < MANY_CELLS:
             return cls._of_whole(text)
         spaced = pc.binary_join_element_wise(
@@ -106,7 +106,7 @@ class Stamps(NamedTuple):
         dates = np.array([_date(day) for day in days.dictionary.to_pylist()], float).reshape(-1, 4)
         dates = dates[days.indices.to_numpy()]
         clock, offset = _clock(parts)
-        # Both halves must be sound: "31-00:00" is only a label, and no date has a 25:00.
+        # Date and time must both be valid: "31-00:00" is only a label, and no date has a 25:00.
         dated, clocked = ~np.isnan(dates[:, 0]), parts.is_valid().to_numpy(zero_copy_only=False)
         sound = np.where(dated, clock <= DAY, are("", written))
         dates[clocked & ~sound] = clock[~sound] = np.nan
