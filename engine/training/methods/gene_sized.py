@@ -15,27 +15,26 @@ from engine.optimisers.searches.gdga import DecisionGeneGA
 from engine.training.methods.network_method import NetworkMethod, Problem
 from engine.training.methods.refined import refine
 from engine.training.methods.searching import Evaluation, Searching, SearchSpace
-from engine.training.methods.solved import solved_footprint
 
 
 @dataclass(frozen=True)
 class Chromosomes(SearchSpace):
-    """A point is a size in bits, then the weights of the largest network.
+    """A point is a size in bits, then the weights of `network`, the largest allowed.
 
     Its score is the inverse of the fitness exp(-size_penalty * size / largest size) / error.
     """
 
+    network: BackPropagation
     search: DecisionGeneGA
-    largest: BackPropagation
     size_penalty: float
     solve_outputs: bool
 
     @property
     def footprint(self) -> int:
-        return solved_footprint(self.largest)
+        return super().footprint + self.network.hidden**2
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        lower, upper = self.largest.box(weight_limit, bias_limit)
+        lower, upper = self.network.box(weight_limit, bias_limit)
         bits = (self.search.size_bits, 0)
         return np.pad(lower, bits), np.pad(upper, bits, constant_values=1)
 
@@ -52,18 +51,18 @@ class Chromosomes(SearchSpace):
 
     def decode(self, problem: Problem, points: Floats) -> tuple[Layers, Floats]:
         """Points of one size as networks, and their errors. Units past the size are unused."""
-        size, whole = self._size(points[0]), self.largest.layers(points[:, self.search.size_bits :])
+        size, whole = self._size(points[0]), self.network.layers(points[:, self.search.size_bits :])
         layers = replace(whole, first=whole.first[:, :size], second=whole.second[..., :size])
         if not self.solve_outputs:
             return layers, layers.errors(problem.train)
-        solved = ExtremeLearning(self.largest.inputs, size, self.largest.targets)
+        solved = ExtremeLearning(self.network.inputs, size, self.network.targets)
         return solved.solve(flatten(layers.first), problem.train)
 
     def _size(self, point: Floats) -> int:
         return int(self.search.sizes(point))
 
     def _penalty(self, size: int) -> float:
-        return np.exp(self.size_penalty * size / self.largest.hidden)
+        return np.exp(self.size_penalty * size / self.network.hidden)
 
 
 class GeneSearching(Searching):
@@ -96,7 +95,7 @@ class GeneSized(NetworkMethod):
         largest = BackPropagation(
             problem.train.inputs, 2**search.size_bits - 1, problem.train.targets
         )
-        chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
+        chromosomes = Chromosomes(largest, search, self.size_penalty, self.solve_outputs)
         point = self.searching.run(chromosomes, problem, self.refinement.cost(largest) / 2)
         best, _errors = chromosomes.decode(problem.subsample, point[None])
         network = replace(largest, hidden=best.first.shape[1])

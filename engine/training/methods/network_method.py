@@ -80,23 +80,21 @@ class NetworkMethod(StaticMethod):
     def fit(
         self, train: Rows, validation: Rows, rng: np.random.Generator, monitor: Monitor
     ) -> NetworkPredictor:
-        if not too_wide(*train.x.shape):
-            return self._fit(train, validation, rng, monitor)
-        mixtures = find_mixtures(train, validation, rng, monitor.pulse)
-        network = self._fit(mixed(train, mixtures), mixed(validation, mixtures), rng, monitor)
-        monitor.stop = NARROWED_AND_HANDED_OVER if monitor.stop == TOO_WIDE else NARROWED
-        return unmixed(network, mixtures)
-
-    def _fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, monitor: Monitor
-    ) -> NetworkPredictor:
+        mixtures = None
+        if too_wide(*train.x.shape):
+            mixtures = find_mixtures(train, validation, rng, monitor.pulse)
+            train, validation = mixed(train, mixtures), mixed(validation, mixtures)
         scaling = Scaling(train)
         fitted, held_out = (scaling.sample(rows, monitor.pulse) for rows in (train, validation))
         # A wild candidate may overflow; its score is then not finite, and it loses.
         with np.errstate(over="ignore", invalid="ignore"):
             layers = self.learn(Problem(fitted, held_out, rng, monitor))
         monitor.hidden = layers.first.shape[1]
-        return NetworkPredictor.unscaled(layers, scaling)
+        network = NetworkPredictor.unscaled(layers, scaling)
+        if mixtures is None:
+            return network
+        monitor.stop = NARROWED_AND_HANDED_OVER if monitor.stop == TOO_WIDE else NARROWED
+        return unmixed(network, mixtures)
 
     @abstractmethod
     def learn(self, problem: Problem) -> Layers:

@@ -14,7 +14,7 @@ from engine.optimisers.refiners.momentum import polish
 from engine.optimisers.refiners.refinement import Refined, Refinement
 from engine.optimisers.searches.arena import BoundedObjective, Polish
 from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
-from engine.training.methods.searching import UNIT_WORK, Evaluation, Searching, SearchSpace
+from engine.training.methods.searching import Evaluation, Searching, SearchSpace
 
 _NETWORKS: dict[str, type[Differentiable]] = {"bp": BackPropagation, "wnn": Wavelet}
 _FINISH_WORK, _FINISH_EPOCHS = 2, 25  # times the work on the subsample; the fewest epochs
@@ -25,13 +25,6 @@ class Weights(SearchSpace):
     """A point is all of a network's weights, scored by the training error of one forward pass."""
 
     network: Differentiable
-
-    @property
-    def footprint(self) -> int:
-        return self.network.size + self.network.hidden * UNIT_WORK
-
-    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        return self.network.box(weight_limit, bias_limit)
 
     def scores(self, problem: Problem, points: Floats) -> Floats:
         return self.network.errors(points, problem.train)

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +11,13 @@ from pydantic import Field, SerializeAsAny
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.base.schema import Floats, Frozen
+from engine.networks.network import Network
 from engine.optimisers.curve import Point
 from engine.optimisers.searches.arena import Arena, BoundedObjective, Polish, Search
 from engine.training.methods.network_method import Problem
 
 _SEARCHED = N_("The search ran to its end, and its best weights were kept.")
-UNIT_WORK = 16
-"""A hidden unit costs as much as this many weights, in time and in memory."""
+_UNIT_WORK = 16  # a hidden unit costs as much time and memory as this many weights
 _MOST_NUMBERS = 12_000_000  # in a population; a search needs up to a hundred bytes for each
 _MOST_WORK = 5e13  # multiplications
 _MOVE_ROWS = 250  # moving a candidate takes as long as scoring it on so many rows
@@ -34,16 +35,19 @@ class Evaluation(NamedTuple):
         return Point("search", math.sqrt(self.error), math.sqrt(self.validation_error))
 
 
+@dataclass(frozen=True)
 class SearchSpace(ABC):
     """How the points of a search stand for networks, and how they are scored."""
 
+    network: Network
+
     @property
-    @abstractmethod
     def footprint(self) -> int:
         """About how many numbers a candidate holds, and multiplies for each row."""
+        return self.network.size + self.network.hidden * _UNIT_WORK
 
-    @abstractmethod
-    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]: ...
+    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
+        return self.network.box(weight_limit, bias_limit)
 
     @abstractmethod
     def scores(self, problem: Problem, points: Floats) -> Floats: ...

@@ -8,18 +8,12 @@ from pydantic import Field
 from engine.base.language import N_
 from engine.base.schema import Floats
 from engine.networks.layers import Layers
-from engine.networks.network import Network
 from engine.networks.solved import ExtremeLearning, FastLearning, Solved
 from engine.training.methods.network_method import Hidden, NetworkMethod, Problem
-from engine.training.methods.searching import UNIT_WORK, Evaluation, Searching, SearchSpace
+from engine.training.methods.searching import Evaluation, Searching, SearchSpace
 
 _NETWORKS: dict[str, type[Solved]] = {"fln": FastLearning, "elm": ExtremeLearning}
 _SOLVED = N_("The output weights were solved in one step.")
-
-
-def solved_footprint(network: Network) -> int:
-    """Solving for the output weights also pairs each hidden unit with every other."""
-    return network.size + network.hidden * (UNIT_WORK + network.hidden)
 
 
 class Tuning(Searching):
@@ -42,10 +36,8 @@ class HiddenWeights(SearchSpace):
 
     @property
     def footprint(self) -> int:
-        return solved_footprint(self.network)
-
-    def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        return self.network.box(weight_limit, bias_limit)
+        """Solving for the output weights also pairs each hidden unit with every other."""
+        return super().footprint + self.network.hidden**2
 
     def scores(self, problem: Problem, points: Floats) -> Floats:
         layers, errors = self.network.solve(points, problem.train)
@@ -53,9 +45,8 @@ class HiddenWeights(SearchSpace):
 
     def evaluate(self, problem: Problem, point: Floats) -> Evaluation:
         error, validation_error = problem.errors(self.network.solve(point[None], problem.train)[0])
-        return Evaluation(
-            validation_error if self.by_validation else error, error, validation_error
-        )
+        score = validation_error if self.by_validation else error
+        return Evaluation(score, error, validation_error)
 
 
 class SolvedNetwork(NetworkMethod):

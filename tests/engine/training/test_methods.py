@@ -143,7 +143,7 @@ def test_the_decision_operator_silences_units_without_losing_their_genes():
     weights = largest.start(2, np.random.default_rng(0))
     points = np.hstack([[[0, 1, 0, 1], [0, 0, 0, 0]], weights])
     latched = points.copy()
-    scores = Chromosomes(DecisionGeneGA(), largest, 1, False).scores(rows, points)
+    scores = Chromosomes(largest, DecisionGeneGA(), 1, False).scores(rows, points)
     np.testing.assert_array_equal(points, latched)
     layers = largest.layers(weights)
     layers.second[0, :, 5:] = layers.second[1, :, 1:] = 0
