@@ -11,7 +11,7 @@ from engine.data.table import Source, Table
 from engine.reading import read_table
 from engine.study.preparation import Prepared, prepare
 from engine.study.proposal import propose
-from engine.training.plan import LINEAR, MEAN, Plan
+from engine.training.plan import Plan, baselines_of
 from engine.training.run import Run, make_run
 from engine.training.trial import run_trial
 from store.database import Database
@@ -28,7 +28,10 @@ def store_study(folder: Path, runs: int) -> None:
     sources = [Source("history.csv", (folder / "history.csv").read_bytes())]
     table = read_table(sources)
     prepared = prepare(table, propose(table, ("Target",), Split()).study)
-    plans = [MEAN, LINEAR, *(Plan(method="elm", seed=seed) for seed in range(runs - 2))]
+    plans = [
+        *baselines_of(prepared.study),
+        *(Plan(method="elm", seed=seed) for seed in range(runs - 2)),
+    ]
     trained = [_train(table, prepared, plan) for plan in plans[: 2 + _TRAINED]]
     with closing(Database(folder / "data")) as database:
         with database.transaction() as cursor:

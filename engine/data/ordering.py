@@ -5,7 +5,7 @@ import numpy as np
 from engine.base.schema import Integers
 from engine.data.state import NO_STATE, State
 from engine.data.table import Table
-from engine.data.timeline import OUTAGE_STEPS, Timeline, positions, usual_step
+from engine.data.timeline import OUTAGE_STEPS, Timeline, median_step, positions
 
 
 def arrange(table: Table, step: float | None, state: State = NO_STATE) -> tuple[Integers, Timeline]:
@@ -26,8 +26,9 @@ def arrange(table: Table, step: float | None, state: State = NO_STATE) -> tuple[
         origin = 0
         if not step:  # The first time is then 0 on the clock, whatever the step turns out to be.
             state.put("origin", origin := state.get("origin", position[0]))
-            step = state.get("step", 0) or usual_step(np.append(origin, position))
-            state.put("step", step or 0)
+            times = np.append(origin, position)
+            step = state.get("step", 0) or median_step(times, earlier_half=True) / 1000
+            state.put("step", step)
         clock = (position - origin) / (1000 * (step or 1))
         clock[timeless] = clock[~timeless][-1] + (OUTAGE_STEPS + 1) * np.cumsum(timeless[timeless])
         state.put("time", position[-1])

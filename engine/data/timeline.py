@@ -69,15 +69,20 @@ def positions(table: Table) -> Floats:
 
 
 def sampling_step(table: Table) -> float | None:
-    return None if table.time is None else usual_step(positions(table))
-
-
-def usual_step(position: Floats) -> float | None:
     """The usual seconds between rows, judged on the earlier half, which holds no test row."""
-    gaps = gaps_between(position)
-    return float(np.median(gaps[: len(gaps) // 2 + 1])) if len(gaps) else None
+    if table.time is None:
+        return None
+    return median_step(positions(table), earlier_half=True) / 1000 or None
 
 
-def gaps_between(position: Floats) -> Floats:
-    """The seconds from each distinct time to the next."""
-    return np.diff(np.unique(position[np.isfinite(position)])) / 1000
+def median_step(times: Floats, *, earlier_half: bool = False) -> float:
+    """In the times' own unit; 0 if they are all the same."""
+    gaps = gaps_between(times)
+    if earlier_half:
+        gaps = gaps[: len(gaps) // 2 + 1]
+    return float(np.median(gaps)) if len(gaps) else 0.0
+
+
+def gaps_between(times: Floats) -> Floats:
+    """From each distinct time to the next."""
+    return np.diff(np.unique(times[np.isfinite(times)]))

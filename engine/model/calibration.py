@@ -7,7 +7,7 @@ import numpy as np
 from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import OUTAGE_STEPS, Timeline
-from engine.features.regression import independent_count
+from engine.features.regression import effective_sample_size
 from engine.model.residual import ResidualModel, Track
 
 COVERAGE = 0.9
@@ -82,7 +82,7 @@ class Calibration(Frozen):
         estimate = (evidence.estimate - self.centre) / self.spread
         track = self.residual.track(estimate, estimate + given, evidence.timeline)
         error = residual - track.correction
-        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / independent_count(error))
+        level = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / effective_sample_size(error))
         scores = np.abs(error) / self._half_width(evidence, track)
         return float(np.quantile(scores, min(level, 0.995))) + 1e-9
 

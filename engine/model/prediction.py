@@ -80,7 +80,7 @@ def _check_times(model: Model, state: State, shift: Table) -> None:
             _("This model follows delays in time, but the file has no time column. Add one.")
         )
     # Some long gaps are outages, and say nothing of the interval.
-    gaps = gaps_between(positions(shift)) if len(shift) > _FEWEST_GAPS else np.empty(0)
+    gaps = gaps_between(positions(shift)) / 1000 if len(shift) > _FEWEST_GAPS else np.empty(0)
     if len(gaps) >= _FEWEST_GAPS and np.mean(gaps > _COARSEST * step) >= _NEARLY_ALL:
         raise InputError(
             _(

@@ -1,4 +1,4 @@
-"""Rows as the kernels want them: scaled, in single precision, and served in tiles."""
+"""Rows for the networks: scaled, in single precision, and cut into tiles that fit the cache."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -49,6 +49,12 @@ class Sample:
     def tile(self, rows: slice) -> tuple[Floats, Floats]:
         self.pulse()
         return self.x[:, rows], self.y[:, rows]
+
+    def mean_products(self, features: Callable[[Floats], Floats], count: int) -> Floats:
+        """The Gram matrix per row of `count` features of x and the targets, in double precision."""
+        tiles = self.tiles(count, LONG_TILE)
+        blocks = (np.vstack([features(x.astype(np.float64)), y]) for x, y in tiles)
+        return np.asarray(sum(block @ block.T for block in blocks)) / len(self)
 
     def take(self, rows: Integers) -> "Sample":
         return replace(self, x=self.x.take(rows, axis=1), y=self.y.take(rows, axis=1))

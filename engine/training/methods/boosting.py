@@ -1,20 +1,21 @@
 """Gradient-boosted trees, grown by LightGBM."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field
 
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.base.schema import Floats
+from engine.model.predictors import Plain
 from engine.model.predictors.trees import TreePredictor
 from engine.networks.sample import Rows
 from engine.optimisers.curve import Point
-from engine.training.fitting import Report, Trace
-from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _PATIENCE = 50
 _USUAL_ROWS = 50_000
 _MOST_LEAVES = 1_000_000
+_DUMPED_TREES = 50
 
 
 class Boosting(StaticMethod):
@@ -41,9 +43,7 @@ class Boosting(StaticMethod):
         description=N_("More leaves follow finer detail, and overfit sooner."),
     )
 
-    def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
+    def fit(self, train: Rows, validation: Rows, rng: Generator, monitor: Monitor) -> Plain:
         if self.trees * self.leaves > _MOST_LEAVES:
             raise InputError(
                 _(
@@ -53,8 +53,7 @@ class Boosting(StaticMethod):
             )
         import lightgbm
 
-        monitor, centres = Monitor(report), train.y.mean(axis=0)
-        spread = train.y[:, 0].std() or 1
+        centres, spread = train.y.mean(axis=0), train.y[:, 0].std() or 1
         boosters: list[Booster] = []
 
         def watch(state: Any) -> None:
@@ -66,20 +65,18 @@ class Boosting(StaticMethod):
                 (len(boosters) + state.iteration / self.trees) / train.y.shape[1], point
             )
 
-        # LightGBM holds targets in single precision, which one far from zero would not survive.
+        # Centred, because LightGBM's single precision would blur a target far from zero.
         for y, held_out in zip((train.y - centres).T, (validation.y - centres).T, strict=True):
             stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
             boosters.append(self.grow(train.x, y, rng, (validation.x, held_out), [watch, stop]))
-        stop_reason = N_("The trees up to the best validation error were kept.")
-        return StaticFit(
-            as_predictor(boosters, centres), Trace(curve=monitor.finish(), stop=stop_reason)
-        )
+        monitor.stop = N_("The trees up to the best validation error were kept.")
+        return as_predictor(boosters, centres)
 
     def grow(
         self,
         x: Floats,
         y: Floats,
-        rng: np.random.Generator,
+        rng: Generator,
         validation: tuple[Floats, Floats] | None = None,
         callbacks: list[Callable[..., Any]] | None = None,
     ) -> "Booster":
@@ -91,7 +88,7 @@ class Boosting(StaticMethod):
             "learning_rate": float(np.clip(0.04 * (len(y) / _USUAL_ROWS) ** 0.6, 0.04, 0.2)),
             "num_leaves": self.leaves,
             "min_data_in_leaf": int(np.clip(len(y) // 4, 1, 5)),
-            # LightGBM draws from the inputs that vary, and from three or fewer it draws unevenly.
+            # LightGBM samples the inputs that vary, and does so unevenly if three or fewer do.
             "feature_fraction": 0.7 if np.count_nonzero(np.ptp(x, axis=0)) > 3 else 1,
             "max_bin": int(np.clip(4000 / x.shape[1], 31, 1023)),
             "use_missing": False,
@@ -109,29 +106,39 @@ class Boosting(StaticMethod):
 def as_predictor(
     boosters: Sequence["Booster"], centres: Iterable[float] = repeat(0)
 ) -> TreePredictor:
-    """One booster and one constant to add per target.
+    """One booster per target. The target's centre is added to the leaves of its first tree."""
+    splits: list[tuple[int, float, int, int]] = []
+    leaves: list[float] = []
+    roots, targets = [], []
 
-    A booster's text lists each tree's arrays, one `name=values` to a line.
-    """
-    fields = ("split_feature", "threshold", "left_child", "right_child", "leaf_value")
-    roots, targets, trees, nodes, leaves = [], [], [], 0, 0
+    def link(node: dict[str, Any], shift: float) -> int:
+        """Store a node and all below it, and give its number. Leaves count down from -1."""
+        if "leaf_value" in node:
+            leaves.append(node["leaf_value"] + shift)
+            return -len(leaves)
+        number = len(splits)
+        splits.append((0, 0, 0, 0))  # A parent must come before its children.
+        left, right = link(node["left_child"], shift), link(node["right_child"], shift)
+        splits[number] = node["split_feature"], node["threshold"], left, right
+        return number
+
     for target, (booster, centre) in enumerate(zip(boosters, centres, strict=False)):
-        for number, text in enumerate(booster.model_to_string().split("\nTree=")[1:]):
-            lines = dict(line.partition("=")[::2] for line in text.split("\n\n")[0].splitlines())
-            columns, thresholds, left, right, values = (
-                np.array(lines[field].split(), float) for field in fields
-            )
-            links, values = np.column_stack([left, right]), values + (0 if number else centre)
-            trees.append((columns, thresholds, links + np.where(links < 0, -leaves, nodes), values))
-            roots.append(nodes if len(links) else ~leaves)
+        for number, tree in enumerate(_dumped_trees(booster)):
+            roots.append(link(tree["tree_structure"], 0 if number else centre))
             targets.append(target)
-            nodes, leaves = nodes + len(links), leaves + len(values)
-    columns, thresholds, links, values = map(np.concatenate, zip(*trees, strict=True))
+    table = np.array(splits, float).reshape(-1, 4)
     return TreePredictor(
         roots=np.array(roots),
         shares=np.eye(len(boosters))[targets],
-        columns=columns.astype(np.int64),
-        thresholds=thresholds,
-        links=links.astype(np.int64),
-        leaves=values,
+        columns=table[:, 0].astype(np.int64),
+        thresholds=table[:, 1].copy(),
+        links=table[:, 2:].astype(np.int64),
+        leaves=np.array(leaves, float),
     )
+
+
+def _dumped_trees(booster: "Booster") -> Iterator[dict[str, Any]]:
+    """A few at a time: as dictionaries, a million leaves would take over a gigabyte."""
+    count = booster.best_iteration or booster.num_trees()
+    for start in range(0, count, _DUMPED_TREES):
+        yield from booster.dump_model(min(_DUMPED_TREES, count - start), start)["tree_info"]

@@ -12,30 +12,29 @@ from engine.networks.layers import Layers, flatten
 from engine.networks.solved import ExtremeLearning
 from engine.optimisers.refiners.refinement import Refinement
 from engine.optimisers.searches.gdga import DecisionGeneGA
-from engine.training.methods.network_method import NetworkMethod, Problem, Trained
+from engine.training.methods.network_method import NetworkMethod, Problem
 from engine.training.methods.refined import refine
-from engine.training.methods.searching import Judgement, Landscape, Searching
-from engine.training.methods.solved import solved_bulk
+from engine.training.methods.searching import Evaluation, Searching, SearchSpace
 
 
 @dataclass(frozen=True)
-class Chromosomes(Landscape):
-    """A point is a size in bits, then the weights of the largest network.
+class Chromosomes(SearchSpace):
+    """A point is a size in bits, then the weights of `network`, the largest allowed.
 
     Its score is the inverse of the fitness exp(-size_penalty * size / largest size) / error.
     """
 
+    network: BackPropagation
     search: DecisionGeneGA
-    largest: BackPropagation
     size_penalty: float
     solve_outputs: bool
 
     @property
-    def bulk(self) -> int:
-        return solved_bulk(self.largest)
+    def footprint(self) -> int:
+        return super().footprint + self.network.hidden**2
 
     def box(self, weight_limit: float, bias_limit: float) -> tuple[Floats, Floats]:
-        lower, upper = self.largest.box(weight_limit, bias_limit)
+        lower, upper = self.network.box(weight_limit, bias_limit)
         bits = (self.search.size_bits, 0)
         return np.pad(lower, bits), np.pad(upper, bits, constant_values=1)
 
@@ -46,24 +45,24 @@ class Chromosomes(Landscape):
             scores[sizes == size] = errors * self._penalty(size)
         return scores
 
-    def judge(self, problem: Problem, point: Floats) -> Judgement:
+    def evaluate(self, problem: Problem, point: Floats) -> Evaluation:
         error, validation_error = problem.errors(self.decode(problem, point[None])[0])
-        return Judgement(error * self._penalty(self._size(point)), error, validation_error)
+        return Evaluation(error * self._penalty(self._size(point)), error, validation_error)
 
     def decode(self, problem: Problem, points: Floats) -> tuple[Layers, Floats]:
-        """Points of one size as networks, and their errors. Units past the size lie dormant."""
-        size, whole = self._size(points[0]), self.largest.layers(points[:, self.search.size_bits :])
+        """Points of one size as networks, and their errors. Units past the size are unused."""
+        size, whole = self._size(points[0]), self.network.layers(points[:, self.search.size_bits :])
         layers = replace(whole, first=whole.first[:, :size], second=whole.second[..., :size])
         if not self.solve_outputs:
             return layers, layers.errors(problem.train)
-        solved = ExtremeLearning(self.largest.inputs, size, self.largest.targets)
+        solved = ExtremeLearning(self.network.inputs, size, self.network.targets)
         return solved.solve(flatten(layers.first), problem.train)
 
     def _size(self, point: Floats) -> int:
         return int(self.search.sizes(point))
 
     def _penalty(self, size: int) -> float:
-        return np.exp(self.size_penalty * size / self.largest.hidden)
+        return np.exp(self.size_penalty * size / self.network.hidden)
 
 
 class GeneSearching(Searching):
@@ -91,16 +90,14 @@ class GeneSized(NetworkMethod):
     )
     refinement: Refinement = Refinement(epochs=500)
 
-    def learn(self, problem: Problem) -> Trained:
+    def learn(self, problem: Problem) -> Layers:
         search = self.searching.search
         largest = BackPropagation(
             problem.train.inputs, 2**search.size_bits - 1, problem.train.targets
         )
-        chromosomes = Chromosomes(search, largest, self.size_penalty, self.solve_outputs)
-        point, evaluations = self.searching.run(
-            chromosomes, problem, self.refinement.cost(largest) / 2
-        )
-        winner, _errors = chromosomes.decode(problem.drawn, point[None])
-        network = replace(largest, hidden=winner.first.shape[1])
-        weights = flatten(winner.first, winner.second, winner.direct)[0]
-        return refine(self.refinement, network, weights, problem, evaluations)
+        chromosomes = Chromosomes(largest, search, self.size_penalty, self.solve_outputs)
+        point = self.searching.run(chromosomes, problem, self.refinement.cost(largest) / 2)
+        best, _errors = chromosomes.decode(problem.subsample, point[None])
+        network = replace(largest, hidden=best.first.shape[1])
+        weights = flatten(best.first, best.second, best.direct)[0]
+        return refine(self.refinement, network, weights, problem)

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -14,13 +14,12 @@ from engine.model.predictors.layered import NetworkPredictor
 from engine.networks.layers import Layers
 from engine.networks.sample import Rows, Sample, Scaling
 from engine.optimisers.refiners.refinement import TOO_WIDE
-from engine.training.fitting import Report, Trace
-from engine.training.methods import StaticFit, StaticMethod
+from engine.training.methods import StaticMethod
 from engine.training.methods.monitor import Monitor
 from engine.training.methods.narrowing import find_mixtures, mixed, too_wide, unmixed
 
-EXTRA_UNITS = range(1, 11)
-_MOST_DRAWN_ROWS = 50_000
+EXTRA_UNITS = range(1, 11)  # the textbook range of the constant in `usual_hidden`
+_SUBSAMPLE_ROWS = 50_000
 
 NARROWED = N_(
     "There were too many inputs for so few rows, so the network learned from a few inputs and "
@@ -56,7 +55,7 @@ class Problem:
     monitor: Monitor
 
     def usual_hidden(self, extra: int | None = None) -> int:
-        """The textbook rule. Unless given, its constant gains one for each doubling of the rows."""
+        """sqrt(inputs + targets) + extra. By default, each doubling of the rows adds one."""
         columns = self.train.inputs + self.train.targets
         if extra is None:
             doublings = math.log2(len(self.train) / (1 + columns))
@@ -64,7 +63,7 @@ class Problem:
         return round(math.sqrt(columns)) + extra
 
     def errors(self, layers: Layers) -> tuple[float, float]:
-        """A lone candidate's mean squared error on the training and the validation rows."""
+        """One network's mean squared error on the training and the validation rows."""
         return float(layers.errors(self.train)[0]), float(layers.errors(self.validation)[0])
 
     def thinned(self, most: int | None) -> "Problem":
@@ -72,42 +71,31 @@ class Problem:
         return replace(self, train=train, validation=validation)
 
     @cached_property
-    def drawn(self) -> "Problem":
-        """The rows for all but the last stage. More would prolong it, and teach it little."""
-        return self.thinned(_MOST_DRAWN_ROWS)
-
-
-class Trained(NamedTuple):
-    layers: Layers
-    evaluations: int
-    stop: str
+    def subsample(self) -> "Problem":
+        """The rows for all but the last stage: more would cost time and add little."""
+        return self.thinned(_SUBSAMPLE_ROWS)
 
 
 class NetworkMethod(StaticMethod):
     def fit(
-        self, train: Rows, validation: Rows, rng: np.random.Generator, report: Report
-    ) -> StaticFit:
-        monitor = Monitor(report)
-        if not too_wide(*train.x.shape):
-            return StaticFit(*self._fit(train, validation, rng, monitor))
-        mixtures = find_mixtures(train, validation, rng, monitor.pulse)
-        network, trace = self._fit(
-            mixed(train, mixtures), mixed(validation, mixtures), rng, monitor
-        )
-        stop = NARROWED_AND_HANDED_OVER if trace.stop == TOO_WIDE else NARROWED
-        return StaticFit(unmixed(network, mixtures), trace.model_copy(update={"stop": stop}))
-
-    def _fit(
         self, train: Rows, validation: Rows, rng: np.random.Generator, monitor: Monitor
-    ) -> tuple[NetworkPredictor, Trace]:
+    ) -> NetworkPredictor:
+        mixtures = None
+        if too_wide(*train.x.shape):
+            mixtures = find_mixtures(train, validation, rng, monitor.pulse)
+            train, validation = mixed(train, mixtures), mixed(validation, mixtures)
         scaling = Scaling(train)
         fitted, held_out = (scaling.sample(rows, monitor.pulse) for rows in (train, validation))
         # A wild candidate may overflow; its score is then not finite, and it loses.
         with np.errstate(over="ignore", invalid="ignore"):
-            layers, evaluations, stop = self.learn(Problem(fitted, held_out, rng, monitor))
-        hidden = layers.first.shape[1]
-        trace = Trace(curve=monitor.finish(), hidden=hidden, evaluations=evaluations, stop=stop)
-        return NetworkPredictor.unscaled(layers, scaling), trace
+            layers = self.learn(Problem(fitted, held_out, rng, monitor))
+        monitor.hidden = layers.first.shape[1]
+        network = NetworkPredictor.unscaled(layers, scaling)
+        if mixtures is None:
+            return network
+        monitor.stop = NARROWED_AND_HANDED_OVER if monitor.stop == TOO_WIDE else NARROWED
+        return unmixed(network, mixtures)
 
     @abstractmethod
-    def learn(self, problem: Problem) -> Trained: ...
+    def learn(self, problem: Problem) -> Layers:
+        """Train one network, and tell the monitor why the training stopped."""

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.engine.searches import loops
 
 from engine.optimisers.searches import SEARCHES
 from engine.optimisers.searches.arena import Arena, Search
 from engine.optimisers.searches.gdga import DecisionGeneGA
 from engine.optimisers.searches.igwo import IntegerGreyWolf
+from tests.engine.optimisers.searches import loops
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -85,9 +85,9 @@ class Trial:
             batches.append(points.copy())
             return (objective or self.bowl)(points)
 
-        def bounded(points, bars):
+        def bounded(points, bounds):
             scores = recording(points)
-            return np.where(scores > bars, np.inf, scores)
+            return np.where(scores > bounds, np.inf, scores)
 
         box, rng = (self.lower, self.upper), np.random.default_rng(seed)
         self.arena = Arena(recording, *box, rng, budget, bounded=bounded if dropping else None)

@@ -27,7 +27,9 @@ Problem = Callable[[int], Split]
 
 
 @dataclass(frozen=True)
-class Contender:
+class Variant:
+    """A method with some of its settings changed."""
+
     method: str
     settings: Mapping[str, object] = field(default_factory=dict)
 
@@ -43,39 +45,41 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     seeds: int
     jobs: int
 
-    def table(self, problems: Mapping[str, Problem], contenders: Mapping[str, Contender]) -> str:
-        """The first contender is the one that the claim is about."""
+    def table(self, problems: Mapping[str, Problem], variants: Mapping[str, Variant]) -> str:
+        """The first variant is the one that the claim is about."""
         header = ["Data", "Method", "Test RMSE", "First is", "Test R2, mean (least)", "MAPE, %"]
         header += ["Training RMSE", "Units", "Epochs", "Evaluations"]
         lines = []
         for data, problem in problems.items():
-            runs = {name: self._runs(problem, each) for name, each in contenders.items()}
+            runs = {name: self._runs(problem, each) for name, each in variants.items()}
             first = next(iter(runs.values()))
             lines += [[data, name, *_cells(each, first)] for name, each in runs.items()]
         return table(header, lines)
 
-    def _runs(self, problem: Problem, contender: Contender) -> list[Outcome]:
-        tasks = (delayed(_run)(problem(seed), contender, seed) for seed in range(self.seeds))
+    def _runs(self, problem: Problem, variant: Variant) -> list[Outcome]:
+        tasks = (delayed(_run)(problem(seed), variant, seed) for seed in range(self.seeds))
         return Parallel(self.jobs)(tasks)
 
 
-def _run(split: Split, contender: Contender, seed: int) -> Outcome:
+def _run(split: Split, variant: Variant, seed: int) -> Outcome:
     with threadpool_limits(1):
-        fit = fitting.fit(contender.method, contender.settings, split.train, split.validation, seed)
-    fitted, tested = (fit.predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
+        predictor, trace = fitting.fit(
+            variant.method, variant.settings, split.train, split.validation, seed
+        )
+    fitted, tested = (predictor.predict(rows.x) - rows.y for rows in (split.train, split.test))
     truth = split.test.y
     return Outcome(
         train_rmse=float(np.sqrt(np.mean(fitted**2))),
         rmse=float(np.sqrt(np.mean(tested**2))),
         r2=float(1 - np.mean(tested**2) / truth.var()),
         mape=float(100 * np.mean(np.abs(tested / truth))) if truth.min() > 0 else np.nan,
-        hidden=fit.trace.hidden or 0,
-        epochs=max(sum(point.phase == "refine" for point in fit.trace.curve) - 1, 0),
-        evaluations=fit.trace.evaluations,
+        hidden=trace.hidden or 0,
+        epochs=max(sum(point.phase == "refine" for point in trace.curve) - 1, 0),
+        evaluations=trace.evaluations,
     )
 
 
