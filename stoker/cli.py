@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.run(parser.parse_intermixed_args(arguments[1:]))
     except InputError as error:
         hint = getattr(error, "option", "")
-        hint = hint and " " + _("Use --{option}.").format(option=hint.replace("_", "-"))
+        hint = hint and " " + _("Use {option}.").format(option="--" + hint.replace("_", "-"))
         print(printable(f"stoker: {error}{hint}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -7,24 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.base.schema import Floats, Frozen
-from engine.data.table import ReadOptions, Table
+from engine.base.schema import Floats
+from engine.data.table import Description, Table
 from engine.model.result import Results
-
-_DESCRIBED = [field.name for field in fields(Table) if field.name not in ("values", "time")]
-
-
-class _Description(Frozen):
-    """A table, apart from its cells."""
-
-    tags: list[str]
-    time_name: str | None
-    units: dict[str, str]
-    notes: tuple[str, ...]
-    missing: dict[str, dict[str, int]]
-    counters: tuple[str, ...]
-    sheets: tuple[str, ...]
-    decided: ReadOptions
 
 
 def pack_table(table: Table) -> bytes:
@@ -32,21 +17,15 @@ def pack_table(table: Table) -> bytes:
     cells = table.values.set_axis([str(index) for index in range(len(table.tags))], axis=1)
     if table.time is not None:
         cells = cells.assign(time=table.time)
-    description = _Description(
-        tags=table.tags,
-        time_name=None if table.time is None else str(table.time.name),
-        **{name: getattr(table, name) for name in _DESCRIBED},
-    )
-    cells.attrs = {"table": description.model_dump_json()}
+    cells.attrs = {"table": Description.of(table).model_dump_json()}
     return cells.to_parquet()
 
 
 def unpack_table(content: bytes) -> Table:
     cells = pd.read_parquet(io.BytesIO(content))
-    description = _Description.model_validate_json(cells.attrs.pop("table"))
+    description = Description.model_validate_json(cells.attrs.pop("table"))
     time = cells.pop("time").rename(description.time_name) if "time" in cells else None
-    described = {name: getattr(description, name) for name in _DESCRIBED}
-    return Table(cells.set_axis(description.tags, axis=1), time, **described)
+    return description.table(cells.set_axis(description.tags, axis=1), time)
 
 
 def pack_array(array: Floats) -> bytes:

@@ -1,6 +1,7 @@
 """Typed settings as plain descriptions, from which forms and command-line options are both made."""
 
-from collections.abc import Mapping
+import difflib
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -32,6 +33,14 @@ class Option:
 def options_of(fields: Mapping[str, FieldInfo]) -> dict[str, Option]:
     """The fields that are meant for users: those with a title."""
     return {name: _option(name, field) for name, field in fields.items() if field.title}
+
+
+def check_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            nearest = ", ".join(difflib.get_close_matches(name, known, n=5, cutoff=0))
+            message = _("There is no setting “{name}”. The nearest are: {nearest}.")
+            raise InputError(message.format(name=name, nearest=nearest))
 
 
 def build(record: type[Record], values: Mapping[str, object]) -> Record:

@@ -1,7 +1,7 @@
 """A file's content as tags, and the choices that decide how a file is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, Self
 
 import pandas as pd
@@ -137,3 +137,28 @@ class Table:
 
     def is_number(self, tag: str) -> bool:
         return self.values[tag].dtype.kind == "f"
+
+
+class Description(Frozen):
+    """A table, apart from its cells."""
+
+    tags: list[str] = Field(default_factory=list)
+    time_name: str | None = None
+    units: dict[str, str] = Field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    missing: dict[str, dict[str, int]] = Field(default_factory=dict)
+    counters: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    decided: ReadOptions = Field(default_factory=ReadOptions)
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        time_name = None if table.time is None else str(table.time.name)
+        described = {name: getattr(table, name) for name in _DESCRIBED}
+        return cls(tags=table.tags, time_name=time_name, **described)
+
+    def table(self, values: pd.DataFrame, time: pd.Series | None) -> Table:
+        return Table(values, time, **{name: getattr(self, name) for name in _DESCRIBED})
+
+
+_DESCRIBED = [one.name for one in fields(Table) if one.name not in ("values", "time")]

@@ -1,9 +1,9 @@
 """What a model answered for a shift, and the views of it that people and programs need."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,7 @@ class TargetResult:
     last_measured: Floats
     """The newest measurement that the prediction could use: the rival to beat."""
     forecast: bool
+    correctable: bool
 
     def metrics(self, rows: Mask | bool = True) -> Metrics | None:
         """None if none of these rows is both measured and predicted."""
@@ -97,16 +98,18 @@ class TargetResult:
             if values is not None and rows.any() and (self.forecast or self.raw is not None)
         }
 
-    def columns(self) -> Iterator[tuple[str, Floats]]:
+    def columns(self, every: bool = False) -> Iterator[tuple[str, Floats]]:
+        """With `every`, also those that only measurements fill, though none has come yet."""
         name = self.tag.name
         yield f"{name}_predicted", self.predicted
         yield f"{name}_low", self.low
         yield f"{name}_high", self.high
-        if self.raw is not None:
-            yield f"{name}_raw", self.raw
-        if self.measured is not None:
-            yield f"{name}_outcome" if self.forecast else name, self.measured
-            yield f"{name}_residual", self.measured - self.predicted
+        if self.raw is not None or (every and self.correctable):
+            yield f"{name}_raw", self.predicted if self.raw is None else self.raw
+        if self.measured is not None or every:
+            measured = np.full(len(self.low), np.nan) if self.measured is None else self.measured
+            yield f"{name}_outcome" if self.forecast else name, measured
+            yield f"{name}_residual", measured - self.predicted
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,7 @@ class Prediction:
             measured=None if np.isnan(measured).all() else measured,
             last_measured=results.last_measured[:, target],
             forecast=self.model.cleaner.horizon > 0,
+            correctable=not (self.model.cleaner.horizon or self.model.cleaner.independent),
         )
 
     def rows(self, status: Status) -> Mask:
@@ -180,12 +184,15 @@ class Prediction:
         rows.index = pd.Index(self.moments())
         return rows[rows.index.notna()].sort_index(kind="stable")
 
-    def frame(self) -> pd.DataFrame:
-        results = pd.DataFrame(dict(column for one in self.estimates for column in one.columns()))
-        if self.model.cleaner.horizon:
-            results.insert(0, "forecast_for", self.moments())
-        results = results.assign(status=self.status, reason=self.reason)
+    def frame(self, measured: Collection[str] = ()) -> pd.DataFrame:
+        """The `measured` targets get their measurements' columns even if these rows have none."""
+        results: dict[str, Any] = (
+            {"forecast_for": self.moments()} if self.model.cleaner.horizon else {}
+        )
+        for estimate in self.estimates:
+            results.update(estimate.columns(estimate.tag.name in measured))
+        results |= {"status": self.status, "reason": self.reason}
         given = pd.concat([self.time, self.inputs], axis=1)
         # Programs find the results by name, so an input called "status" gives way.
         given = given.rename(columns={name: f"{name}_input" for name in results})
-        return pd.concat([given, results], axis=1)
+        return pd.concat([given, pd.DataFrame(results)], axis=1)

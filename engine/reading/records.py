@@ -36,7 +36,7 @@ def read_records(rows: Sequence[Mapping[str, Cell]], remembered: Remembered) -> 
     values = {tag: numbers[tag] if tag in numbers else _states(cells[tag]) for tag in pairs}
     return Table(
         pd.DataFrame(values, index=range(len(rows))),
-        _times([row.get(clock) for row in rows]).rename(clock) if clock else None,
+        iso_times([row.get(clock) for row in rows]).rename(clock) if clock else None,
         units={tag: units[name] for tag, name in pairs.items()},
     )
 
@@ -61,7 +61,7 @@ def _states(cells: list[Cell]) -> pd.Series:
     return pd.Series([None if cell in absent else _text(cell) for cell in cells], dtype="str")
 
 
-def _times(cells: list[Cell]) -> pd.Series:
+def iso_times(cells: list[Cell]) -> pd.Series:
     """Times with offsets are all given in the first one's, as in a file."""
     times, zone = [], None
     for cell in cells:

@@ -19,7 +19,7 @@ from stoker.reports.summaries import candidates_table, removal_counts, score_tab
 from stoker.training.backends import PRELOAD, on_pool
 from stoker.training.options import RECIPE, SPLIT, STUDY, define_plan, define_study, method_options
 from stoker.training.progress import Progress
-from stoker.training.run import processes_for, train
+from stoker.training.run import processes_for, refit_remarks, train
 from stoker.workers.pool import Pool
 
 
@@ -92,13 +92,8 @@ def run(arguments: Namespace) -> None:
         for one in baselines_of(prepared.study)
     }
     (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
-    if plan.refit and not result.model.provenance.refitted:
-        remarks.print(
-            _(
-                "The saved model is not refitted: learning from the test rows made it much worse "
-                "on all the others. Look for a stop or a faulty reading among the last rows."
-            )
-        )
+    for remark in refit_remarks(plan, result.model):
+        remarks.print(remark)
     remarks.print(_("Wrote {file}.").format(file=arguments.out))
 
 

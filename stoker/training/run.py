@@ -1,7 +1,7 @@
 """The one function that trains a model. Where its fits run is up to joblib's `parallel_config`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextvars import copy_context
 from importlib import import_module
 
@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.table import Table
+from engine.model.model import Model
 from engine.optimisers.curve import Point
 from engine.study.preparation import Prepared
 from engine.training.plan import Plan
@@ -45,6 +46,14 @@ def train(
         return [progress.finished[number] for number in tasks]
 
     return copy_context().run(make_run, table, files, prepared, plan, run_tasks)
+
+
+def refit_remarks(plan: Plan, model: Model) -> Iterator[str]:
+    if plan.refit and not model.provenance.refitted:
+        yield _(
+            "The saved model is not refitted: learning from the test rows made it much worse "
+            "on all the others. Look for a stop or a faulty reading among the last rows."
+        )
 
 
 def processes_for(plan: Plan, jobs: int | None) -> int:

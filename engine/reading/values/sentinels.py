@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from engine.base.schema import Floats
+from engine.base.schema import Floats, Mask
 from engine.reading.context import KnownTag
 
 HUGE = 1e20
@@ -17,7 +17,7 @@ _NINES = [
 ]
 _INTEGER_LIMITS = [32767, -32767, -32768, 65535, 2**31 - 1, -(2**31), 2**32 - 1]
 _OTHERS = [-99, -99.9, -99.99, -200, -999.25, -8888, *(10.0**power for power in range(9, 20))]
-CUSTOMARY = np.array([*_NINES, *(-n for n in _NINES), *_INTEGER_LIMITS, *_OTHERS])
+CUSTOMARY = np.sort([*_NINES, *(-n for n in _NINES), *_INTEGER_LIMITS, *_OTHERS])
 # The gap to the readings, as a share of the number; less will do once it is another tag's sentinel.
 FAR, FAR_IF_KNOWN = 1 / 3, 1 / 10
 SPIKE_SHARE = 0.001
@@ -29,7 +29,9 @@ def find_sentinels(
     columns: Mapping[str, Floats], known_tags: Mapping[str, KnownTag]
 ) -> dict[str, list[float]]:
     """A known tag is judged by its history alone, so that no row's fate depends on other rows."""
-    suspects = {tag: _suspects(values) for tag, values in columns.items()}
+    suspects = {
+        tag: np.unique(values[is_suspect(values)]).tolist() for tag, values in columns.items()
+    }
     found: dict[str, list[float]] = {}
     known = {value for history in known_tags.values() for value in history.sentinels}
     for tag, history in known_tags.items():
@@ -46,9 +48,13 @@ def find_sentinels(
     return {tag: values for tag, values in found.items() if values}
 
 
-def _suspects(values: Floats) -> list[float]:
-    large = np.unique(values[(values <= -99) | (values >= 999)])
-    return large[np.isin(large, CUSTOMARY) | (abs(large) >= HUGE)].tolist()
+def is_suspect(values: Floats) -> Mask:
+    """Whether each is a number that loggers write for no reading."""
+    suspect = (values <= -99) | (values >= 999)
+    large = values[suspect]
+    nearest = CUSTOMARY[CUSTOMARY.searchsorted(large).clip(max=len(CUSTOMARY) - 1)]
+    suspect[suspect] = (large == nearest) | (abs(large) >= HUGE)
+    return suspect
 
 
 def _is_plausible(value: float) -> bool:

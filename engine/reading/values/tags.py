@@ -49,7 +49,7 @@ def table_of(block: Block, known: Mapping[str, KnownTag], context: Context) -> T
     match_percentages(block, numbers, known, context)
 
     frame = pd.DataFrame(values)
-    counters = tuple(tag for at, tag in enumerate(values) if _is_counter(frame[tag], tag, at))
+    counters = tuple(tag for at, tag in enumerate(values) if is_counter(frame[tag], tag, at))
     _report(frame, missing, counters, context)
     time = None
     if block.times is not None:
@@ -110,7 +110,7 @@ def _reasons(grid: Grid, codes: Integers) -> dict[str, int]:
     return reasons
 
 
-def _is_counter(column: pd.Series, tag: str, position: int) -> bool:
+def is_counter(column: pd.Series, tag: str, position: int) -> bool:
     is_named = is_a(f"{COUNTER_NAME}|{TIME_NAME}", tag) and tag != "NO"
     if column.dtype.kind != "f":
         count = column.count()

@@ -1,0 +1,1 @@
+"""What `import stoker` offers. It needs no server and no database."""

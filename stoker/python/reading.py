@@ -1,0 +1,92 @@
+"""Files, DataFrames and arrays as the engine's tables."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.options import build, check_known, options_of
+from engine.base.schema import Floats
+from engine.data.table import ReadOptions, Source, Table
+from engine.model.model import Model
+from engine.reading import Question, read_table
+from engine.reading.frames import as_frame, read_history_frame, read_shift_frame
+from stoker.files import load_all
+
+File = str | PathLike[str]
+Rows = pd.DataFrame | ArrayLike
+
+
+def read(*files: File, sheet: str | Sequence[str] = (), **corrections: Any) -> pd.DataFrame:
+    """The table that `stoker inspect` shows, with the time as its first column.
+
+    The corrections are the command's options, such as `day_first=True`.
+    """
+    return read_with(read_table, files, sheet, corrections)
+
+
+def read_with(
+    reader: Callable[[Sequence[Source], ReadOptions], Table],
+    files: Sequence[File],
+    sheet: str | Sequence[str],
+    corrections: dict[str, Any],
+) -> pd.DataFrame:
+    check_known(corrections, options_of(ReadOptions.model_fields))
+    sheets = [sheet] if isinstance(sheet, str) else sheet
+    options = build(ReadOptions, corrections | {"sheets": sheets})
+    try:
+        return as_frame(reader(load_all([Path(file) for file in files]), options))
+    except Question as question:
+        question.add_note(_("Use {option}.").format(option=f"{question.option}="))
+        raise
+
+
+def history_of(inputs: Rows, targets: Rows, forecast: bool) -> tuple[Table, list[str]]:
+    """One table of both, row by row, and the targets' names."""
+    x, y = _named(inputs, "column"), _named(targets, "y")
+    if len(x) != len(y):
+        message = _("There are {rows:,} rows of inputs, but {values:,} of the target.")
+        raise InputError(message.format(rows=len(x), values=len(y)))
+    if (both := y.columns.intersection(x.columns)).size and not forecast:
+        raise InputError(_("“{tag}” cannot be both a target and an input.").format(tag=both[0]))
+    whole = x.assign(**{name: y[name].array for name in y.columns})
+    return read_history_frame(whole), y.columns.tolist()
+
+
+def shift_of(rows: Rows, model: Model) -> Table:
+    """An array's columns are the history's, with or without the targets."""
+    if not isinstance(rows, pd.DataFrame):
+        rows, tags = _named(rows, "column"), list(model.reading.tags)
+        inputs = [tag for tag in tags if tag not in {one.name for one in model.cleaner.targets}]
+        if rows.shape[1] not in (len(inputs), len(tags)):
+            message = _("The rows have {found} columns, but the model learned from {count}.")
+            raise InputError(message.format(found=rows.shape[1], count=len(inputs)))
+        rows = rows.set_axis(inputs if rows.shape[1] == len(inputs) else tags, axis=1)
+    return read_shift_frame(rows, model.reading)
+
+
+def targets_of(values: Rows, model: Model) -> Floats:
+    """Rows by targets, read as they were in training."""
+    names = [tag.name for tag in model.cleaner.targets]
+    frame = _named(values, "y").set_axis(names, axis=1).reset_index(drop=True)
+    return read_shift_frame(frame, model.reading).values[names].to_numpy()
+
+
+def _named(rows: Rows, stem: str) -> pd.DataFrame:
+    """Columns without names are numbered from 1, as they are in a file."""
+    if isinstance(rows, pd.Series):
+        rows = rows.to_frame(stem if rows.name is None else rows.name)
+    if isinstance(rows, pd.DataFrame):
+        return rows.rename(columns=str)
+    if (array := np.asarray(rows)).ndim == 1 and stem == "y":
+        return pd.DataFrame({stem: array})
+    if array.ndim != 2:
+        raise InputError(_("Give the rows as a DataFrame, or as an array of rows by columns."))
+    names = [f"{stem}_{number + 1}" for number in range(array.shape[1])]
+    return pd.DataFrame(array, columns=names).infer_objects()

@@ -1,0 +1,145 @@
+"""Any of Stoker's methods as a scikit-learn regressor."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from joblib import parallel_config
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from engine.base.options import check_known
+from engine.model.model import Model
+from engine.model.model_file import dump_model, load_model
+from engine.model.prediction import predict
+from engine.reading import read_shift
+from engine.study.preparation import prepare
+from stoker import files
+from stoker.python.reading import File, Rows, history_of, read_with, shift_of, targets_of
+from stoker.python.stream import Stream
+from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
+from stoker.training.run import one_thread, processes_for, refit_remarks, train
+
+
+class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """The parameters are the options of `stoker train`, and give the same model.
+
+    `settings` are its other options, such as `effort="quick"`, `hidden=12` or `fill_rows=3`.
+    """
+
+    model_: Model
+    remarks_: list[str]
+    """What was left out or ignored in training, and why."""
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        exclude: str | Sequence[str] = (),
+        include: str | Sequence[str] = (),
+        order: Literal["time", "shuffled"] = "time",
+        running: ByTag = (),
+        limit: ByTag = (),
+        delay: ByTag = (),
+        horizon: int = 0,
+        repeats: int = 1,
+        seed: int = 0,
+        refit: bool = True,
+        jobs: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.method, self.exclude, self.include, self.order = method, exclude, include, order
+        self.running, self.limit, self.delay, self.horizon = running, limit, delay, horizon
+        self.repeats, self.seed, self.refit, self.jobs = repeats, seed, refit, jobs
+        self._settings = settings
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return super().get_params(deep) | self._settings
+
+    def set_params(self, **params: Any) -> Self:
+        named = self._get_param_names()
+        self._settings = self._settings | {key: params[key] for key in params if key not in named}
+        return super().set_params(**{key: params[key] for key in params if key in named})
+
+    def fit(self, X: Rows, y: Rows) -> Self:
+        """`X` may hold a time column, text and gaps. `y` may be blank where nothing was measured."""
+        check_known(self._settings, SPLIT | RECIPE | method_options())
+        remarks: list[str] = []
+        table, targets = history_of(X, y, forecast=bool(self.horizon))
+        options = self.get_params() | {"target": targets}
+        plan = define_plan(options, remarks.append)
+        with one_thread(), parallel_config(n_jobs=processes_for(plan, self.jobs)):
+            prepared = prepare(table, define_study(table, options, remarks.append))
+            run = train(table, [], prepared, plan)
+        self.model_, self.remarks_ = run.model, [*remarks, *refit_remarks(plan, run.model)]
+        return self
+
+    def predict(self, X: Rows) -> NDArray[np.float64]:
+        """A value for each row, or a column for each of several targets. NaN: no prediction.
+
+        `result` says how far each can be trusted.
+        """
+        predicted = predict(self._model, shift_of(X, self._model)).results.corrected
+        return np.array(predicted if predicted.shape[1] > 1 else predicted[:, 0], np.float64)
+
+    def result(self, rows: Rows) -> pd.DataFrame:
+        """The columns of `stoker predict`: each prediction with its interval, status and reason."""
+        return self.stream().feed(rows)
+
+    def score(self, X: Rows, y: Rows, sample_weight: Any = None) -> float:
+        """R², on the rows that are both measured and predicted."""
+        results = predict(self._model, shift_of(X, self._model)).results
+        measured = results.measured if self._model.cleaner.horizon else targets_of(y, self._model)
+        rows = ~np.isnan(measured + results.corrected).any(axis=1)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return float(r2_score(measured[rows], results.corrected[rows], sample_weight=weights))
+
+    def stream(self, state: File | None = None) -> Stream:
+        """For rows that come in pieces. It goes on from a `state` that `Stream.save` wrote."""
+        return Stream(self._model, state)
+
+    def read(
+        self, *files: File, sheet: str | Sequence[str] = (), **corrections: Any
+    ) -> pd.DataFrame:
+        """As `stoker.read`, but where a short file is ambiguous, as the history was read."""
+        memory = self._model.reading
+        return read_with(
+            lambda sources, options: read_shift(sources, memory, options), files, sheet, corrections
+        )
+
+    def save(self, file: File) -> None:
+        files.save(Path(file), dump_model(self._model))
+
+    @property
+    def scores_(self) -> pd.DataFrame:
+        """By target and part, from before the refit."""
+        scores = self._model.provenance.scores
+        index = pd.MultiIndex.from_tuples(
+            [(one.target, one.part.key) for one in scores], names=["target", "part"]
+        )
+        return pd.DataFrame([dict(one.metrics) for one in scores], index)
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.multi_output = True
+        return tags
+
+
+def load(file: File) -> SoftSensor:
+    """A model from the pages, the command line or `SoftSensor.save`."""
+    model = load_model(files.load(Path(file)))
+    origin, horizon = model.provenance, model.cleaner.horizon
+    sensor = SoftSensor(origin.method.lower(), order=origin.split.order, horizon=horizon)
+    sensor.set_params(seed=origin.seed, **origin.settings)
+    sensor.model_, sensor.remarks_ = model, []
+    return sensor
