@@ -18,7 +18,7 @@ from stoker.web.routes import ERROR_HANDLERS, ROUTES
 def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🔥", layout="wide", initial_sidebar_state=240)
-    st.logo(str(path("shared/logo", ".svg")), size="large")
+    st.logo(str(path("shared", "logo.svg")), size="large")
     speak()
     adjust_streamlit()
     sections: dict[str, list[st.Page]] = {}
@@ -28,6 +28,7 @@ def main() -> None:
                 path(name),
                 title=_(page.title),
                 icon=page.icon,
+                url_path=name,
                 default=name == "home",
                 visibility="visible" if may_open(name) else "hidden",
             )

@@ -1,1 +1,1 @@
-"""One short file per page. Pages show things and call use cases; they compute nothing."""
+"""A folder for each page: `page.py` and its parts. Pages call use cases and compute nothing."""

@@ -1,1 +1,1 @@
-"""Widgets and charts that the pages are made of."""
+"""Widgets and charts that several pages use."""

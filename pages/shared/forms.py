@@ -1,6 +1,6 @@
 """Widgets made from typed settings."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -46,12 +46,6 @@ def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
     )
 
 
-def ask_all(options: Mapping[str, Option], key: str, columns: int) -> dict[str, Any]:
-    """Every option at its default, in a grid."""
-    with st.grid(columns, min_column_width=170, vertical_alignment="bottom"):
-        return {name: ask(option, key, option.default) for name, option in options.items()}
-
-
 def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
     """This tab's last result in `slot`, for as long as `key` stays the same."""
     key = key, language.get()
@@ -87,3 +81,16 @@ def _spell(choice: str | bool) -> str:
         "parallel": _("Parallel"),
     }
     return words.get(choice, str(choice))
+
+
+def ask_independent(key: str, value: bool = False, disabled: bool = False) -> bool:
+    return st.toggle(
+        _("Rows are independent samples"),
+        value,
+        key=key,
+        disabled=disabled,
+        help=_(
+            "Turn this on only if the order of the rows means nothing; they are then shuffled. "
+            "Shuffling a history lets a model peek at its test period, and flatters it."
+        ),
+    )

@@ -43,8 +43,8 @@ PAGES = {
 _WITHIN = {"study": "run", "sensor": "shift"}
 
 
-def path(page: str, ending: str = ".py") -> Path:
-    return Path(__file__).resolve().parents[1] / f"{page}{ending}"
+def path(folder: str, file: str = "page.py") -> Path:
+    return Path(__file__).resolve().parents[1] / folder / file
 
 
 def may_open(page: str) -> bool:

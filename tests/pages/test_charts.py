@@ -1,4 +1,4 @@
-import inspect
+import re
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +8,16 @@ import pytest
 from engine.data.split import Part
 from engine.optimisers.curve import Point
 from engine.study.recipe import Range, Rule
-from pages.shared.charts import data, errors, runs, shift, style
+from pages.clean import charts as clean
+from pages.data.tag_views import trend_chart
+from pages.leaderboard import charts as leaderboard
+from pages.model import charts as model
+from pages.overview.sensor_card import glance_chart
+from pages.sensors.tabs import drift_chart
+from pages.shared import charts
+from pages.shared.shift_chart import shift_chart
+from pages.shifts.charts import comparison_chart
+from stoker import ROOT
 from stoker.reports import palette
 
 ROWS = 60_000
@@ -38,36 +47,33 @@ def frame(timed=True, shuffled=False, blank=0.0):
 def every_chart(rows):
     names = [f"tag {number}" for number in range(2000)]
     scores = {f"{part.key}_{metric}": 1.0 for part in Part for metric in ("rmse", "spread")}
-    curve = [Point(stage, 1 / (1 + n)) for stage in ("search", "refine") for n in range(10_000)]
+    curve = [Point(phase, 1 / (1 + n)) for phase in ("search", "refine") for n in range(10_000)]
     return {
-        data.trend_chart: (rows["measured"], "nox"),
-        data.cleaning_chart: (rows, "nox"),
-        data.correlation_chart: (pd.Series(0.5, names), "nox"),
-        errors.history_chart: (rows, "nox"),
-        errors.parity_chart: (rows, ""),
-        errors.residual_trend: (rows, ""),
-        errors.residual_cloud: (rows, "predicted", "nox", ""),
-        errors.residual_histogram: (rows, ""),
-        runs.standings_chart: (pd.DataFrame({"run": names[:13], **scores}), "RMSE"),
-        runs.overlay_chart: ({"a": rows, "b": rows}, "nox"),
-        runs.convergence_chart: ({"a": curve},),
-        shift.shift_chart: (rows, "nox", ALARM, False),
-        shift.glance_chart: (rows, ALARM),
-        shift.comparison_chart: ({"a": rows, "b": rows}, "nox"),
-        shift.drift_chart: (rows.assign(end=MINUTES), "", 1.0),
-        style.curve_chart: (rows["predicted"], "air", "nox"),
-        data.bar_chart: (pd.Series(1.0, names[:15]), "Effect", palette.PREDICTED),
+        trend_chart: (rows["measured"], "nox"),
+        clean.cleaning_chart: (rows, "nox"),
+        clean.correlation_chart: (pd.Series(0.5, names), "nox"),
+        model.history_chart: (rows, "nox"),
+        model.parity_chart: (rows, ""),
+        model.residual_trend: (rows, ""),
+        model.residual_cloud: (rows, "predicted", "nox", ""),
+        model.residual_histogram: (rows, ""),
+        leaderboard.standings_chart: (pd.DataFrame({"run": names[:13], **scores}), "RMSE"),
+        leaderboard.overlay_chart: ({"a": rows, "b": rows}, "nox"),
+        charts.convergence_chart: ({"a": curve},),
+        shift_chart: (rows, "nox", ALARM, False),
+        glance_chart: (rows, ALARM),
+        comparison_chart: ({"a": rows, "b": rows}, "nox"),
+        drift_chart: (rows.assign(end=MINUTES), "", 1.0),
+        model.curve_chart: (rows["predicted"], "air", "nox"),
+        charts.bar_chart: (pd.Series(1.0, names[:15]), "Effect", palette.PREDICTED),
     }
 
 
 def test_every_chart_is_tried():
-    drawn = {
-        function
-        for module in (data, errors, runs, shift, style)
-        for name, function in inspect.getmembers(module, inspect.isfunction)
-        if inspect.signature(function).return_annotation is style.go.Figure and name[0] != "_"
-    }
-    assert drawn - {style.figure, style.time_figure} == set(every_chart(frame()))
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "pages").rglob("*.py"))
+    drawn = set(re.findall(r"def ([a-z]\w*)\([^)]*\) -> go\.Figure", source))
+    tried = {draw.__name__ for draw in every_chart(frame())}
+    assert drawn - {"figure", "time_figure", "with_alarm"} == tried
 
 
 @pytest.mark.parametrize(
@@ -98,7 +104,7 @@ def test_charts_send_few_points_in_colours_that_keep_their_meaning(rows):
     ],
 )
 def test_only_separate_samples_that_jump_about_are_ranked(rows, independent, ranked):
-    chart = shift.shift_chart(frame(**rows), "nox", ALARM, independent)
+    chart = shift_chart(frame(**rows), "nox", ALARM, independent)
     [line] = chart.select_traces({"name": "Predicted"})
     assert pd.Series(line.y).dropna().is_monotonic_increasing == ranked
 
@@ -134,5 +140,5 @@ def test_colours_that_share_a_chart_can_be_told_apart(sight):
 
 def test_a_line_is_cut_where_the_history_has_an_outage():
     times = MINUTES[:100].append(MINUTES[5000:5100])
-    style.add_line(chart := style.figure(), pd.Series(np.arange(200.0), times), "", "black")
+    charts.add_line(chart := charts.figure(), pd.Series(np.arange(200.0), times), "", "black")
     np.testing.assert_array_equal(chart.data[0].y, np.insert(np.arange(200.0), 100, np.nan))

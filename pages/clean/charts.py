@@ -1,0 +1,53 @@
+"""Tags before and after cleaning."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from engine.base.language import _
+from engine.study.recipe import Rule
+from pages.shared.charts import (
+    MOST_BARS,
+    MOST_DOTS,
+    add_dots,
+    add_line,
+    bar_chart,
+    shade_parts,
+    time_figure,
+)
+from stoker.reports import palette
+
+_FEWEST_DOTS = 100
+# Every removed row has one colour, so the shape tells the rule.
+_SYMBOLS = {
+    Rule.EXCLUDED: "square-open",
+    Rule.STOPPED: "triangle-down-open",
+    Rule.LIMITS: "triangle-up",
+    Rule.FROZEN: "square",
+    Rule.SPIKE: "x",
+    Rule.SIGMA: "diamond-open",
+    Rule.MISSING: "circle-open",
+    Rule.UNSTEADY: "cross-thin-open",
+}
+
+
+def cleaning_chart(rows: pd.DataFrame, label: str) -> go.Figure:
+    chart = time_figure(rows.index, label, 380)
+    add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)
+    for rule in map(Rule, np.flatnonzero(np.bincount(rows["rule"])).tolist()):
+        values = rows["cleaned" if rule == Rule.KEPT else "raw"][rows["rule"] == rule.value]
+        # Each rule gets its share of the dots, or a few removed rows would hide all the kept ones.
+        most = max(_FEWEST_DOTS, MOST_DOTS * len(values) // len(rows))
+        if rule == Rule.KEPT:
+            add_dots(chart, values, rule.label, palette.MEASURED, 3)
+        elif rule != Rule.AVERAGED and values.notna().any():
+            symbol = _SYMBOLS.get(rule, "circle")
+            add_dots(chart, values, rule.label, palette.REMOVED, 6, symbol, most)
+    shade_parts(chart, rows["part"])
+    return chart.update_layout(selectdirection="h")
+
+
+def correlation_chart(correlations: pd.Series, target: str) -> go.Figure:
+    shown = correlations.head(MOST_BARS)
+    title = _("Correlation with {target}, on training rows").format(target=target)
+    return bar_chart(shown.round(3), title, palette.MEASURED).update_xaxes(range=[-1, 1])

@@ -1,0 +1,70 @@
+"""The delays that Stoker found, and the engineer's own."""
+
+import streamlit as st
+
+from engine.base.language import _
+from engine.study.definition import Delay
+from pages.clean.saving import revise
+from pages.shared.text import plain
+from stoker.reports.delays import delay_sentence, span
+from stoker.web.lifespan import workspace
+from store.studies import StudyRecord
+
+
+def show_delays(record: StudyRecord, target: int) -> None:
+    library, study = workspace().library, record.study
+    step = library.prepared(record.dataset_id, study).cleaner.step
+    with st.spinner(_("Looking for delays in the training rows")):
+        found = {delay.tag: delay for delay in library.delays(record.dataset_id, study, target)}
+    own = {delay.tag: delay for delay in study.delays}
+    st.markdown(
+        "\n".join(
+            f"- {plain(delay_sentence(study.targets[target], delay, step))} "
+            + (":blue-badge[{}]".format(_("Set by you")) if tag in own else "")
+            for tag, delay in (found | own).items()
+        )
+    )
+    st.caption(
+        _(
+            "Strongest first. Auto uses delays, and other methods can. Where tags move together, "
+            "one may stand in for another: if you know better, set it. What you set holds for "
+            "every target."
+        )
+    )
+    if record.frozen:
+        return
+
+    def save(delays: dict[str, Delay]) -> None:
+        revised = study.model_copy(update={"delays": tuple(delays.values())})
+        revise(record, revised)
+
+    table = library.table(record.dataset_id)
+    tags = [tag for tag in study.inputs if table.is_number(tag)]
+    if tag := st.selectbox(
+        _("Set the delay of"), tags, index=None, placeholder=_("Choose an input")
+    ):
+        now, hint = (
+            (found | own).get(tag, Delay(tag=tag)),
+            _("One row is {}.").format(span(1, step)),
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            times = {
+                name: st.number_input(
+                    label,
+                    0.0,
+                    1e5,
+                    getattr(now, name),
+                    1.0,
+                    "%g",
+                    key=f"{name}-{now}",
+                    help=hint if step else None,
+                )
+                for name, label in (
+                    ("dead_time", _("Dead time, in rows")),
+                    ("response_time", _("Response time, in rows")),
+                )
+            }
+            if st.button(_("Set")):
+                save(own | {tag: Delay(tag=tag, **times)})
+            if tag in own and st.button(_("Let Stoker find it")):
+                save({name: delay for name, delay in own.items() if name != tag})

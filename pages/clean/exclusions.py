@@ -1,0 +1,52 @@
+"""Leaving periods out by dragging across a chart."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from engine.base.formatting import moment
+from engine.base.language import _
+from engine.study.recipe import Period
+from pages.clean.saving import revise
+from pages.shared.charts import show
+from stoker.studies.review import along
+from store.studies import StudyRecord
+
+
+def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> None:
+    if record.frozen:
+        show(chart)
+        return
+    excluded = record.study.recipe.excluded
+
+    def save(periods: tuple[Period, ...]) -> None:
+        recipe = record.study.recipe.model_copy(update={"excluded": periods})
+        study = record.study.model_copy(update={"recipe": recipe})
+        revise(record, study)
+
+    def spell(period: Period) -> dict[str, str]:
+        ends = along(np.array([period.start, period.end]), timed)
+        start, end = map(moment, ends)
+        return {"start": start, "end": end}
+
+    chart.update_layout(dragmode="select")
+    event = show(chart, on_select="rerun", selection_mode="box", key=f"drag-{record.id}-{excluded}")
+    if boxes := event.selection.box:
+        start, end = sorted(
+            pd.Timestamp(x).timestamp() * 1000 if timed else x for x in boxes[0]["x"]
+        )
+        dragged = Period(start=start, end=end)
+        if st.button(
+            _("Exclude {start} to {end}").format(**spell(dragged)), icon=":material/block:"
+        ):
+            save((*excluded, dragged))
+    else:
+        st.caption(
+            _("To exclude a period, such as a test or a known fault, drag across the chart.")
+        )
+    with st.container(horizontal=True):
+        for number, period in enumerate(excluded):
+            label = _("Restore {start} to {end}").format(**spell(period))
+            if st.button(label, key=f"restore-{number}", icon=":material/undo:", size="small"):
+                save(excluded[:number] + excluded[number + 1 :])

@@ -1,0 +1,117 @@
+"""The Clean page's controls: a study in, the study as edited out."""
+
+from typing import Any
+
+import streamlit as st
+
+from engine.base.formatting import titled
+from engine.base.language import _
+from engine.base.options import build, options_of
+from engine.data.split import Split
+from engine.data.table import Table
+from engine.data.tags import MOST_STATES, state_names
+from engine.study.definition import Study
+from engine.study.recipe import Range, Recipe
+from pages.shared.forms import ask, ask_independent
+from store.studies import StudyRecord
+
+_OPTIONS = options_of(Recipe.model_fields)
+_STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "steady_threshold"}
+
+
+def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
+    study, recipe, locked = record.study, record.study.recipe, record.frozen
+    changes: dict[str, Any] = {}
+
+    def setting(name: str) -> Any:
+        changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), locked)
+        return changes[name]
+
+    with st.expander(_("Split"), expanded=True, icon=":material/call_split:"):
+        shares = ask(options_of(Split.model_fields)["shares"], key, study.split.shares, locked)
+        independent = ask_independent(f"{key}-order", study.split.order == "shuffled", locked)
+    with st.expander(_("Faults and outliers"), expanded=True, icon=":material/troubleshoot:"):
+        for switch, strength in _STRENGTHS.items():
+            if not independent and setting(switch):
+                setting(strength)
+        setting("sigma")
+    with st.expander(_("Running condition"), icon=":material/power_settings_new:"):
+        st.caption(
+            _("Rows that fail it, such as starts and stops, are neither learned nor predicted.")
+        )
+        changes["running"] = _ask_ranges(
+            _("Judged by"), table, table.tags, recipe.running, f"{key}-running", locked
+        )
+    with st.expander(_("Gaps and resampling"), icon=":material/timeline:"):
+        if independent:
+            changes["mean_rows"] = 1
+            st.caption(_("Independent samples are never filled or averaged."))
+        else:
+            if setting("fill") != "drop":
+                setting("fill_rows")
+            setting("mean_rows")
+    with st.expander(_("Inputs"), icon=":material/input:"):
+        candidates = [tag for tag in table.tags if tag not in study.targets]
+        inputs = st.multiselect(
+            _("Tags to predict from"), candidates, study.inputs, key=f"{key}-in", disabled=locked
+        )
+    horizon = 0
+    if not independent:
+        with st.expander(_("Forecast"), icon=":material/fast_forward:"):
+            horizon = ask(options_of(Study.model_fields)["horizon"], key, study.horizon, locked)
+    with st.expander(_("Engineering limits"), icon=":material/straighten:"):
+        st.caption(_("A value outside its limits counts as missing, in shifts too."))
+        numbers = [tag for tag in (*study.targets, *inputs) if table.is_number(tag)]
+        limits = tuple(limit for limit in recipe.limits if limit.tag in numbers)
+        changes["limits"] = _ask_ranges(
+            _("Tags with limits"), table, numbers, limits, f"{key}-limits", locked
+        )
+    return Study(
+        targets=study.targets,
+        inputs=tuple(inputs),
+        delays=study.delays,
+        horizon=horizon,
+        recipe=build(Recipe, dict(recipe) | changes),
+        split=Split(
+            order="shuffled" if independent else "time", shares=shares, newest=study.split.newest
+        ),
+    )
+
+
+def _ask_ranges(
+    label: str, table: Table, tags: list[str], ranges: tuple[Range, ...], key: str, locked: bool
+) -> list[Range]:
+    before, asked = {one.tag: one for one in ranges}, []
+    hint = _("Choose tags")
+    for tag in st.multiselect(
+        label, tags, list(before), key=key, disabled=locked, placeholder=hint, select_all=False
+    ):
+        old, column = before.get(tag, Range(tag=tag)), table.values[tag]
+        st.text(titled(tag, table.units.get(tag, "")))
+        if not table.is_number(tag):
+            states = state_names(column).value_counts().index[:MOST_STATES]
+            chosen = st.multiselect(
+                _("One of"), states, old.states or states, key=f"{key}-{tag}", disabled=locked
+            )
+            asked.append(Range(tag=tag, states=tuple(chosen)))
+            continue
+        with st.container(horizontal=True, wrap=False):
+            low, high = (
+                st.number_input(
+                    title,
+                    value=end,
+                    format="%g",
+                    placeholder=f"{seen:.4g}",
+                    key=f"{key}-{tag}-{side}",
+                    disabled=locked,
+                )
+                for side, (title, end, seen) in enumerate(
+                    ((_("At least"), old.low, column.min()), (_("At most"), old.high, column.max()))
+                )
+            )
+        if low is not None and high is not None and low > high:
+            st.error(_("The low end is above the high end, so this change is not applied."))
+            low, high = old.low, old.high
+        if (low, high) != (None, None):
+            asked.append(Range(tag=tag, low=low, high=high))
+    return asked

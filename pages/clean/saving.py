@@ -1,0 +1,24 @@
+"""Saving a study that others may have open too."""
+
+from typing import NoReturn
+
+import streamlit as st
+
+from engine.study.definition import Study
+from pages.shared.editing import expect
+from pages.shared.visit import visitor
+from stoker.studies.records import revise_study
+from stoker.web.lifespan import workspace
+from store.studies import StudyRecord
+
+
+def save_study(record: StudyRecord, study: Study) -> None:
+    # The slow part goes first: a run that a newer click has overtaken then stops before it saves.
+    workspace().library.prepared(record.dataset_id, study)
+    expect(f"study-{record.id}", study)
+    revise_study(workspace(), visitor(), record, study)
+
+
+def revise(record: StudyRecord, study: Study) -> NoReturn:
+    save_study(record, study)
+    st.rerun()

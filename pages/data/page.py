@@ -1,0 +1,75 @@
+from functools import partial
+
+import streamlit as st
+
+from engine.base.language import _
+from engine.study.proposal import propose, suggest_split
+from pages.data.tag_views import ask_inputs, show_tags
+from pages.shared.downloads import offer, offer_history
+from pages.shared.forms import ask_independent, remembered
+from pages.shared.links import go_to
+from pages.shared.text import plain
+from pages.shared.uploads import show_reading, upload_table
+from pages.shared.visit import visitor
+from stoker.studies.records import start_study, start_study_on
+from stoker.web.lifespan import workspace
+from store.datasets import list_datasets, load_original
+
+st.title(_("Data"))
+
+st.subheader(_("1. Upload history"))
+label = _(
+    "A historian export, just as it is. Several files are stacked in the order given, "
+    "or joined on time if their tags differ, as lab results do."
+)
+if upload := upload_table(label, "history", workspace().preview):
+    table, key, choices = upload.table, upload.key, upload.files_key
+    start = partial(start_study, workspace(), visitor(), upload.sources, table)
+else:
+    datasets = list_datasets(workspace().database)
+    dataset = None
+    if datasets:
+        dataset = st.selectbox(
+            _("Or use an earlier upload"),
+            datasets,
+            index=None,
+            placeholder=_("Choose a file"),
+            format_func=lambda one: one.name,
+        )
+    if not dataset:
+        st.caption(_("No file at hand? Download the simulated one, and upload it here."))
+        offer_history()
+        st.stop()
+    table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
+    choices = key
+    with st.container(horizontal=True):
+        for position, name in enumerate(dataset.files):
+            original = partial(load_original, workspace().database, dataset.id, position)
+            offer(plain(name), original, name, key=f"original-{position}", type="tertiary")
+    start = partial(start_study_on, workspace(), visitor(), dataset.id)
+show_reading(table)
+
+st.subheader(_("2. Look at the tags"))
+show_tags(table, key)
+
+st.subheader(_("3. Choose what to predict"))
+targets = tuple(
+    st.multiselect(
+        _("Targets"),
+        [tag for tag in table.tags if table.is_number(tag)],
+        key=f"{choices}-targets",
+        placeholder=_("Choose a tag, such as heat rate"),
+        select_all=False,
+    )
+)
+independent = ask_independent(f"{choices}-independent")
+if not targets:
+    st.stop()
+split = suggest_split(table).model_copy(update={"order": "shuffled" if independent else "time"})
+proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
+inputs = ask_inputs(table, proposal, f"{choices}-inputs")
+if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
+    with st.spinner(_("Storing the history")):
+        study_id = start(proposal.study.model_copy(update={"inputs": inputs}))
+    workspace().library.keep_proposal(study_id, proposal)
+    go_to("clean", study=study_id)

@@ -1,0 +1,100 @@
+from functools import partial
+
+import streamlit as st
+
+from engine.base.language import _
+from pages.leaderboard.charts import overlay_chart, standings_chart
+from pages.shared.charts import convergence_chart, show
+from pages.shared.downloads import named_after, offer
+from pages.shared.findings import show_candidates
+from pages.shared.job_board import show_active_jobs
+from pages.shared.links import choose_target, current_study, next_step, runs_of
+from pages.shared.text import plain, show_table
+from stoker.reports.summaries import metric_titles
+from stoker.studies.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
+from stoker.studies.review import Review
+from stoker.studies.workbooks import leaderboard_workbook
+from stoker.training.plans import AUTO
+from stoker.web.lifespan import workspace
+
+_MAIN_COLUMNS = (
+    "run",
+    "verdict",
+    "validation_rmse",
+    "test_rmse",
+    "test_mape",
+    "test_r2",
+    "seconds",
+)
+
+record, database = current_study(_("Leaderboard")), workspace().database
+if (busy := show_active_jobs(record.id)) and not record.has_runs:
+    st.stop()
+runs = runs_of(record)
+table = workspace().library.table(record.dataset_id)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    lead = (_("So far: {}") if busy else "{}").format(headline(database, runs))
+    st.markdown(f"**{plain(lead)}**", width="stretch")
+    offer(
+        _("Download"),
+        partial(leaderboard_workbook, database, record, table),
+        named_after(record.files[0], "_leaderboard.xlsx"),
+    )
+    next_step(_("Next: look at the best"), "model", study=record.id, run=runs[0].id)
+
+target = choose_target(record)
+tag = workspace().library.model(runs[0].id).cleaner.targets[target]
+titles, listed = column_titles(tag.unit), shortlist(runs)
+chart, switches = st.container(), st.container(horizontal=True)
+columns = list(titles if switches.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
+if len(listed) < len(runs) and switches.toggle(_("List all {:,} runs").format(len(runs))):
+    listed = runs
+board = standings(database, record.id, listed, tag.name)
+with chart:
+    axis = _("{rmse} of {target}; lower is better")
+    axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
+    show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
+looks = {
+    titles["run"]: {"pinned": True, "width": 170},
+    **{
+        titles[name]: st.column_config.NumberColumn(format="%.3f")
+        for name in titles
+        if name.endswith("r2")
+    },
+    titles["seconds"]: st.column_config.NumberColumn(format="%,.2f"),
+}
+show_table(board[columns].rename(columns=titles), column_config=looks)
+st.caption(
+    _(
+        "Validation rows set the order; test rows only report. RMSE is the typical error, as the "
+        "mean of a run's seeds, and whiskers show their spread. “Too close to call” means that a "
+        "paired test cannot tell the run from the best."
+    )
+)
+
+if len(record.study.targets) > 1:
+    st.caption(
+        _("The order and the verdicts are for all targets together, each by its own spread.")
+    )
+if any(run.plan.refit for run in runs):
+    st.caption(_("A refitted run shows the scores from before it learned the test rows."))
+
+if blend := next((run for run in runs if run.plan.method == AUTO), None):
+    st.subheader(plain(_("Inside {run}").format(run=blend.name)))
+    show_candidates(Review.load(workspace(), record, blend.id, target))
+
+st.subheader(_("Compare runs"))
+names = {run.id: run.name for run in runs}
+chosen = st.multiselect(
+    _("Runs to overlay"), names, list(names)[:2], format_func=names.__getitem__, max_selections=8
+)
+if reviews := {names[run]: Review.load(workspace(), record, run, target) for run in chosen}:
+    predictions, convergence = st.tabs([_("Predictions"), _("Convergence")])
+    with predictions:
+        show(overlay_chart({name: one.rows for name, one in reviews.items()}, tag.label))
+    with convergence:
+        if any(one.trace.curve for one in reviews.values()):
+            show(convergence_chart({name: one.trace.curve for name, one in reviews.items()}))
+        else:
+            st.caption(_("These methods are fitted in one step, so they have no curve."))

@@ -1,0 +1,63 @@
+from functools import partial
+
+import streamlit as st
+
+from engine.base.formatting import quantity
+from engine.base.language import _
+from engine.data.split import Part
+from pages.model import tabs
+from pages.model.run_actions import show_run_actions
+from pages.shared.links import choose_target, current_study, linked_choice, next_step, runs_of
+from pages.shared.promotion import ask_promotion
+from pages.shared.text import plain, show_tabs
+from stoker.sensors.versions import promote_run
+from stoker.studies.leaderboard import shortlist, verdicts
+from stoker.studies.review import Review
+from stoker.web.lifespan import workspace
+
+record = current_study(_("Model"))
+runs = runs_of(record)
+verdict = verdicts(workspace().database, shortlist(runs, linked=st.query_params.get("run")))
+plans = {run.id: run.plan for run in runs}
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    names = {run.id: " · ".join(filter(None, (run.name, verdict.get(run.id)))) for run in runs}
+    run_id = linked_choice("run", _("Run"), names)
+    target = choose_target(record)
+    with st.popover(_("More")):
+        show_run_actions(record, plans, run_id)
+    next_step(_("Try it on a shift"), "predict", "secondary", run=run_id)
+    with st.popover(_("Put in service"), type="primary"):
+        name = ", ".join(record.study.targets)
+        ask_promotion(f"promote-{run_id}", name, partial(promote_run, workspace(), run_id))
+
+review = Review.load(workspace(), record, run_id, target)
+origin, unit = review.model.provenance, review.tag.unit
+tested = origin.metrics(review.tag.name, Part.TEST)
+if origin.refitted:
+    st.info(
+        _("Refitted on all rows. The scores and the fit shown are those from before the refit.")
+    )
+elif plans[run_id].refit:
+    st.info(_("The refit was given up: something in the test rows spoiled its fit to the others."))
+scope = _("On {rows:,} test rows that it never saw.")
+if plans[run_id].repeats > 1:
+    scope += " " + _("Of the run's seeds, this one validated best.")
+st.caption(scope.format(rows=tested.rows))
+figures = {
+    _("Typical error (RMSE)"): quantity(tested.rmse, unit),
+    _("Mean error (MAE)"): quantity(tested.mae, unit),
+    _("Relative error (MAPE)"): "–" if tested.mape is None else quantity(tested.mape, "%", 2),
+    _("Variation explained (R²)"): "–" if tested.r2 is None else f"{tested.r2:.3f}",
+    _("Inside the 90% interval"): f"{origin.coverage[target]:.0%}",
+}
+with st.grid(len(figures), min_column_width=150):
+    for name, figure in figures.items():
+        st.metric(plain(name), plain(figure), border=True)
+
+views = {
+    _("Fit"): tabs.show_fit,
+    _("Residuals"): tabs.show_residuals,
+    _("What drives it"): tabs.show_drivers,
+    _("How it was made"): tabs.show_making,
+}
+show_tabs(views, review)

@@ -1,0 +1,14 @@
+import streamlit as st
+
+from engine.base.language import _
+from pages.overview.sensor_card import show_sensor_card
+from pages.shared.links import next_step
+from pages.shared.sensor_choice import sensors_in_service
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(_("Overview"), width="stretch")
+    next_step(_("Predict a shift"), "predict")
+sensors = sensors_in_service()
+with st.grid(2, min_column_width=380):
+    for sensor in sensors:
+        show_sensor_card(sensor)

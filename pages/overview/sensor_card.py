@@ -1,0 +1,64 @@
+"""A sensor at a glance: its latest shift, its health and what to do."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from engine.analysis.figures import Answer
+from engine.analysis.health import Health, HealthState
+from engine.base.formatting import quantity
+from engine.base.language import _
+from engine.study.recipe import Range
+from pages.shared.charts import add_line, show, thinned, time_figure, with_alarm
+from pages.shared.links import go_to, may_open
+from pages.shared.sensor_choice import show_health_badge
+from pages.shared.text import plain
+from stoker.reports import palette
+from stoker.reports.shift_summaries import concerns
+from stoker.sensors.health import health_of, what_to_do, worst
+from stoker.sensors.shifts import stored_answer
+from stoker.web.lifespan import workspace
+from store.sensors import SensorRecord
+from store.shifts import list_shifts
+
+
+def show_sensor_card(sensor: SensorRecord) -> None:
+    healths, shifts = health_of(workspace(), sensor), list_shifts(workspace().database, sensor.id)
+    health, worries = worst(healths), []
+    card = st.card(plain(sensor.name), caption=plain(shifts[0].name) if shifts else None)
+    with card.header_extras:
+        show_health_badge(health)
+    with card:
+        if shifts:
+            _show_latest(answer := stored_answer(workspace(), sensor, shifts[0]), healths)
+            worries = concerns(answer)
+        for worry in worries:
+            st.warning(plain(worry))
+        advice = what_to_do(health)
+        if worries and health and health.state == HealthState.HEALTHY and not health.doubtful:
+            advice = _("Look into the latest shift.")
+        st.write(f"{plain(health.evidence if health else '')} **{plain(advice)}**")
+        with st.container(horizontal=True):
+            if st.button(_("Shifts"), key=f"shifts-{sensor.id}", size="small"):
+                go_to("shifts", sensor=sensor.id)
+            label = _("Evidence and retraining")
+            if may_open("sensors") and st.button(label, key=f"health-{sensor.id}", size="small"):
+                go_to("sensors", sensor=sensor.id)
+
+
+def _show_latest(answer: Answer, healths: list[Health]) -> None:
+    for target, estimate in enumerate(answer.prediction.estimates):
+        course, tag = answer.prediction.course(estimate), estimate.tag
+        values = course["predicted"].dropna()
+        error = healths[target].recent_rmse if healths else None
+        with st.container(horizontal=True):
+            latest = quantity(values.iloc[-1], tag.unit, 4) if len(values) else "–"
+            st.metric(plain(_("Latest {tag}").format(tag=tag.name)), plain(latest))
+            st.metric(_("Recent error"), plain(quantity(error, tag.unit)) if error else "–")
+        show(glance_chart(course, answer.setup.alarm(tag.name)), key=f"{answer.name}-{target}")
+
+
+def glance_chart(rows: pd.DataFrame, alarm: Range) -> go.Figure:
+    chart = time_figure(rows.index, "", 150).update_layout(margin={"l": 0, "t": 6, "b": 0})
+    add_line(chart, thinned(rows["predicted"], 400), "", palette.PREDICTED, 2)
+    return with_alarm(chart, alarm)

@@ -1,0 +1,83 @@
+"""A sensor's alarm limits, controls and renamed tags."""
+
+import streamlit as st
+
+from engine.analysis.setup import Control, Setup, usual_control
+from engine.base.language import _
+from engine.base.options import build
+from engine.study.recipe import Range
+from pages.shared.editing import edition, expect
+from pages.shared.text import errors_shown, plain
+from pages.shared.visit import visitor
+from stoker.sensors.versions import save_setup
+from stoker.web.lifespan import workspace
+from store.sensors import SensorRecord
+
+
+def show_setup(sensor: SensorRecord) -> None:
+    model, setup = workspace().library.version(sensor.version.id), sensor.setup
+    key = edition(slot := f"setup-{sensor.id}", setup)
+
+    def number(label: str, value: float | None, name: str) -> float | None:
+        return st.number_input(
+            plain(label), value=value, format="%g", placeholder=_("None"), key=f"{key}-{name}"
+        )
+
+    st.subheader(_("Alarm limits"))
+    alarms, units = [], {}
+    for tag in model.cleaner.targets:
+        old = setup.alarm(tag.name)
+        with st.container(horizontal=True):
+            low = number(_("Lowest {tag}").format(tag=tag.label), old.low, f"low-{tag.name}")
+            high = number(_("Highest {tag}").format(tag=tag.label), old.high, f"high-{tag.name}")
+            if not tag.unit:
+                units[tag.name] = st.text_input(
+                    _("Unit"), setup.units.get(tag.name, ""), key=f"{key}-unit-{tag.name}"
+                )
+        if (low, high) != (None, None):
+            alarms.append(Range(tag=tag.name, low=low, high=high))
+
+    st.subheader(_("Controls, for what-if and advice"))
+    tags = {
+        tag.name: tag
+        for tag in model.cleaner.inputs
+        if not tag.states and tag not in model.cleaner.targets
+    }
+    before = {control.tag: control for control in setup.controls if control.tag in tags}
+    controls = []
+    for name in st.multiselect(
+        _("Inputs that operators can move"),
+        tags,
+        list(before),
+        key=f"{key}-controls",
+        placeholder=_("Choose the inputs"),
+        select_all=False,
+    ):
+        old_control = before.get(name) or usual_control(model, name)
+        labels = {
+            "low": _("Lowest {tag}").format(tag=tags[name].label),
+            "high": _("Highest {tag}").format(tag=tags[name].label),
+            "step": _("Largest move at a time"),
+        }
+        with st.container(horizontal=True):
+            ends = {
+                end: number(label, getattr(old_control, end), f"{end}-{name}")
+                for end, label in labels.items()
+            }
+        controls.append({"tag": name, **ends})
+
+    aliases = {}
+    if setup.aliases:
+        st.subheader(_("Renamed tags"))
+    for name, alias in setup.aliases.items():
+        label = _("Read “{alias}” as “{tag}”").format(alias=alias, tag=name)
+        if st.checkbox(plain(label), True, key=f"{key}-alias-{name}"):
+            aliases[name] = alias
+
+    if st.button(_("Save"), key=f"{key}-save", type="primary"):
+        with errors_shown():
+            checked = tuple(build(Control, control) for control in controls)
+            edited = Setup(alarms=tuple(alarms), units=units, controls=checked, aliases=aliases)
+            expect(slot, edited)
+            save_setup(workspace(), visitor(), sensor, edited)
+            st.success(_("Saved."))

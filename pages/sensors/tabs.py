@@ -1,0 +1,137 @@
+"""The tabs of the Sensors page, apart from its set-up form."""
+
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from engine.analysis.health import ALARM
+from engine.base.formatting import moment, titled
+from engine.base.language import _
+from pages.shared.charts import add_dots, show, time_figure
+from pages.shared.downloads import offer
+from pages.shared.job_board import show_active_jobs
+from pages.shared.links import next_step
+from pages.shared.promotion import ask_who
+from pages.shared.sensor_choice import show_health_badge
+from pages.shared.text import errors_shown, plain, show_table
+from pages.shared.visit import visitor
+from stoker.reports import palette
+from stoker.reports.summaries import metrics_table
+from stoker.sensors.health import health_of, what_to_do
+from stoker.sensors.retraining import Comparison, compare_challenger, retrain
+from stoker.sensors.versions import model_of, promote_run, retire, roll_back
+from stoker.web.lifespan import workspace
+from store.sensors import SensorRecord, latest_challenge, load_version_file
+
+
+def show_health(sensor: SensorRecord) -> None:
+    model, healths = model_of(workspace(), sensor), health_of(workspace(), sensor)
+    if not healths:
+        st.info(_("This version has not predicted a shift yet, so there is no evidence of drift."))
+    for target, health in enumerate(healths):
+        tag = model.cleaner.targets[target]
+        with st.container(horizontal=True, wrap=False):
+            show_health_badge(health)
+            st.write(f"**{plain(tag.name)}**: {plain(health.evidence)} {plain(what_to_do(health))}")
+        show(drift_chart(health.periods, tag.unit, model.usual_error(target)))
+
+    st.subheader(_("Retrain"))
+    study_id = latest_challenge(workspace().database, sensor.version.id)
+    if study_id and show_active_jobs(study_id):
+        return
+    if study_id and (result := compare_challenger(workspace(), sensor, study_id)):
+        _show_contest(sensor, study_id, result)
+    elif study_id:
+        st.warning(_("The last challenger was cancelled or failed."))
+    st.caption(
+        _(
+            "A challenger learns from the model's history and the stored shifts. The newest 30% of "
+            "the stored rows are kept back, to compare the two on rows that neither has seen."
+        )
+    )
+    if st.button(_("Retrain with the stored shifts")):
+        with errors_shown():
+            retrain(workspace(), visitor(), sensor)
+            st.rerun()
+
+
+def _show_contest(sensor: SensorRecord, study_id: int, result: Comparison) -> None:
+    (st.success if result.won else st.info)(plain(result.sentence))
+    targets = model_of(workspace(), sensor).cleaner.targets
+    for tag, scores in zip(targets, result.scores, strict=False):
+        names = (_("In service"), _("Challenger"))
+        show_table(metrics_table(tag.name, zip(names, scores, strict=True), tag.unit))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        who = ask_who("challenger-who")
+        if st.button(
+            _("Put the challenger in service"), type="primary" if result.won else "secondary"
+        ):
+            promote_run(workspace(), result.run.id, who, sensor.name, result.sentence)
+            st.rerun()
+        next_step(_("Look at it first"), "model", "secondary", study=study_id, run=result.run.id)
+
+
+def show_versions(sensor: SensorRecord) -> None:
+    who = ask_who("versions-who")
+    for number, version in reversed(list(enumerate(sensor.versions, start=1))):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            title = _("Version {number}").format(number=number)
+            facts = (
+                _(version.method),
+                moment(version.created),
+                version.who,
+                version.why,
+            )
+            st.markdown(f"**{title}** · {plain(' · '.join(filter(None, facts)))}", width="stretch")
+            if version == sensor.version and not sensor.retired:
+                st.badge(_("In service"), color="green")
+            elif st.button(
+                _("Put in service") if sensor.retired else _("Roll back to this"),
+                key=f"back-{version.id}",
+                size="small",
+            ):
+                roll_back(workspace(), who, sensor, version)
+                st.rerun()
+            file = partial(load_version_file, workspace().database, version.id)
+            offer(
+                _("Export"),
+                file,
+                f"{sensor.name} v{number}.stoker",
+                key=f"export-{version.id}",
+                size="small",
+            )
+    hint = _("Its versions and shifts are kept, and it can be put in service again.")
+    if not sensor.retired:
+        with st.popover(_("Take out of service")):
+            st.write(hint)
+            if st.button(_("Stop predicting with it"), key=f"retire-{sensor.id}", type="primary"):
+                retire(workspace(), who, sensor)
+                st.rerun()
+
+
+def drift_chart(periods: pd.DataFrame, unit: str, usual_error: float) -> go.Figure:
+    """The mean error of each period; with none measured, the share of unfamiliar rows."""
+    periods = periods.set_index("end")
+    if periods["bias"].isna().all():
+        chart = time_figure(periods.index, _("Unfamiliar rows (%)"), 260)
+        add_dots(chart, 100 * periods["unfamiliar"], "", palette.CAUTION, 9)
+        return chart.update_yaxes(range=[-5, 105])
+    chart = time_figure(periods.index, titled(_("Measured − predicted"), unit), 260)
+    if len(periods) == 1:  # A lone time would get an axis of milliseconds.
+        chart.update_xaxes(tickvals=periods.index)
+    chart.add_hrect(
+        -usual_error,
+        usual_error,
+        fillcolor=palette.BAND,
+        opacity=0.3,
+        line_width=0,
+        layer="below",
+        name=_("Usual error"),
+        showlegend=True,
+    )
+    lasting = periods["cusum"] > ALARM
+    add_dots(chart, periods["bias"][~lasting], _("Mean of a shift"), palette.MEASURED, 9)
+    add_dots(chart, periods["bias"][lasting], _("Lasting bias"), palette.ALARM, 11, "diamond")
+    return chart.update_layout(showlegend=True)

@@ -1,1 +1,0 @@
-"""Plotly figures. Long series are thinned, and users' text is escaped."""

@@ -1,0 +1,82 @@
+"""A study's jobs as they run."""
+
+import math
+
+import streamlit as st
+
+from engine.base.errors import InputError
+from engine.base.formatting import duration
+from engine.base.language import _, ngettext
+from engine.optimisers.curve import Point
+from pages.shared.charts import convergence_chart, show
+from pages.shared.language import speak
+from pages.shared.text import plain
+from pages.shared.visit import visitor
+from stoker.web.lifespan import workspace
+from store.jobs import JobRecord, jobs_of
+
+_MOST_SHOWN = 6
+_MOST_CURVES = 5
+
+
+def show_active_jobs(study_id: int) -> bool:
+    """Follows the unfinished jobs, if there are any, and redraws the page as each one ends."""
+    if active := _active(study_id):
+        _follow(study_id, [job.id for job in active])
+    return bool(active)
+
+
+def _cancel(job_id: int) -> None:
+    speak()
+    try:
+        workspace().jobs.cancel(visitor(), job_id)
+    except InputError as error:
+        st.toast(plain(error))
+
+
+def _active(study_id: int) -> list[JobRecord]:
+    return [job for job in jobs_of(workspace().database, study_id) if not job.state.finished]
+
+
+@st.fragment(run_every=0.7)
+def _follow(study_id: int, known: list[int]) -> None:
+    speak()
+    jobs, queue = _active(study_id), workspace().jobs
+    if [job.id for job in jobs] != known:
+        st.rerun()
+    curves: dict[str, list[Point]] = {}
+    with st.container(border=True):
+        for job in jobs[:_MOST_SHOWN]:
+            progress, share, state = queue.progress(job.id), 0.0, _("waiting for a free core")
+            if progress and progress.started:
+                share, left = progress.share, progress.seconds_left
+                state = (
+                    _("about {time} left").format(time=duration(math.ceil(left)))
+                    if left
+                    else _("starting")
+                )
+                curves = curves or {
+                    _("{method}, seed {seed}").format(method=job.plan.title, seed=seed): list(curve)
+                    for seed, curve in zip(
+                        job.plan.seeds[:_MOST_CURVES], progress.curves, strict=False
+                    )
+                    if curve
+                }
+            if progress and progress.trouble:
+                state = _(progress.trouble)
+            with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+                st.progress(share, f"**{plain(job.plan.title)}** · {state}")
+                st.button(
+                    _("Cancel"),
+                    key=f"cancel-{job.id}",
+                    on_click=_cancel,
+                    args=[job.id],
+                    size="small",
+                )
+        if more := len(jobs[_MOST_SHOWN:]):
+            st.caption(
+                ngettext("{} more job is queued.", "{} more jobs are queued.", more).format(more)
+            )
+        if curves:
+            show(convergence_chart(curves, height=260), key="live curve")
+        st.caption(_("You can close this tab: the jobs go on."))

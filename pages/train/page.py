@@ -1,0 +1,57 @@
+import streamlit as st
+
+from engine.base.language import _, ngettext
+from engine.training.catalogue import PUBLISHED
+from pages.shared.job_board import show_active_jobs
+from pages.shared.links import current_study, next_step
+from pages.shared.text import errors_shown, plain
+from pages.shared.visit import visitor
+from pages.train.method_form import ask_details, ask_methods
+from stoker.web.lifespan import workspace
+from store.jobs import JobState, jobs_of
+
+record = current_study(_("Train"))
+choices, progress = st.columns([1.15, 1], gap="large")
+
+with choices:
+    st.subheader(
+        plain(_("Methods to try on {targets}").format(targets=", ".join(record.study.targets)))
+    )
+    methods = ask_methods()
+    buttons = st.container()
+    st.caption(_("The mean and a linear model always run too, as scores to beat."))
+    make_plans = ask_details(methods)
+    with buttons, errors_shown():
+        with st.container(horizontal=True):
+            train = st.button(_("Start training"), type="primary", disabled=not methods)
+            compare = st.button(_("Compare the published methods"))
+        if train or compare:
+            plans = make_plans(methods if train else PUBLISHED)
+            if not workspace().jobs.submit(visitor(), record.id, plans):
+                st.info(_("This study has those runs already. Change a setting or the first seed."))
+
+with progress:
+    st.subheader(_("Jobs"))
+    busy = show_active_jobs(record.id)
+    jobs = jobs_of(workspace().database, record.id)
+    for job in [job for job in jobs if job.state in (JobState.FAILED, JobState.CANCELLED)][-5:]:
+        if job.state == JobState.FAILED:
+            message = _("{method} failed. {reason}")
+            st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
+            if st.button(_("Try again"), key=f"retry-{job.id}", icon=":material/replay:"):
+                workspace().jobs.submit(visitor(), record.id, [job.plan])
+                st.rerun()
+        else:
+            st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
+    if done := sum(job.state == JobState.DONE for job in jobs):
+        if not busy:
+            sentence = ngettext("{} run is finished.", "{} runs are finished.", done)
+            st.success(sentence.format(done), icon=":material/check_circle:")
+        next_step(
+            _("Next: see the leaderboard"),
+            "leaderboard",
+            "secondary" if busy else "primary",
+            study=record.id,
+        )
+    elif not busy:
+        st.caption(_("Nothing is running. Press “Start training”: the defaults are a good start."))
