@@ -8,8 +8,8 @@ from pages.shared.text import confirmed, errors_shown, plain, rerun_saying
 from stoker.access.passwords import SHORTEST
 from stoker.access.people import Person, Role
 from stoker.administration import accounts
+from stoker.administration.accounts import Account
 from stoker.web.lifespan import workspace
-from store.accounts import Account
 
 
 def show_accounts(person: Person) -> None:

@@ -12,10 +12,10 @@ from pages.shared.forms import ask
 from pages.shared.text import confirmed, errors_shown, plain, show_table
 from stoker.access.people import Person
 from stoker.administration.audit import audit_trail, audit_workbook
+from stoker.administration.storage import backup_folder, why_made
 from stoker.server.backups import Schedule
 from stoker.web.lifespan import workspace
 from stoker.web.routes import BACKUPS
-from store.backups import Occasion
 
 _MOST_EVENTS = 1000
 _MOST_BACKUPS = 50
@@ -40,19 +40,13 @@ def show_backups(person: Person) -> None:
                 "Backups are in {folder}. Keep a copy on another machine. To put one back, stop "
                 "the server and run “stoker restore FILE” (or “python start.py restore FILE”), "
                 "with the server's --data-dir if it has one."
-            ).format(folder=workspace().database.backups)
+            ).format(folder=backup_folder(workspace()))
         )
     )
-    occasions = {
-        Occasion.SCHEDULED: _("scheduled"),
-        Occasion.ASKED: _("on demand"),
-        Occasion.UPGRADE: _("before an upgrade"),
-        Occasion.REPLACED: _("replaced by a restore"),
-    }
     for backup in backups.listed()[:_MOST_BACKUPS]:
         name = backup.path.name
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            facts = f"{occasions[backup.occasion]} · {size(backup.bytes)}"
+            facts = f"{why_made(backup)} · {size(backup.bytes)}"
             st.markdown(f"**{plain(moment(backup.made))}** · {facts}", width="stretch")
             st.link_button(_("Download"), f"{BACKUPS}/{name}", icon=":material/download:")
             if confirmed(_("Delete"), _("Nothing depends on it."), name):

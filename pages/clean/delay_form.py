@@ -7,8 +7,8 @@ from engine.study.definition import Delay
 from pages.clean.saving import revise
 from pages.shared.text import plain
 from stoker.reports.delays import delay_sentence, span
+from stoker.studies.records import StudyRecord
 from stoker.web.lifespan import workspace
-from store.studies import StudyRecord
 
 
 def show_delays(record: StudyRecord, target: int) -> None:

@@ -10,8 +10,8 @@ from engine.base.language import _
 from engine.study.recipe import Period
 from pages.clean.saving import revise
 from pages.shared.charts import show
+from stoker.studies.records import StudyRecord
 from stoker.studies.review import along
-from store.studies import StudyRecord
 
 
 def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> None:

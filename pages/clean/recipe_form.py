@@ -13,7 +13,7 @@ from engine.data.tags import MOST_STATES, state_names
 from engine.study.definition import Study
 from engine.study.recipe import Range, Recipe
 from pages.shared.forms import ask, ask_independent
-from store.studies import StudyRecord
+from stoker.studies.records import StudyRecord
 
 _OPTIONS = options_of(Recipe.model_fields)
 _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "steady_threshold"}

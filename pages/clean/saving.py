@@ -7,9 +7,8 @@ import streamlit as st
 from engine.study.definition import Study
 from pages.shared.editing import expect
 from pages.shared.visit import visitor
-from stoker.studies.records import revise_study
+from stoker.studies.records import StudyRecord, revise_study
 from stoker.web.lifespan import workspace
-from store.studies import StudyRecord
 
 
 def save_study(record: StudyRecord, study: Study) -> None:

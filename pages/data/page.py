@@ -11,9 +11,8 @@ from pages.shared.links import go_to
 from pages.shared.text import plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
-from stoker.studies.records import start_study, start_study_on
+from stoker.studies.records import earlier_uploads, original_file, start_study, start_study_on
 from stoker.web.lifespan import workspace
-from store.datasets import list_datasets, load_original
 
 st.title(_("Data"))
 
@@ -26,7 +25,7 @@ if upload := upload_table(label, "history", workspace().preview):
     table, key, choices = upload.table, upload.key, upload.files_key
     start = partial(start_study, workspace(), visitor(), upload.sources, table)
 else:
-    datasets = list_datasets(workspace().database)
+    datasets = earlier_uploads(workspace())
     dataset = None
     if datasets:
         dataset = st.selectbox(
@@ -44,7 +43,7 @@ else:
     choices = key
     with st.container(horizontal=True):
         for position, name in enumerate(dataset.files):
-            original = partial(load_original, workspace().database, dataset.id, position)
+            original = partial(original_file, workspace(), dataset, position)
             offer(plain(name), original, name, key=f"original-{position}", type="tertiary")
     start = partial(start_study_on, workspace(), visitor(), dataset.id)
 show_reading(table)

@@ -6,8 +6,8 @@ from pages.shared.links import go_to, next_step
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
 from stoker.sample import start_sample
+from stoker.studies.records import all_studies
 from stoker.web.lifespan import workspace
-from store.studies import list_studies
 
 if not is_engineer():
     go_to("overview")
@@ -20,7 +20,7 @@ st.write(
     )
 )
 
-studies = list_studies(workspace().database)
+studies = all_studies(workspace())
 with st.grid(3, min_column_width=240):
     with st.card(_("New here?"), icon=":material/play_circle:"):
         st.write(

@@ -27,18 +27,18 @@ _MAIN_COLUMNS = (
     "seconds",
 )
 
-record, database = current_study(_("Leaderboard")), workspace().database
+record = current_study(_("Leaderboard"))
 if (busy := show_active_jobs(record.id)) and not record.has_runs:
     st.stop()
 runs = runs_of(record)
 table = workspace().library.table(record.dataset_id)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    lead = (_("So far: {}") if busy else "{}").format(headline(database, runs))
+    lead = (_("So far: {}") if busy else "{}").format(headline(workspace(), runs))
     st.markdown(f"**{plain(lead)}**", width="stretch")
     offer(
         _("Download"),
-        partial(leaderboard_workbook, database, record, table),
+        partial(leaderboard_workbook, workspace(), record, table),
         named_after(record.files[0], "_leaderboard.xlsx"),
     )
     next_step(_("Next: look at the best"), "model", study=record.id, run=runs[0].id)
@@ -50,7 +50,7 @@ chart, switches = st.container(), st.container(horizontal=True)
 columns = list(titles if switches.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
 if len(listed) < len(runs) and switches.toggle(_("List all {:,} runs").format(len(runs))):
     listed = runs
-board = standings(database, record.id, listed, tag.name)
+board = standings(workspace(), record.id, listed, tag.name)
 with chart:
     axis = _("{rmse} of {target}; lower is better")
     axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)

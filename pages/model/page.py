@@ -17,7 +17,7 @@ from stoker.web.lifespan import workspace
 
 record = current_study(_("Model"))
 runs = runs_of(record)
-verdict = verdicts(workspace().database, shortlist(runs, linked=st.query_params.get("run")))
+verdict = verdicts(workspace(), shortlist(runs, linked=st.query_params.get("run")))
 plans = {run.id: run.plan for run in runs}
 with st.container(horizontal=True, vertical_alignment="bottom"):
     names = {run.id: " · ".join(filter(None, (run.name, verdict.get(run.id)))) for run in runs}

@@ -12,15 +12,15 @@ from pages.shared.links import go_to
 from pages.shared.text import confirmed, errors_shown
 from pages.shared.visit import visitor
 from stoker.administration.storage import RUN, Item, delete
+from stoker.studies.leaderboard import run_file
+from stoker.studies.records import StudyRecord
 from stoker.training.plans import BASELINES
 from stoker.web.lifespan import workspace
-from store.runs import load_model_file
-from store.studies import StudyRecord
 
 
 def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int) -> None:
-    database, name = workspace().database, f"{record.study.targets[0]} {run_id}.stoker"
-    offer(_("Model file"), partial(load_model_file, database, run_id), name)
+    name = f"{record.study.targets[0]} {run_id}.stoker"
+    offer(_("Model file"), partial(run_file, workspace(), run_id), name)
     refit = plans[run_id].model_copy(update={"refit": True})
     why = _("Train it once more with the test rows too, so that it knows the newest period.")
     if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):

@@ -16,14 +16,14 @@ from pages.shared.text import plain
 from stoker.reports import palette
 from stoker.reports.shift_summaries import concerns
 from stoker.sensors.health import health_of, what_to_do, worst
+from stoker.sensors.shift_log import past_shifts
 from stoker.sensors.shifts import stored_answer
+from stoker.sensors.versions import SensorRecord
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord
-from store.shifts import list_shifts
 
 
 def show_sensor_card(sensor: SensorRecord) -> None:
-    healths, shifts = health_of(workspace(), sensor), list_shifts(workspace().database, sensor.id)
+    healths, shifts = health_of(workspace(), sensor), past_shifts(workspace(), sensor)
     health, worries = worst(healths), []
     card = st.card(plain(sensor.name), caption=plain(shifts[0].name) if shifts else None)
     with card.header_extras:

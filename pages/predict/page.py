@@ -17,10 +17,9 @@ from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
 from stoker.sample import fits_sample
 from stoker.sensors.shifts import read_for, run_all
-from stoker.sensors.versions import model_of
+from stoker.sensors.versions import all_sensors, model_of
 from stoker.studies.leaderboard import models_on_offer
 from stoker.web.lifespan import workspace
-from store.sensors import list_sensors
 
 _MOST_NAMED = 30
 
@@ -31,12 +30,12 @@ if sensors:
     models = {sensor.name: model_of(workspace(), sensor) for sensor in sensors}
     read, about = partial(read_for, workspace(), sensors), repr(sensors)
 else:
-    if not (offered := models_on_offer(workspace().database, st.query_params.get("run"))):
+    if not (offered := models_on_offer(workspace(), st.query_params.get("run"))):
         message = _("There is no model yet. An engineer needs to train one first.")
         dead_end(message, _("Go to the start"), "home")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(_("This model is only on trial, so the shift is not stored."))
-        if list_sensors(workspace().database):
+        if all_sensors(workspace()):
             next_step(_("Use the sensors in service"), "predict", "secondary")
     run_id = linked_choice("run", _("Model"), offered)
     model = workspace().library.model(run_id)

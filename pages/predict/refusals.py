@@ -8,9 +8,8 @@ from engine.base.language import _
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
 from stoker.sensors.shifts import Refusal, with_aliases
-from stoker.sensors.versions import save_setup
+from stoker.sensors.versions import SensorRecord, save_setup
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord
 
 _MOST_RENAMED = 5
 

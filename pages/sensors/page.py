@@ -13,14 +13,12 @@ from pages.shared.promotion import ask_promotion
 from pages.shared.sensor_choice import choose_sensor, no_sensor_yet
 from pages.shared.text import show_tabs
 from pages.shared.visit import visitor
-from stoker.sensors.versions import promote, save_shift_hours
+from stoker.sensors.shift_log import save_shift_hours, start_hours
+from stoker.sensors.versions import all_sensors, promote
 from stoker.web.lifespan import workspace
-from store.preferences import shift_hours
-from store.sensors import list_sensors
 
 st.title(_("Sensors"))
-database = workspace().database
-sensors = list_sensors(database, retired_too=True)
+sensors = all_sensors(workspace(), retired_too=True)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     sensor = choose_sensor(sensors) if sensors else None
     with st.popover(_("Import a model"), icon=":material/upload:"):
@@ -30,7 +28,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
                 "import", PurePath(file.name).stem, partial(promote, workspace(), source, None)
             )
     with st.popover(_("Shift hours"), icon=":material/schedule:"):
-        before = shift_hours(database)
+        before = start_hours(workspace())
         key = edition("hours", before)
         hours = st.multiselect(
             _("Shifts start at"), range(24), before, "{:02}:00".format, key=key, select_all=False

@@ -9,9 +9,8 @@ from engine.study.recipe import Range
 from pages.shared.editing import edition, expect
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
-from stoker.sensors.versions import save_setup
+from stoker.sensors.versions import SensorRecord, save_setup
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord
 
 
 def show_setup(sensor: SensorRecord) -> None:

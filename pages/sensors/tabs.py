@@ -19,11 +19,11 @@ from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
+from stoker.sensors import versions
 from stoker.sensors.health import health_of, what_to_do
 from stoker.sensors.retraining import Comparison, compare_challenger, retrain
-from stoker.sensors.versions import model_of, promote_run, retire, roll_back
+from stoker.sensors.versions import SensorRecord, model_of
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord, latest_challenge, load_version_file
 
 
 def show_health(sensor: SensorRecord) -> None:
@@ -38,7 +38,7 @@ def show_health(sensor: SensorRecord) -> None:
         show(drift_chart(health.periods, tag.unit, model.usual_error(target)))
 
     st.subheader(_("Retrain"))
-    study_id = latest_challenge(workspace().database, sensor.version.id)
+    study_id = versions.challenger_study(workspace(), sensor)
     if study_id and show_active_jobs(study_id):
         return
     if study_id and (result := compare_challenger(workspace(), sensor, study_id)):
@@ -68,7 +68,7 @@ def _show_contest(sensor: SensorRecord, study_id: int, result: Comparison) -> No
         if st.button(
             _("Put the challenger in service"), type="primary" if result.won else "secondary"
         ):
-            promote_run(workspace(), result.run.id, who, sensor.name, result.sentence)
+            versions.promote_run(workspace(), result.run.id, who, sensor.name, result.sentence)
             st.rerun()
         next_step(_("Look at it first"), "model", "secondary", study=study_id, run=result.run.id)
 
@@ -92,9 +92,9 @@ def show_versions(sensor: SensorRecord) -> None:
                 key=f"back-{version.id}",
                 size="small",
             ):
-                roll_back(workspace(), who, sensor, version)
+                versions.roll_back(workspace(), who, sensor, version)
                 st.rerun()
-            file = partial(load_version_file, workspace().database, version.id)
+            file = partial(versions.version_file, workspace(), version)
             offer(
                 _("Export"),
                 file,
@@ -107,7 +107,7 @@ def show_versions(sensor: SensorRecord) -> None:
         with st.popover(_("Take out of service")):
             st.write(hint)
             if st.button(_("Stop predicting with it"), key=f"retire-{sensor.id}", type="primary"):
-                retire(workspace(), who, sensor)
+                versions.retire(workspace(), who, sensor)
                 st.rerun()
 
 

@@ -13,13 +13,13 @@ from pages.shared.downloads import named_after, offer
 from pages.shared.shift_chart import shift_chart
 from pages.shared.text import plain, show_table
 from stoker.reports import shift_summaries as words
+from stoker.sensors.shift_log import start_hours
 from stoker.web.lifespan import workspace
 from stoker.workbooks.result import result_csv, result_workbook
-from store.preferences import shift_hours
 
 
 def show_answers(answers: Sequence[Answer], files: Sequence[str]) -> None:
-    workbook = partial(result_workbook, answers, files, shift_hours(workspace().database))
+    workbook = partial(result_workbook, answers, files, start_hours(workspace()))
     for number, answer in enumerate(answers):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(plain(answer.name), anchor=False, width="stretch")

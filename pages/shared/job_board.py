@@ -12,8 +12,8 @@ from pages.shared.charts import convergence_chart, show
 from pages.shared.language import speak
 from pages.shared.text import plain
 from pages.shared.visit import visitor
+from stoker.studies.job_status import job_status
 from stoker.web.lifespan import workspace
-from store.jobs import JobRecord, jobs_of
 
 _MOST_SHOWN = 6
 _MOST_CURVES = 5
@@ -21,7 +21,7 @@ _MOST_CURVES = 5
 
 def show_active_jobs(study_id: int) -> bool:
     """Follows the unfinished jobs, if there are any, and redraws the page as each one ends."""
-    if active := _active(study_id):
+    if active := job_status(workspace(), study_id).active:
         _follow(study_id, [job.id for job in active])
     return bool(active)
 
@@ -34,14 +34,10 @@ def _cancel(job_id: int) -> None:
         st.toast(plain(error))
 
 
-def _active(study_id: int) -> list[JobRecord]:
-    return [job for job in jobs_of(workspace().database, study_id) if not job.state.finished]
-
-
 @st.fragment(run_every=0.7)
 def _follow(study_id: int, known: list[int]) -> None:
     speak()
-    jobs, queue = _active(study_id), workspace().jobs
+    jobs, queue = job_status(workspace(), study_id).active, workspace().jobs
     if [job.id for job in jobs] != known:
         st.rerun()
     curves: dict[str, list[Point]] = {}

@@ -10,9 +10,9 @@ from engine.base.language import N_, _
 from pages.shared.text import plain, rerun_saying
 from pages.shared.visit import visitor
 from stoker.access.people import Role
+from stoker.studies.leaderboard import RunRecord, ranking
+from stoker.studies.records import StudyRecord, all_studies
 from stoker.web.lifespan import workspace
-from store.runs import RunRecord, ranked_runs
-from store.studies import StudyRecord, list_studies
 
 
 class PageEntry(NamedTuple):
@@ -98,7 +98,7 @@ def current_study(title: str) -> StudyRecord:
     """It is chosen beside the page's title."""
     header = st.container(horizontal=True, vertical_alignment="bottom")
     header.title(title, width="stretch")
-    records = {record.id: record for record in list_studies(workspace().database)}
+    records = {record.id: record for record in all_studies(workspace())}
     if not records:
         dead_end(_("There is no study yet. Start by uploading history."), _("Upload data"), "data")
     names = {number: record.name for number, record in records.items()}
@@ -109,7 +109,7 @@ def current_study(title: str) -> StudyRecord:
 
 
 def runs_of(record: StudyRecord) -> list[RunRecord]:
-    if runs := ranked_runs(workspace().database, record.id):
+    if runs := ranking(workspace(), record.id):
         return runs
     dead_end(
         _("This study has no finished run yet."), _("Go to training"), "train", study=record.id

@@ -8,12 +8,11 @@ from engine.analysis.health import Health, HealthState
 from engine.base.language import _
 from pages.shared.links import dead_end, linked_choice
 from pages.shared.text import plain
-from stoker.sensors.versions import sort_out
+from stoker.sensors.shift_log import ShiftRecord, past_shifts
+from stoker.sensors.versions import SensorRecord, sound_and_damaged
 from stoker.server.library import DamagedModelError
+from stoker.studies.records import all_studies
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord, list_sensors
-from store.shifts import ShiftRecord, list_shifts
-from store.studies import list_studies
 
 _COLOURS: dict[HealthState, Literal["green", "orange", "red"]] = {
     HealthState.HEALTHY: "green",
@@ -23,7 +22,7 @@ _COLOURS: dict[HealthState, Literal["green", "orange", "red"]] = {
 
 
 def sound_sensors(retired_too: bool = False) -> list[SensorRecord]:
-    sound, damaged = sort_out(workspace(), list_sensors(workspace().database, retired_too))
+    sound, damaged = sound_and_damaged(workspace(), retired_too)
     for sensor in damaged:
         st.error(plain(f"{sensor.name}: {DamagedModelError()}"))
     return sound
@@ -31,7 +30,7 @@ def sound_sensors(retired_too: bool = False) -> list[SensorRecord]:
 
 def no_sensor_yet() -> NoReturn:
     message = _("No sensor is in service yet. An engineer puts one in from the Model page.")
-    if any(record.has_runs for record in list_studies(workspace().database)):
+    if any(record.has_runs for record in all_studies(workspace())):
         dead_end(message, _("Go to Model"), "model")
     dead_end(message, _("Go to the start"), "home")
 
@@ -53,7 +52,7 @@ def choose_sensor(sensors: list[SensorRecord]) -> SensorRecord:
 
 
 def choose_shift(sensor: SensorRecord) -> ShiftRecord | None:
-    shifts = {shift.id: shift for shift in list_shifts(workspace().database, sensor.id)}
+    shifts = {shift.id: shift for shift in past_shifts(workspace(), sensor)}
     names = {number: shift.name for number, shift in shifts.items()}
     return shifts[linked_choice("shift", _("Shift"), names)] if shifts else None
 

@@ -10,9 +10,9 @@ from pages.shared.visit import is_engineer, visitor
 from pages.shifts.charts import comparison_chart
 from stoker.administration.storage import SHIFT, Item, delete
 from stoker.reports.shift_summaries import compare_shifts
+from stoker.sensors.shift_log import past_shifts
 from stoker.sensors.shifts import stored_answer
 from stoker.web.lifespan import workspace
-from store.shifts import list_shifts
 
 st.title(_("Past shifts"))
 sensors = sensors_in_service(retired_too=True)
@@ -33,7 +33,7 @@ if one.open:
             st.rerun()
 if several.open:
     with several:
-        records = {record.id: record for record in list_shifts(workspace().database, sensor.id)}
+        records = {record.id: record for record in past_shifts(workspace(), sensor)}
         chosen = st.multiselect(
             _("Shifts to compare"),
             records,

@@ -10,7 +10,6 @@ from pages.shared.text import confirmed, plain, rerun_saying, show_table
 from pages.shared.visit import visitor
 from stoker.administration.storage import Item, delete
 from stoker.web.lifespan import workspace
-from store.holdings import in_service
 
 
 def show_holdings(items: Sequence[Item]) -> None:
@@ -37,10 +36,10 @@ def show_holdings(items: Sequence[Item]) -> None:
             key=kind,
             placeholder=_("Choose one"),
         )
-        if chosen is not None and not by_id[chosen].holding.serving:
+        if chosen is not None and not by_id[chosen].refusal:
             _offer_deletion(by_id[chosen])
-    if chosen is not None and (serving := by_id[chosen].holding.serving):
-        st.info(plain(in_service(", ".join(serving))))
+    if chosen is not None and by_id[chosen].refusal:
+        st.info(plain(by_id[chosen].refusal))
 
 
 def _offer_deletion(item: Item) -> None:

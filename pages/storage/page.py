@@ -8,11 +8,7 @@ from stoker.administration import storage
 from stoker.web.lifespan import workspace
 
 st.title(_("Storage"))
-figures = {
-    _("Stored data"): workspace().database.bytes,
-    _("Backups"): sum(backup.bytes for backup in workspace().backups.listed()),
-    _("Free on the disk"): storage.free_bytes(workspace()),
-}
+figures = storage.disk_use(workspace())
 with st.grid(len(figures), min_column_width=150):
     for name, count in figures.items():
         st.metric(name, size(count), border=True)

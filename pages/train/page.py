@@ -7,8 +7,8 @@ from pages.shared.links import current_study, next_step
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
 from pages.train.method_form import ask_details, ask_methods
+from stoker.studies.job_status import JobState, job_status
 from stoker.web.lifespan import workspace
-from store.jobs import JobState, jobs_of
 
 record = current_study(_("Train"))
 choices, progress = st.columns([1.15, 1], gap="large")
@@ -33,8 +33,8 @@ with choices:
 with progress:
     st.subheader(_("Jobs"))
     busy = show_active_jobs(record.id)
-    jobs = jobs_of(workspace().database, record.id)
-    for job in [job for job in jobs if job.state in (JobState.FAILED, JobState.CANCELLED)][-5:]:
+    jobs = job_status(workspace(), record.id)
+    for job in jobs.unsuccessful[-5:]:
         if job.state == JobState.FAILED:
             message = _("{method} failed. {reason}")
             st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
@@ -43,7 +43,7 @@ with progress:
                 st.rerun()
         else:
             st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
-    if done := sum(job.state == JobState.DONE for job in jobs):
+    if done := jobs.done:
         if not busy:
             sentence = ngettext("{} run is finished.", "{} runs are finished.", done)
             st.success(sentence.format(done), icon=":material/check_circle:")

@@ -11,7 +11,8 @@ from stoker.access.passwords import hash_password
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from store import accounts
-from store.accounts import Account, Token
+from store.accounts import Account as Account
+from store.accounts import Token
 from store.audit import record
 
 

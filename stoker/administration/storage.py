@@ -3,12 +3,14 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from engine.base.language import N_, _, ngettext
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from store import holdings
 from store.audit import record
+from store.backups import Backup, Occasion
 from store.blobs import DamagedError
 from store.database import Transaction
 from store.datasets import list_datasets
@@ -56,6 +58,12 @@ class Item:
         )
         return ", ".join(text.format(count) for count, text in counts if count)
 
+    @property
+    def refusal(self) -> str:
+        """Why it cannot be deleted; empty if it can."""
+        serving = ", ".join(self.holding.serving)
+        return str(holdings.in_service(serving)) if serving else ""
+
 
 def datasets(workspace: Workspace) -> list[Item]:
     held, found = holdings.dataset_holdings(workspace.database), list_datasets(workspace.database)
@@ -80,6 +88,28 @@ def delete(workspace: Workspace, person: Person, item: Item) -> None:
         record(transaction, person.name, item.kind.action, item.name)
     workspace.jobs.stop(jobs or [])
     workspace.database.sweep()
+
+
+def disk_use(workspace: Workspace) -> dict[str, int]:
+    """Titles and their bytes."""
+    return {
+        _("Stored data"): workspace.database.bytes,
+        _("Backups"): sum(backup.bytes for backup in workspace.backups.listed()),
+        _("Free on the disk"): free_bytes(workspace),
+    }
+
+
+def backup_folder(workspace: Workspace) -> Path:
+    return workspace.database.backups
+
+
+def why_made(backup: Backup) -> str:
+    return {
+        Occasion.SCHEDULED: _("scheduled"),
+        Occasion.ASKED: _("on demand"),
+        Occasion.UPGRADE: _("before an upgrade"),
+        Occasion.REPLACED: _("replaced by a restore"),
+    }[backup.occasion]
 
 
 def free_bytes(workspace: Workspace) -> int:

@@ -1,6 +1,5 @@
 """Putting models in service, setting them up, and taking them out."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from engine.analysis.setup import Setup
@@ -13,13 +12,13 @@ from stoker.access.names import checked_name
 from stoker.access.people import Person, Role
 from stoker.server.library import DamagedModelError
 from stoker.server.workspace import Workspace
+from stoker.studies.leaderboard import run_file
 from store.audit import record
-from store.preferences import SHIFT_HOURS, save_preference
-from store.runs import load_model_file
+from store.sensors import SensorRecord as SensorRecord
 from store.sensors import (
-    SensorRecord,
     VersionRecord,
     add_version,
+    latest_challenge,
     list_sensors,
     load_version_file,
     mark_retired,
@@ -28,8 +27,12 @@ from store.sensors import (
 )
 
 
+def all_sensors(workspace: Workspace, retired_too: bool = False) -> list[SensorRecord]:
+    return list_sensors(workspace.database, retired_too)
+
+
 def find_sensor(workspace: Workspace, name: str, retired_too: bool = False) -> SensorRecord | None:
-    sensors = list_sensors(workspace.database, retired_too)
+    sensors = all_sensors(workspace, retired_too)
     return next((sensor for sensor in sensors if sensor.name.lower() == name.lower()), None)
 
 
@@ -38,12 +41,12 @@ def model_of(workspace: Workspace, sensor: SensorRecord) -> Model:
     return workspace.library.version(sensor.version.id).with_units(sensor.setup.units)
 
 
-def sort_out(
-    workspace: Workspace, sensors: Sequence[SensorRecord]
+def sound_and_damaged(
+    workspace: Workspace, retired_too: bool = False
 ) -> tuple[list[SensorRecord], list[SensorRecord]]:
-    """The sound and the damaged, so that one bad model does not stop all the others."""
+    """The sensors whose model loads, and the rest: one bad model must not stop all the others."""
     sound, damaged = [], []
-    for sensor in sensors:
+    for sensor in all_sensors(workspace, retired_too):
         try:
             workspace.library.version(sensor.version.id)
             sound.append(sensor)
@@ -52,15 +55,24 @@ def sort_out(
     return sound, damaged
 
 
+def version_file(workspace: Workspace, version: VersionRecord) -> bytes:
+    return load_version_file(workspace.database, version.id)
+
+
+def challenger_study(workspace: Workspace, sensor: SensorRecord) -> int | None:
+    """The study of the latest attempt to retrain the version in service."""
+    return latest_challenge(workspace.database, sensor.version.id)
+
+
 def promote_run(workspace: Workspace, run_id: int, person: Person, name: str, why: str) -> int:
-    file = Source(f"#{run_id}", load_model_file(workspace.database, run_id))
+    file = Source(f"#{run_id}", run_file(workspace, run_id))
     return promote(workspace, file, run_id, person, name, why)
 
 
 def roll_back(
     workspace: Workspace, person: Person, sensor: SensorRecord, version: VersionRecord
 ) -> None:
-    file = Source(sensor.name, load_version_file(workspace.database, version.id))
+    file = Source(sensor.name, version_file(workspace, version))
     why = _("Rolled back to version {number}.").format(number=sensor.versions.index(version) + 1)
     promote(workspace, file, version.run_id, person, sensor.name, why)
 
@@ -98,12 +110,6 @@ def save_setup(workspace: Workspace, person: Person, seen: SensorRecord, setup: 
     with workspace.database.transaction() as transaction:
         update_setup(transaction, seen, setup.checked())
         record(transaction, person.name, N_("Changed a sensor's set-up"), seen.name)
-
-
-def save_shift_hours(workspace: Workspace, person: Person, hours: list[int]) -> None:
-    person.require(Role.ENGINEER)
-    with workspace.database.transaction() as transaction:
-        save_preference(transaction, SHIFT_HOURS, sorted(hours))
 
 
 def _check_same_quantity(name: str, old: Model, new: Model) -> None:

@@ -13,9 +13,9 @@ from engine.model.trust import Status
 from engine.reading.context import quoted
 from engine.reading.matching import key
 from stoker.sensors.health import health_of, worst
-from stoker.sensors.versions import model_of, sort_out
+from stoker.sensors.versions import model_of, sound_and_damaged
 from stoker.server.workspace import Workspace
-from store.sensors import SensorRecord, list_sensors
+from store.sensors import SensorRecord
 from store.shifts import ShiftRecord, list_shifts
 
 
@@ -45,7 +45,7 @@ class WhatIf:
         inputs = {tag.name for tag in model_of(workspace, sensor).cleaner.inputs}
         controls = [control for control in sensor.setup.controls if control.tag in inputs]
         affected = [_affected(workspace, sensor, [shift], row, {c.tag: c.tag for c in controls})]
-        for other in sort_out(workspace, list_sensors(workspace.database))[0]:
+        for other in sound_and_damaged(workspace)[0]:
             if other.id != sensor.id and (names := _own_names(workspace, sensor, controls, other)):
                 shifts = list_shifts(workspace.database, other.id)
                 copies = [

@@ -9,13 +9,23 @@ from engine.base.formatting import titled
 from engine.base.language import _
 from engine.data.split import Part
 from stoker.reports.summaries import describe_settings, metric_titles
+from stoker.server.workspace import Workspace
 from stoker.training.plans import BASELINES, LINEAR, MEAN, PERSISTENCE
-from store.database import Database
-from store.runs import RunRecord, load_losses, mean_scores, ranked_runs
+from store.runs import RunRecord as RunRecord
+from store.runs import load_losses, load_model_file, mean_scores, ranked_runs
 from store.studies import list_studies
 
 MOST_LISTED = 30
 MOST_DRAWN = 10
+
+
+def ranking(workspace: Workspace, study_id: int) -> list[RunRecord]:
+    """The study's finished runs, best first."""
+    return ranked_runs(workspace.database, study_id)
+
+
+def run_file(workspace: Workspace, run_id: int) -> bytes:
+    return load_model_file(workspace.database, run_id)
 
 
 def shortlist(
@@ -32,10 +42,10 @@ def shortlist(
     ]
 
 
-def verdicts(database: Database, runs: Sequence[RunRecord]) -> dict[int, str]:
+def verdicts(workspace: Workspace, runs: Sequence[RunRecord]) -> dict[int, str]:
     """A few words on each of a study's ranked runs, or of their shortlist."""
     baselines = {run.plan.method: run for run in runs if run.plan in BASELINES}
-    tied = _tied(database, runs[0], runs[1:])
+    tied = _tied(workspace, runs[0], runs[1:])
 
     def verdict(run: RunRecord) -> str:
         unbeaten = [name for name, other in baselines.items() if run.error >= other.error]
@@ -54,19 +64,19 @@ def verdicts(database: Database, runs: Sequence[RunRecord]) -> dict[int, str]:
     return {run.id: verdict(run) for run in runs}
 
 
-def _tied(database: Database, best: RunRecord, others: Sequence[RunRecord]) -> set[int]:
-    losses = load_losses(database, [run.id for run in (best, *others)])
+def _tied(workspace: Workspace, best: RunRecord, others: Sequence[RunRecord]) -> set[int]:
+    losses = load_losses(workspace.database, [run.id for run in (best, *others)])
     return {run.id for run in others if too_close_to_call(losses[run.id], losses[best.id])}
 
 
 def standings(
-    database: Database, study_id: int, runs: Sequence[RunRecord], target: str
+    workspace: Workspace, study_id: int, runs: Sequence[RunRecord], target: str
 ) -> pd.DataFrame:
     """One row per run, indexed by its id; metrics are named like `test_rmse`."""
     table = pd.DataFrame(
         {
             "run": [run.name for run in runs],
-            "verdict": list(verdicts(database, runs).values()),
+            "verdict": list(verdicts(workspace, runs).values()),
             "seeds": [run.plan.repeats for run in runs],
             "hidden": pd.array([run.hidden for run in runs], dtype="Int64"),
             "evaluations": pd.array([run.evaluations or None for run in runs], dtype="Int64"),
@@ -75,7 +85,7 @@ def standings(
         },
         index=[run.id for run in runs],
     )
-    return table.join(mean_scores(database, study_id, target))
+    return table.join(mean_scores(workspace.database, study_id, target))
 
 
 def column_titles(unit: str) -> dict[str, str]:
@@ -99,7 +109,7 @@ def column_titles(unit: str) -> dict[str, str]:
     }
 
 
-def headline(database: Database, runs: Sequence[RunRecord]) -> str:
+def headline(workspace: Workspace, runs: Sequence[RunRecord]) -> str:
     """Who leads, and whether that was worth more than a straight line."""
     best = runs[0]
     linear = next((run for run in runs if run.plan == LINEAR), None)
@@ -107,7 +117,7 @@ def headline(database: Database, runs: Sequence[RunRecord]) -> str:
         return _("The baseline {run} leads: no other method has beaten it yet.").format(
             run=best.name
         )
-    if _tied(database, best, [linear]):
+    if _tied(workspace, best, [linear]):
         sentence = _(
             "{run} leads, with {gain:.0%} less validation error than the linear model. "
             "The validation rows are too few or too alike to prove that lead."
@@ -117,11 +127,11 @@ def headline(database: Database, runs: Sequence[RunRecord]) -> str:
     return sentence.format(run=best.name, gain=1 - best.error / linear.error)
 
 
-def models_on_offer(database: Database, linked: str | None) -> dict[int, str]:
+def models_on_offer(workspace: Workspace, linked: str | None) -> dict[int, str]:
     """The run that a link names, and the best of each study that has more than baselines."""
     offered = {}
-    for record in list_studies(database):
-        runs = ranked_runs(database, record.id)
+    for record in list_studies(workspace.database):
+        runs = ranked_runs(workspace.database, record.id)
         best = runs[:1] if any(run.plan not in BASELINES for run in runs) else []
         for run in runs:
             if str(run.id) == linked or run in best:

@@ -1,4 +1,4 @@
-"""Starting a study, and changing it."""
+"""Finding, starting and changing studies, and the uploads that they start from."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,22 @@ from engine.study.definition import Study
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from store.audit import record
-from store.datasets import add_dataset
-from store.studies import StudyRecord, add_study, ensure_study, update_study
+from store.datasets import DatasetRecord, add_dataset, list_datasets, load_original
+from store.studies import StudyRecord as StudyRecord
+from store.studies import add_study, ensure_study, list_studies, update_study
+
+
+def all_studies(workspace: Workspace) -> list[StudyRecord]:
+    """Newest first."""
+    return list_studies(workspace.database)
+
+
+def earlier_uploads(workspace: Workspace) -> list[DatasetRecord]:
+    return list_datasets(workspace.database)
+
+
+def original_file(workspace: Workspace, dataset: DatasetRecord, position: int) -> bytes:
+    return load_original(workspace.database, dataset.id, position)
 
 
 def start_study(

@@ -9,18 +9,17 @@ from engine.data.table import Table
 from engine.study.preparation import Prepared
 from engine.study.recipe import Rule
 from stoker.reports.summaries import removal_counts
-from stoker.studies.leaderboard import column_titles, standings
+from stoker.server.workspace import Workspace
+from stoker.studies.leaderboard import column_titles, ranking, standings
 from stoker.workbooks.sheets import EXCEL_ROWS, Book, fitted_formats
-from store.database import Database
-from store.runs import ranked_runs
 from store.studies import StudyRecord
 
 
-def leaderboard_workbook(database: Database, record: StudyRecord, table: Table) -> bytes:
-    book, runs, targets = Book(), ranked_runs(database, record.id), record.study.targets
+def leaderboard_workbook(workspace: Workspace, record: StudyRecord, table: Table) -> bytes:
+    book, runs, targets = Book(), ranking(workspace, record.id), record.study.targets
     for number, target in enumerate(targets, start=1):
         titles = column_titles(table.units.get(target, ""))
-        board = standings(database, record.id, runs, target)[list(titles)].rename(columns=titles)
+        board = standings(workspace, record.id, runs, target)[list(titles)].rename(columns=titles)
         board.insert(1, _("Target"), target)
         title = _("Leaderboard") + (f" {number}" if len(targets) > 1 else "")
         book.table(title, board, fitted_formats(board))

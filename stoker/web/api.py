@@ -18,10 +18,10 @@ from engine.reading.limits import MAX_BYTES
 from stoker.access.people import Person
 from stoker.sensors.health import health_of, worst
 from stoker.sensors.shifts import answer, keep, memory_of, read_for
-from stoker.sensors.versions import find_sensor, model_of, sort_out
+from stoker.sensors.versions import find_sensor, model_of, sound_and_damaged
 from stoker.web.bodies import body_of, limited
 from stoker.web.lifespan import workspace
-from store.sensors import SensorRecord, list_sensors
+from store.sensors import SensorRecord
 
 HEALTH = "/api/health"
 _JSON = "application/json"
@@ -33,7 +33,7 @@ async def health(_request: Request) -> Response:
 
 
 def sensors(_request: Request) -> Response:
-    sound, damaged = sort_out(workspace(), list_sensors(workspace().database))
+    sound, damaged = sound_and_damaged(workspace())
     names = [sensor.name for sensor in damaged]
     return JSONResponse({"sensors": [_describe(sensor) for sensor in sound], "damaged": names})
 

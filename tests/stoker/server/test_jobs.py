@@ -22,19 +22,19 @@ def test_a_comparison_brings_its_baselines_and_verdicts(workspace):
     workspace.jobs.submit(ENGINEER, study_id, [make_plan("degwo-bp", repeats=2), hopeless])
     assert {job.state for job in finish(workspace, study_id)} == {JobState.DONE}
     runs = ranked_runs(workspace.database, study_id)
-    verdict = verdicts(workspace.database, runs)
+    verdict = verdicts(workspace, runs)
     assert {run.plan.method: verdict[run.id] for run in runs} == {
         "degwo-bp": "Best",
         "linear": "Baseline",
         "mean": "Baseline",
         "gdm-wnn": "Beats neither baseline",
     }
-    assert headline(workspace.database, runs).startswith("DEGWO-BP")
+    assert headline(workspace, runs).startswith("DEGWO-BP")
     same = make_plan("DEGWO-BP", {"population": 40}, 2)
     assert workspace.jobs.submit(ENGINEER, study_id, [same]) == []
 
     record = workspace.library.study(study_id)
-    content = leaderboard_workbook(workspace.database, record, plant())
+    content = leaderboard_workbook(workspace, record, plant())
     header, best, *_ = openpyxl.load_workbook(io.BytesIO(content)).active.values
     assert 0.5 < best[header.index("Test RMSE (mg/m3)")] < 2
 

@@ -30,14 +30,14 @@ def test_a_shortlist_has_the_best_the_baselines_and_the_linked_run(runs):
 def test_a_shortlist_is_judged_as_in_the_whole_list_from_its_own_losses(
     workspace, runs, monkeypatch
 ):
-    whole, loaded, few = verdicts(workspace.database, runs), [], shortlist(runs, 3)
+    whole, loaded, few = verdicts(workspace, runs), [], shortlist(runs, 3)
 
     def spy(database, run_ids):
         loaded.extend(run_ids)
         return load_losses(database, run_ids)
 
     monkeypatch.setattr(leaderboard, "load_losses", spy)
-    board = standings(workspace.database, 1, few, "nox")
+    board = standings(workspace, 1, few, "nox")
     assert board["verdict"].to_dict() == {run.id: whole[run.id] for run in few}
     assert loaded == [run.id for run in few]
     assert board["validation_rmse"].is_monotonic_increasing
