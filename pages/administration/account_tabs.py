@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.base.formatting import moment
 from engine.base.language import _
-from pages.shared.text import confirmed, errors_shown, plain, rerun_saying
+from pages.shared.text import confirmed, errors_shown, list_row, rerun_saying
 from stoker.access.passwords import SHORTEST
 from stoker.access.people import Person, Role
 from stoker.administration import accounts
@@ -39,12 +39,9 @@ def show_accounts(person: Person) -> None:
                 accounts.create_account(workspace(), person, name, role, password)
                 st.rerun()
     for account in directory.accounts.values():
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{plain(account.name)}** · {account.role.label}", width="stretch")
-            with (
-                st.popover(_("Change"), key=f"change {account.id} {hash(account)}"),
-                errors_shown(),
-            ):
+        with list_row(account.name, account.role.label):
+            key = f"change {account.id} {hash(account)}"
+            with st.popover(_("Change"), key=key), errors_shown():
                 _offer_changes(person, account)
             _offer_removal(person, account)
 
@@ -96,10 +93,8 @@ def show_tokens(person: Person) -> None:
                 st.success(_("Copy this header now: it cannot be shown again."))
                 st.code(f"Authorization: Bearer {secret}", language=None)
     for token in directory.tokens.values():
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            maker = directory.accounts[token.account_id].name
-            facts = f"{maker} · {moment(token.created)}"
-            st.markdown(f"**{plain(token.name)}** · {plain(facts)}", width="stretch")
+        maker = directory.accounts[token.account_id].name
+        with list_row(token.name, maker, moment(token.created)):
             loss = _("Programs that use it are refused at once.")
             if confirmed(_("Revoke"), loss, f"token {token.id}"):
                 accounts.revoke_token(workspace(), person, token)

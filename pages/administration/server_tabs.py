@@ -9,7 +9,7 @@ from engine.base.language import _
 from engine.base.options import build, options_of
 from pages.shared.downloads import offer
 from pages.shared.forms import ask
-from pages.shared.text import confirmed, errors_shown, plain, show_table
+from pages.shared.text import confirmed, errors_shown, list_row, plain, show_table
 from stoker.access.people import Person
 from stoker.administration.audit import audit_trail, audit_workbook
 from stoker.administration.storage import backup_folder, why_made
@@ -45,9 +45,7 @@ def show_backups(person: Person) -> None:
     )
     for backup in backups.listed()[:_MOST_BACKUPS]:
         name = backup.path.name
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            facts = f"{why_made(backup)} · {size(backup.bytes)}"
-            st.markdown(f"**{plain(moment(backup.made))}** · {facts}", width="stretch")
+        with list_row(moment(backup.made), why_made(backup), size(backup.bytes)):
             st.link_button(_("Download"), f"{BACKUPS}/{name}", icon=":material/download:")
             if confirmed(_("Delete"), _("Nothing depends on it."), name):
                 backups.delete(person, name)

@@ -34,19 +34,13 @@ def show_delays(record: StudyRecord, target: int) -> None:
     if record.frozen:
         return
 
-    def save(delays: dict[str, Delay]) -> None:
-        revised = study.model_copy(update={"delays": tuple(delays.values())})
-        revise(record, revised)
-
     table = library.table(record.dataset_id)
     tags = [tag for tag in study.inputs if table.is_number(tag)]
     if tag := st.selectbox(
         _("Set the delay of"), tags, index=None, placeholder=_("Choose an input")
     ):
-        now, hint = (
-            (found | own).get(tag, Delay(tag=tag)),
-            _("One row is {}.").format(span(1, step)),
-        )
+        now = (found | own).get(tag, Delay(tag=tag))
+        hint = _("One row is {}.").format(span(1, step)) if step else None
         with st.container(horizontal=True, vertical_alignment="bottom"):
             times = {
                 name: st.number_input(
@@ -57,7 +51,7 @@ def show_delays(record: StudyRecord, target: int) -> None:
                     1.0,
                     "%g",
                     key=f"{name}-{now}",
-                    help=hint if step else None,
+                    help=hint,
                 )
                 for name, label in (
                     ("dead_time", _("Dead time, in rows")),
@@ -65,6 +59,6 @@ def show_delays(record: StudyRecord, target: int) -> None:
                 )
             }
             if st.button(_("Set")):
-                save(own | {tag: Delay(tag=tag, **times)})
+                revise(record, delays=tuple((own | {tag: Delay(tag=tag, **times)}).values()))
             if tag in own and st.button(_("Let Stoker find it")):
-                save({name: delay for name, delay in own.items() if name != tag})
+                revise(record, delays=tuple(delay for delay in own.values() if delay.tag != tag))

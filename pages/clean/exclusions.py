@@ -1,7 +1,6 @@
 """Leaving periods out by dragging across a chart."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -10,6 +9,7 @@ from engine.base.language import _
 from engine.study.recipe import Period
 from pages.clean.saving import revise
 from pages.shared.charts import show
+from stoker.studies.history import period_between
 from stoker.studies.records import StudyRecord
 from stoker.studies.review import along
 
@@ -22,21 +22,16 @@ def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> 
 
     def save(periods: tuple[Period, ...]) -> None:
         recipe = record.study.recipe.model_copy(update={"excluded": periods})
-        study = record.study.model_copy(update={"recipe": recipe})
-        revise(record, study)
+        revise(record, recipe=recipe)
 
     def spell(period: Period) -> dict[str, str]:
-        ends = along(np.array([period.start, period.end]), timed)
-        start, end = map(moment, ends)
+        start, end = map(moment, along(np.array([period.start, period.end]), timed))
         return {"start": start, "end": end}
 
     chart.update_layout(dragmode="select")
     event = show(chart, on_select="rerun", selection_mode="box", key=f"drag-{record.id}-{excluded}")
     if boxes := event.selection.box:
-        start, end = sorted(
-            pd.Timestamp(x).timestamp() * 1000 if timed else x for x in boxes[0]["x"]
-        )
-        dragged = Period(start=start, end=end)
+        dragged = period_between(boxes[0]["x"], timed)
         if st.button(
             _("Exclude {start} to {end}").format(**spell(dragged)), icon=":material/block:"
         ):

@@ -72,10 +72,8 @@ with banner:
     if record.frozen:
         st.caption(_("This study has runs, so its cleaning is fixed."), width="stretch")
         if st.button(_("Make a copy to change"), icon=":material/content_copy:"):
-            go_to(
-                "clean",
-                study=start_study_on(workspace(), visitor(), record.dataset_id, record.study),
-            )
+            copy = start_study_on(workspace(), visitor(), record.dataset_id, record.study)
+            go_to("clean", study=copy)
     else:
         st.caption(_("Check what is removed. Changes are saved as you make them."), width="stretch")
     offer(

@@ -18,6 +18,6 @@ def save_study(record: StudyRecord, study: Study) -> None:
     revise_study(workspace(), visitor(), record, study)
 
 
-def revise(record: StudyRecord, study: Study) -> NoReturn:
-    save_study(record, study)
+def revise(record: StudyRecord, **changes: object) -> NoReturn:
+    save_study(record, record.study.model_copy(update=changes))
     st.rerun()

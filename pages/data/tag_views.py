@@ -23,7 +23,7 @@ def show_tags(table: Table, key: str) -> None:
     numbers = st.column_config.NumberColumn(format="localized")
     show_table(
         summary,
-        height=min(320, 37 + 35 * len(summary)),
+        most_pixels=320,
         column_order=[*summary.columns[:2], "trend", *summary.columns[2:-1]],
         column_config={
             "trend": st.column_config.LineChartColumn(_("Trend"), color=palette.MEASURED),

@@ -17,15 +17,7 @@ from stoker.studies.workbooks import leaderboard_workbook
 from stoker.training.plans import AUTO
 from stoker.web.lifespan import workspace
 
-_MAIN_COLUMNS = (
-    "run",
-    "verdict",
-    "validation_rmse",
-    "test_rmse",
-    "test_mape",
-    "test_r2",
-    "seconds",
-)
+_MAIN_COLUMNS = "run", "verdict", "validation_rmse", "test_rmse", "test_mape", "test_r2", "seconds"
 
 record = current_study(_("Leaderboard"))
 if (busy := show_active_jobs(record.id)) and not record.has_runs:

@@ -2,16 +2,15 @@ from functools import partial
 
 import streamlit as st
 
-from engine.base.formatting import quantity
 from engine.base.language import _
 from engine.data.split import Part
 from pages.model import tabs
 from pages.model.run_actions import show_run_actions
 from pages.shared.links import choose_target, current_study, linked_choice, next_step, runs_of
 from pages.shared.promotion import ask_promotion
-from pages.shared.text import plain, show_tabs
+from pages.shared.text import show_figures, show_tabs
 from stoker.sensors.versions import promote_run
-from stoker.studies.leaderboard import shortlist, verdicts
+from stoker.studies.leaderboard import score_figures, shortlist, verdicts
 from stoker.studies.review import Review
 from stoker.web.lifespan import workspace
 
@@ -31,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         ask_promotion(f"promote-{run_id}", name, partial(promote_run, workspace(), run_id))
 
 review = Review.load(workspace(), record, run_id, target)
-origin, unit = review.model.provenance, review.tag.unit
+origin = review.model.provenance
 tested = origin.metrics(review.tag.name, Part.TEST)
 if origin.refitted:
     st.info(
@@ -43,16 +42,7 @@ scope = _("On {rows:,} test rows that it never saw.")
 if plans[run_id].repeats > 1:
     scope += " " + _("Of the run's seeds, this one validated best.")
 st.caption(scope.format(rows=tested.rows))
-figures = {
-    _("Typical error (RMSE)"): quantity(tested.rmse, unit),
-    _("Mean error (MAE)"): quantity(tested.mae, unit),
-    _("Relative error (MAPE)"): "–" if tested.mape is None else quantity(tested.mape, "%", 2),
-    _("Variation explained (R²)"): "–" if tested.r2 is None else f"{tested.r2:.3f}",
-    _("Inside the 90% interval"): f"{origin.coverage[target]:.0%}",
-}
-with st.grid(len(figures), min_column_width=150):
-    for name, figure in figures.items():
-        st.metric(plain(name), plain(figure), border=True)
+show_figures(score_figures(review.model, target))
 
 views = {
     _("Fit"): tabs.show_fit,

@@ -1,10 +1,13 @@
 """A sensor's alarm limits, controls and renamed tags."""
 
+from typing import Any
+
 import streamlit as st
 
 from engine.analysis.setup import Control, Setup, usual_control
 from engine.base.language import _
 from engine.base.options import build
+from engine.data.tags import Tag
 from engine.study.recipe import Range
 from pages.shared.editing import edition, expect
 from pages.shared.text import errors_shown, plain
@@ -17,24 +20,32 @@ def show_setup(sensor: SensorRecord) -> None:
     model, setup = workspace().library.version(sensor.version.id), sensor.setup
     key = edition(slot := f"setup-{sensor.id}", setup)
 
-    def number(label: str, value: float | None, name: str) -> float | None:
-        return st.number_input(
-            plain(label), value=value, format="%g", placeholder=_("None"), key=f"{key}-{name}"
-        )
+    def ask_ends(tag: Tag, old: Range | Control) -> dict[str, Any]:
+        labels = {"low": _("Lowest {tag}"), "high": _("Highest {tag}")}
+        if isinstance(old, Control):
+            labels["step"] = _("Largest move at a time")
+        return {
+            end: st.number_input(
+                plain(label.format(tag=tag.label)),
+                value=getattr(old, end),
+                format="%g",
+                placeholder=_("None"),
+                key=f"{key}-{end}-{tag.name}",
+            )
+            for end, label in labels.items()
+        }
 
     st.subheader(_("Alarm limits"))
     alarms, units = [], {}
     for tag in model.cleaner.targets:
-        old = setup.alarm(tag.name)
         with st.container(horizontal=True):
-            low = number(_("Lowest {tag}").format(tag=tag.label), old.low, f"low-{tag.name}")
-            high = number(_("Highest {tag}").format(tag=tag.label), old.high, f"high-{tag.name}")
+            ends = ask_ends(tag, setup.alarm(tag.name))
             if not tag.unit:
                 units[tag.name] = st.text_input(
                     _("Unit"), setup.units.get(tag.name, ""), key=f"{key}-unit-{tag.name}"
                 )
-        if (low, high) != (None, None):
-            alarms.append(Range(tag=tag.name, low=low, high=high))
+        if any(end is not None for end in ends.values()):
+            alarms.append(Range(tag=tag.name, **ends))
 
     st.subheader(_("Controls, for what-if and advice"))
     tags = {
@@ -52,17 +63,8 @@ def show_setup(sensor: SensorRecord) -> None:
         placeholder=_("Choose the inputs"),
         select_all=False,
     ):
-        old_control = before.get(name) or usual_control(model, name)
-        labels = {
-            "low": _("Lowest {tag}").format(tag=tags[name].label),
-            "high": _("Highest {tag}").format(tag=tags[name].label),
-            "step": _("Largest move at a time"),
-        }
         with st.container(horizontal=True):
-            ends = {
-                end: number(label, getattr(old_control, end), f"{end}-{name}")
-                for end, label in labels.items()
-            }
+            ends = ask_ends(tags[name], before.get(name) or usual_control(model, name))
         controls.append({"tag": name, **ends})
 
     aliases = {}

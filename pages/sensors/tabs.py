@@ -15,7 +15,7 @@ from pages.shared.job_board import show_active_jobs
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_who
 from pages.shared.sensor_choice import show_health_badge
-from pages.shared.text import errors_shown, plain, show_table
+from pages.shared.text import errors_shown, list_row, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
@@ -76,15 +76,8 @@ def _show_contest(sensor: SensorRecord, study_id: int, result: Comparison) -> No
 def show_versions(sensor: SensorRecord) -> None:
     who = ask_who("versions-who")
     for number, version in reversed(list(enumerate(sensor.versions, start=1))):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            title = _("Version {number}").format(number=number)
-            facts = (
-                _(version.method),
-                moment(version.created),
-                version.who,
-                version.why,
-            )
-            st.markdown(f"**{title}** · {plain(' · '.join(filter(None, facts)))}", width="stretch")
+        title = _("Version {number}").format(number=number)
+        with list_row(title, _(version.method), moment(version.created), version.who, version.why):
             if version == sensor.version and not sensor.retired:
                 st.badge(_("In service"), color="green")
             elif st.button(
@@ -95,13 +88,8 @@ def show_versions(sensor: SensorRecord) -> None:
                 versions.roll_back(workspace(), who, sensor, version)
                 st.rerun()
             file = partial(versions.version_file, workspace(), version)
-            offer(
-                _("Export"),
-                file,
-                f"{sensor.name} v{number}.stoker",
-                key=f"export-{version.id}",
-                size="small",
-            )
+            name = f"{sensor.name} v{number}.stoker"
+            offer(_("Export"), file, name, key=f"export-{version.id}", size="small")
     hint = _("Its versions and shifts are kept, and it can be put in service again.")
     if not sensor.retired:
         with st.popover(_("Take out of service")):

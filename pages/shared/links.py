@@ -71,8 +71,11 @@ def dead_end(message: str, label: str, page: str, **about: int) -> NoReturn:
     st.stop()
 
 
-def linked_choice(name: str, label: str, options: Mapping[int, str], default: object = None) -> int:
-    """A choice that the address holds as `?name=`, so that it survives a reload."""
+def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: bool = False) -> int:
+    """A choice that the address holds as `?name=`, so that it survives a reload.
+
+    If the address names none, a sticky choice stays as it was last made, on any page.
+    """
     asked, key = st.query_params.get(name), f"{name}-choice"
     by_text = {str(number): number for number in options}
     if asked and asked not in by_text:
@@ -81,7 +84,9 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], default: ob
         rerun_saying(
             _("What you asked for is not here, or has been deleted. This is shown instead.")
         )
-    chosen = by_text.get(asked or str(default), next(iter(options)))
+    chosen = by_text.get(asked or st.session_state.get(f"last {name}", ""), next(iter(options)))
+    if sticky:
+        st.session_state[f"last {name}"] = str(chosen)
 
     def follow() -> None:
         st.query_params[name] = str(st.session_state[key])
@@ -103,9 +108,7 @@ def current_study(title: str) -> StudyRecord:
         dead_end(_("There is no study yet. Start by uploading history."), _("Upload data"), "data")
     names = {number: record.name for number, record in records.items()}
     with header, st.container(width=440):
-        chosen = linked_choice("study", _("Study"), names, st.session_state.get("last study"))
-    st.session_state["last study"] = chosen
-    return records[chosen]
+        return records[linked_choice("study", _("Study"), names, sticky=True)]
 
 
 def runs_of(record: StudyRecord) -> list[RunRecord]:

@@ -46,15 +46,17 @@ def choose_sensor(sensors: list[SensorRecord]) -> SensorRecord:
         one.id: _("{sensor} (out of service)").format(sensor=one.name) if one.retired else one.name
         for one in sensors
     }
-    chosen = linked_choice("sensor", _("Sensor"), names, st.session_state.get("last sensor"))
-    st.session_state["last sensor"] = chosen
+    chosen = linked_choice("sensor", _("Sensor"), names, sticky=True)
     return next(sensor for sensor in sensors if sensor.id == chosen)
 
 
-def choose_shift(sensor: SensorRecord) -> ShiftRecord | None:
-    shifts = {shift.id: shift for shift in past_shifts(workspace(), sensor)}
-    names = {number: shift.name for number, shift in shifts.items()}
-    return shifts[linked_choice("shift", _("Shift"), names)] if shifts else None
+def choose_shift(retired_too: bool = False) -> tuple[SensorRecord, ShiftRecord | None]:
+    sensors = sensors_in_service(retired_too)
+    with st.container(horizontal=True):
+        sensor = choose_sensor(sensors)
+        shifts = {shift.id: shift for shift in past_shifts(workspace(), sensor)}
+        names = {number: shift.name for number, shift in shifts.items()}
+        return sensor, shifts[linked_choice("shift", _("Shift"), names)] if shifts else None
 
 
 def show_health_badge(health: Health | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NoReturn, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine.base.errors import InputError
 from engine.base.formatting import decimals
@@ -70,7 +71,20 @@ def show_tabs(
                 view(subject)
 
 
-def show_table(frame: pd.DataFrame, **options: Any) -> None:
+def show_figures(figures: Mapping[str, str]) -> None:
+    with st.grid(len(figures), min_column_width=150):
+        for title, figure in figures.items():
+            st.metric(plain(title), plain(figure), border=True)
+
+
+def list_row(title: str, *facts: str) -> DeltaGenerator:
+    """One entry of a list. The caller adds its buttons to the container returned."""
+    row = st.container(border=True, horizontal=True, vertical_alignment="center")
+    row.markdown(f"**{plain(title)}** · {plain(' · '.join(filter(None, facts)))}", width="stretch")
+    return row
+
+
+def show_table(frame: pd.DataFrame, most_pixels: int | None = None, **options: Any) -> None:
     """Each column of numbers gets the digits that suit its size."""
     columns: dict[Any, Any] = {
         name: st.column_config.NumberColumn(
@@ -79,4 +93,6 @@ def show_table(frame: pd.DataFrame, **options: Any) -> None:
         for name, column in frame.select_dtypes("number").items()
     }
     columns |= options.pop("column_config", {})
+    if most_pixels:
+        options["height"] = min(most_pixels, 37 + 35 * len(frame))  # The header, and each row.
     st.dataframe(frame, hide_index=True, placeholder="", column_config=columns, **options)

@@ -4,7 +4,7 @@ from engine.base.language import _
 from pages.shared.answers import show_answers
 from pages.shared.charts import show
 from pages.shared.links import dead_end
-from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.sensor_choice import choose_shift
 from pages.shared.text import confirmed, show_table
 from pages.shared.visit import is_engineer, visitor
 from pages.shifts.charts import comparison_chart
@@ -15,10 +15,7 @@ from stoker.sensors.shifts import stored_answer
 from stoker.web.lifespan import workspace
 
 st.title(_("Past shifts"))
-sensors = sensors_in_service(retired_too=True)
-with st.container(horizontal=True):
-    sensor = choose_sensor(sensors)
-    shift = choose_shift(sensor)
+sensor, shift = choose_shift(retired_too=True)
 if shift is None:
     dead_end(_("This sensor has not predicted a shift yet."), _("Predict a shift"), "predict")
 

@@ -3,17 +3,14 @@ import streamlit as st
 from engine.base.formatting import moment
 from engine.base.language import _
 from pages.shared.links import dead_end
-from pages.shared.sensor_choice import choose_sensor, choose_shift, sensors_in_service
+from pages.shared.sensor_choice import choose_shift
 from pages.shared.text import plain
 from pages.what_if.moves import ask_goal, ask_moves, show_outcomes
 from stoker.sensors.what_if import WhatIf, usable_rows
 from stoker.web.lifespan import workspace
 
 st.title(_("What if"))
-sensors = sensors_in_service()
-with st.container(horizontal=True):
-    sensor = choose_sensor(sensors)
-    shift = choose_shift(sensor)
+sensor, shift = choose_shift()
 if shift is None:
     dead_end(
         _("A what-if starts from a predicted row of a shift."), _("Predict a shift"), "predict"

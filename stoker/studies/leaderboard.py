@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from engine.analysis.comparison import too_close_to_call
-from engine.base.formatting import titled
+from engine.base.formatting import quantity, titled
 from engine.base.language import _
 from engine.data.split import Part
+from engine.model.model import Model
 from stoker.reports.summaries import describe_settings, metric_titles
 from stoker.server.workspace import Workspace
 from stoker.training.plans import BASELINES, LINEAR, MEAN, PERSISTENCE
@@ -106,6 +107,19 @@ def column_titles(unit: str) -> dict[str, str]:
         "evaluations": _("Evaluations"),
         "seconds": _("Seconds per seed"),
         "settings": _("Changed settings"),
+    }
+
+
+def score_figures(model: Model, target: int) -> dict[str, str]:
+    """A model's scores on the test rows, under titles in plain words."""
+    tag = model.cleaner.targets[target]
+    scores = model.provenance.metrics(tag.name, Part.TEST)
+    return {
+        _("Typical error (RMSE)"): quantity(scores.rmse, tag.unit),
+        _("Mean error (MAE)"): quantity(scores.mae, tag.unit),
+        _("Relative error (MAPE)"): "–" if scores.mape is None else quantity(scores.mape, "%", 2),
+        _("Variation explained (R²)"): "–" if scores.r2 is None else f"{scores.r2:.3f}",
+        _("Inside the 90% interval"): f"{model.provenance.coverage[target]:.0%}",
     }
 
 

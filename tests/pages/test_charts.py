@@ -15,7 +15,7 @@ from pages.model import charts as model
 from pages.overview.sensor_card import glance_chart
 from pages.sensors.tabs import drift_chart
 from pages.shared import charts
-from pages.shared.shift_chart import shift_chart
+from pages.shared.answers import shift_chart
 from pages.shifts.charts import comparison_chart
 from stoker import ROOT
 from stoker.reports import palette
