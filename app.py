@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from engine.base.language import _
-from pages.shared.language import show_language_switch, speak
+from pages.shared.language import set_language, show_language_switch
 from pages.shared.links import PAGES, may_open, path
 from pages.shared.streamlit_parts import adjust_streamlit
 from pages.shared.text import errors_shown, show_news
@@ -19,7 +19,7 @@ def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🔥", layout="wide", initial_sidebar_state=240)
     st.logo(str(path("shared", "logo.svg")), size="large")
-    speak()
+    set_language()
     adjust_streamlit()
     sections: dict[str, list[st.Page]] = {}
     for name, page in PAGES.items():

@@ -27,7 +27,7 @@ def show_accounts(person: Person) -> None:
         "An operator predicts shifts and views results. An engineer also builds models and puts "
         "them in service. An administrator also looks after accounts, API tokens and backups."
     )
-    key = f"new account after {max(directory.accounts, default=0)}"  # So each starts blank.
+    key = f"new account after {max(directory.accounts, default=0)}"  # A new key clears it.
     with st.form(key):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input(_("User name"), autocomplete="off")

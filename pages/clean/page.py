@@ -13,7 +13,7 @@ from pages.clean.recipe_form import ask_study
 from pages.clean.saving import save_study
 from pages.shared.charts import show
 from pages.shared.downloads import named_after, offer
-from pages.shared.editing import edition
+from pages.shared.editing import widget_key
 from pages.shared.findings import show_findings
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.text import errors_shown, plain, show_table
@@ -31,7 +31,7 @@ banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")
 
 with controls:
-    edited = ask_study(record, table, edition(f"study-{record.id}", record.study))
+    edited = ask_study(record, table, widget_key(f"study-{record.id}", record.study))
 with results, errors_shown():
     if not record.frozen and edited != record.study:
         save_study(record, edited)

@@ -12,7 +12,7 @@ from stoker.web.lifespan import workspace
 
 
 def save_study(record: StudyRecord, study: Study) -> None:
-    # The slow part goes first: a run that a newer click has overtaken then stops before it saves.
+    # Cleaning is slow, so it goes first: a newer click then stops the script before it saves.
     workspace().library.prepared(record.dataset_id, study)
     expect(f"study-{record.id}", study)
     revise_study(workspace(), visitor(), record, study)

@@ -34,7 +34,7 @@ def overlay_chart(runs: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
     """The rows that no run trained on."""
     unseen = {name: rows[rows["part"] != Part.TRAINING] for name, rows in runs.items()}
     first = next(iter(unseen.values()))
-    if not first["part"].is_monotonic_increasing:  # Shuffled rows make a curve once sorted.
+    if not first["part"].is_monotonic_increasing:  # Shuffled: sort by measurement, for a curve.
         order = first["measured"].dropna().argsort().to_numpy()
         unseen = {
             name: rows.dropna().iloc[order].reset_index(drop=True) for name, rows in unseen.items()

@@ -7,7 +7,7 @@ from engine.base.language import _
 from engine.data.table import Source
 from pages.sensors.setup_form import show_setup
 from pages.sensors.tabs import show_health, show_versions
-from pages.shared.editing import edition, expect
+from pages.shared.editing import expect, widget_key
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_promotion
 from pages.shared.sensor_choice import choose_sensor, no_sensor_yet
@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             )
     with st.popover(_("Shift hours"), icon=":material/schedule:"):
         before = start_hours(workspace())
-        key = edition("hours", before)
+        key = widget_key("hours", before)
         hours = st.multiselect(
             _("Shifts start at"), range(24), before, "{:02}:00".format, key=key, select_all=False
         )

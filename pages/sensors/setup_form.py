@@ -9,7 +9,7 @@ from engine.base.language import _
 from engine.base.options import build
 from engine.data.tags import Tag
 from engine.study.recipe import Range
-from pages.shared.editing import edition, expect
+from pages.shared.editing import expect, widget_key
 from pages.shared.text import errors_shown, plain
 from pages.shared.visit import visitor
 from stoker.sensors.versions import SensorRecord, save_setup
@@ -18,7 +18,7 @@ from stoker.web.lifespan import workspace
 
 def show_setup(sensor: SensorRecord) -> None:
     model, setup = workspace().library.version(sensor.version.id), sensor.setup
-    key = edition(slot := f"setup-{sensor.id}", setup)
+    key = widget_key(slot := f"setup-{sensor.id}", setup)
 
     def ask_ends(tag: Tag, old: Range | Control) -> dict[str, Any]:
         labels = {"low": _("Lowest {tag}"), "high": _("Highest {tag}")}

@@ -41,8 +41,8 @@ def show_health(sensor: SensorRecord) -> None:
     study_id = versions.challenger_study(workspace(), sensor)
     if study_id and show_active_jobs(study_id):
         return
-    if study_id and (result := compare_challenger(workspace(), sensor, study_id)):
-        _show_contest(sensor, study_id, result)
+    if study_id and (comparison := compare_challenger(workspace(), sensor, study_id)):
+        _show_comparison(sensor, study_id, comparison)
     elif study_id:
         st.warning(_("The last challenger was cancelled or failed."))
     st.caption(
@@ -57,20 +57,24 @@ def show_health(sensor: SensorRecord) -> None:
             st.rerun()
 
 
-def _show_contest(sensor: SensorRecord, study_id: int, result: Comparison) -> None:
-    (st.success if result.won else st.info)(plain(result.sentence))
+def _show_comparison(sensor: SensorRecord, study_id: int, comparison: Comparison) -> None:
+    (st.success if comparison.won else st.info)(plain(comparison.sentence))
     targets = model_of(workspace(), sensor).cleaner.targets
-    for tag, scores in zip(targets, result.scores, strict=False):
+    for tag, scores in zip(targets, comparison.scores, strict=False):
         names = (_("In service"), _("Challenger"))
         show_table(metrics_table(tag.name, zip(names, scores, strict=True), tag.unit))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         who = ask_who("challenger-who")
         if st.button(
-            _("Put the challenger in service"), type="primary" if result.won else "secondary"
+            _("Put the challenger in service"), type="primary" if comparison.won else "secondary"
         ):
-            versions.promote_run(workspace(), result.run.id, who, sensor.name, result.sentence)
+            versions.promote_run(
+                workspace(), comparison.run.id, who, sensor.name, comparison.sentence
+            )
             st.rerun()
-        next_step(_("Look at it first"), "model", "secondary", study=study_id, run=result.run.id)
+        next_step(
+            _("Look at it first"), "model", "secondary", study=study_id, run=comparison.run.id
+        )
 
 
 def show_versions(sensor: SensorRecord) -> None:

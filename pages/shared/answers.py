@@ -71,7 +71,7 @@ def _show_answer(answer: Answer, number: int) -> None:
 
 
 def shift_chart(rows: pd.DataFrame, label: str, alarm: Range, independent: bool) -> go.Figure:
-    """Separate samples that jump about would make a solid block, so they are ranked instead."""
+    """Independent samples are sorted by prediction if their line would fill the chart."""
     separate = independent or not isinstance(rows.index, pd.DatetimeIndex)
     if ranked := separate and _jumps_about(rows["predicted"]):
         rows = rows.sort_values("predicted").set_axis(pd.RangeIndex(1, len(rows) + 1))

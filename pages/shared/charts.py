@@ -20,7 +20,7 @@ from stoker.reports import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
 MOST_DOTS = 1000
-"""A browser draws each dot as a shape of its own, which is slow."""
+"""Per series. A browser draws each dot as a shape of its own, which is slow."""
 MOST_BARS = 20
 _MOST_TICKS = 300
 _MINUTE, _DAY = 60_000, 86_400_000
@@ -71,7 +71,7 @@ def thinned(series: pd.Series, most: int = MOST_POINTS) -> pd.Series:
 
 
 def _cut_at_outages(points: pd.Series, times: pd.Index) -> pd.Series:
-    """A line across a long gap would look like data."""
+    """Insert a blank at each long gap, since a line across it would look like data."""
     if not isinstance(times, pd.DatetimeIndex) or len(times) < 3:
         return points
     usual, whole = times.to_series().diff().median(), times.max() - times.min()
@@ -109,7 +109,7 @@ def add_dots(
 ) -> None:
     points = series.dropna()
     if len(points) > most:
-        # Mostly an even sample, which shows how rare the extremes are.
+        # Nine tenths are an even sample, so that the extremes still look as rare as they are.
         evenly = np.linspace(0, len(points) - 1, most * 9 // 10, dtype=int)
         points = points.iloc[np.union1d(evenly, thin(points.to_numpy(np.float64), most // 10))]
     marker = {"color": colour, "size": size, "symbol": symbol}
@@ -137,7 +137,7 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
         return
     for which in map(Part, part.unique()):
         rows = np.flatnonzero(part == which.value)
-        text = "<br>" * (which == Part.TEST) + which.label  # Two short parts would overprint.
+        text = "<br>" * (which == Part.TEST) + which.label  # A line lower, clear of validation.
         chart.add_shape(
             type="rect",
             x0=part.index[int(rows[0])],
@@ -173,15 +173,16 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
     """The search on the left and the refinement on the right, on one scale."""
     chart = figure(y_title=_("Training error / target's spread"), height=height)
     titles = {"search": _("Search iteration"), "refine": _("Refinement epoch")}
-    stages = [s for s in titles if any(p.phase == s for curve in curves.values() for p in curve)]
-    for number, stage in enumerate(stages):
-        axis, share = str(number + 1) if number else "", 1 / len(stages)
+    reached = {point.phase for curve in curves.values() for point in curve}
+    phases = [phase for phase in titles if phase in reached]
+    for number, phase in enumerate(phases):
+        axis, share = str(number + 1) if number else "", 1 / len(phases)
         domain = [number * share + 0.05 * number, (number + 1) * share]
         chart.update_layout(
-            {f"xaxis{axis}": {"domain": domain, "title": titles[stage], "anchor": "y"}}
+            {f"xaxis{axis}": {"domain": domain, "title": titles[phase], "anchor": "y"}}
         )
         for (name, curve), (colour, dash) in zip(curves.items(), rival_lines(), strict=False):
-            errors = [point.error for point in curve if point.phase == stage]
+            errors = [point.error for point in curve if point.phase == phase]
             if errors:
                 points = thinned(pd.Series(errors, range(1, len(errors) + 1)), 400)
                 chart.add_scatter(
@@ -190,7 +191,7 @@ def convergence_chart(curves: Mapping[str, Sequence[Point]], height: int = 380) 
                     xaxis=f"x{axis}",
                     name=escape(name),
                     legendgroup=name,
-                    showlegend=stage == curve[0].phase,
+                    showlegend=phase == curve[0].phase,
                     mode="lines" if len(errors) > 1 else "markers",
                     line={"color": colour, "width": 2, "dash": dash},
                 )

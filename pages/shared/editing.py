@@ -5,7 +5,7 @@ import streamlit as st
 from engine.base.language import _
 
 
-def edition(slot: str, stored: object) -> str:
+def widget_key(slot: str, stored: object) -> str:
     """A key for widgets, which changes when someone else changes what they edit.
 
     So a stale window shows the new values, and cannot put its old ones back.
@@ -19,5 +19,5 @@ def edition(slot: str, stored: object) -> str:
 
 
 def expect(slot: str, value: object) -> None:
-    """Before saving it, since a quick second click can stop the run on either side of the save."""
+    """Mark `value` as this window's own before saving it: a second click may stop the script."""
     st.session_state[f"seen {slot}"][0].append(value)

@@ -47,7 +47,7 @@ def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
 
 
 def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-    """This tab's last result in `slot`, for as long as `key` stays the same."""
+    """Cache one result per `slot` in this browser tab, until `key` or the language changes."""
     key = key, language.get()
     if slot not in st.session_state or st.session_state[slot][0] != key:
         st.session_state[slot] = key, compute()

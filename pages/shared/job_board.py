@@ -9,7 +9,7 @@ from engine.base.formatting import duration
 from engine.base.language import _, ngettext
 from engine.optimisers.curve import Point
 from pages.shared.charts import convergence_chart, show
-from pages.shared.language import speak
+from pages.shared.language import set_language
 from pages.shared.text import plain
 from pages.shared.visit import visitor
 from stoker.studies.job_status import job_status
@@ -27,7 +27,7 @@ def show_active_jobs(study_id: int) -> bool:
 
 
 def _cancel(job_id: int) -> None:
-    speak()
+    set_language()
     try:
         workspace().jobs.cancel(visitor(), job_id)
     except InputError as error:
@@ -36,7 +36,7 @@ def _cancel(job_id: int) -> None:
 
 @st.fragment(run_every=0.7)
 def _follow(study_id: int, known: list[int]) -> None:
-    speak()
+    set_language()
     jobs, queue = job_status(workspace(), study_id).active, workspace().jobs
     if [job.id for job in jobs] != known:
         st.rerun()

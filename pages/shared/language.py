@@ -5,8 +5,8 @@ import streamlit as st
 from engine.base.language import LANGUAGES, language
 
 
-def speak() -> None:
-    """Every run starts with this, a fragment's too."""
+def set_language() -> None:
+    """Call first in every script run, fragment and callback that shows text."""
     browser = (st.context.locale or "").partition("-")[0]
     wishes = (st.session_state.get("language"), st.query_params.get("lang"), browser, "en")
     code = next(wish for wish in wishes if wish in LANGUAGES)

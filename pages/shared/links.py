@@ -40,7 +40,7 @@ PAGES = {
     ),
 }
 
-_WITHIN = {"study": "run", "sensor": "shift"}
+_WITHIN = {"study": "run", "sensor": "shift"}  # Choosing another study drops the run, and so on.
 
 
 def path(folder: str, file: str = "page.py") -> Path:
@@ -79,7 +79,7 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: boo
     asked, key = st.query_params.get(name), f"{name}-choice"
     by_text = {str(number): number for number in options}
     if asked and asked not in by_text:
-        # Afresh, so that a click meant for what has been deleted does not land on its stand-in.
+        # Rerun, so that a click meant for the deleted item does not act on the one shown instead.
         del st.query_params[name]
         rerun_saying(
             _("What you asked for is not here, or has been deleted. This is shown instead.")
@@ -100,7 +100,7 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: boo
 
 
 def current_study(title: str) -> StudyRecord:
-    """It is chosen beside the page's title."""
+    """Draws the page's title, with the choice of study beside it."""
     header = st.container(horizontal=True, vertical_alignment="bottom")
     header.title(title, width="stretch")
     records = {record.id: record for record in all_studies(workspace())}

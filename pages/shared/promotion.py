@@ -13,7 +13,7 @@ from stoker.access.people import Person
 
 
 def ask_who(key: str) -> Person:
-    """Only where there are no accounts to tell."""
+    """The person signed in or, on a server without accounts, the name that they type."""
     if (person := visitor()).account_id is not None:
         return person
     who = st.text_input(_("Your name, for the record"), st.session_state.get("who", ""), key=key)

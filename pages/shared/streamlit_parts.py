@@ -17,5 +17,5 @@ button[aria-label="Download as CSV"] { display: none; }
 
 
 def adjust_streamlit() -> None:
-    """Among other things, the uploader then speaks the reader's language."""
+    """Translate the uploader, and hide the CSV download of tables."""
     st.html(_STYLE % {"button": _("Upload"), "hint": _("or drop files here, up to 200 MB each")})

@@ -39,7 +39,7 @@ def rerun_saying(message: str, kind: Literal["warning", "success"] = "warning") 
 
 
 def show_news(worry: str) -> None:
-    """The place is always there, so that news does not move the page's other elements."""
+    """The placeholder is drawn even when empty, so that the elements below keep their place."""
     place = st.empty()
     if worry:
         place.warning(worry)
@@ -48,7 +48,7 @@ def show_news(worry: str) -> None:
 
 
 def confirmed(label: str, consequence: str, key: str, **options: Any) -> bool:
-    """A button that asks first. The key names its object, so a late click can hit no other."""
+    """A delete button that asks first. Name the item in `key`, so a late click hits no other."""
     final = _("This cannot be undone.")
     with st.popover(label, icon=":material/delete:", key=f"ask {key}", **options):
         st.write(plain(f"{consequence} {final}"))

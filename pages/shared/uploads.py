@@ -21,7 +21,7 @@ _OPTIONS = options_of(ReadOptions.model_fields)
 class Upload:
     files_key: str
     key: str
-    """Changes with every correction too."""
+    """Changes with the files, as `files_key` does, and with how they are read."""
     sources: Sequence[Source]
     table: Table
 

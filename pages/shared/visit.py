@@ -32,7 +32,7 @@ def is_engineer() -> bool:
 
 
 def while_allowed(make: Callable[[], bytes]) -> Callable[[], bytes]:
-    """A download is made at its click, without a new run, and its owner may be demoted by then."""
+    """Check the role again on download: the click reruns no page, and the role may be gone."""
     role, cookies = visitor().role, dict(st.context.cookies)
 
     def checked() -> bytes:

@@ -17,7 +17,7 @@ from stoker.training.plans import AUTO, MEAN, PERSISTENCE, make_plan
 _SHORT_LIST = (AUTO, *PUBLISHED)
 _USUAL_REPEATS = 3
 _PAIRINGS = [f"{search}-{network}" for network in NETWORKS for search in SEARCHES]
-_SHARED = "evaluations"
+_BUDGET = "evaluations"
 
 
 def ask_methods() -> list[str]:
@@ -68,7 +68,7 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
         titles = [plain(_(lookup(name).title)) for name in chosen]
         for name, tab in zip(chosen, st.tabs(titles) if chosen else [], strict=True):
             options = options_of(settings_of(name))
-            options.pop(_SHARED, None)
+            options.pop(_BUDGET, None)
             with tab:
                 st.caption(plain(_(lookup(name).summary)))
                 with st.grid(3, min_column_width=170, vertical_alignment="bottom"):
@@ -78,7 +78,7 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                     }
 
     def plan(name: str) -> Plan:
-        shared = {_SHARED: budget} if _SHARED in settings_of(name) else {}
+        shared = {_BUDGET: budget} if _BUDGET in settings_of(name) else {}
         usual = 1 if name == AUTO else _USUAL_REPEATS  # Auto is an average of many fits already.
         return make_plan(name, settings.get(name, {}) | shared, repeats or usual, seed)
 

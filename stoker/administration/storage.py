@@ -117,7 +117,7 @@ def free_bytes(workspace: Workspace) -> int:
 
 
 def worry(workspace: Workspace) -> str:
-    """For every page, since no administrator may be looking; empty while all is well."""
+    """A warning for every page, as administrators seldom sign in; empty while all is well."""
     if free_bytes(workspace) < _LOW_BYTES:
         return _("The server's disk is nearly full. Tell an administrator.")
     if workspace.backups.failing:

@@ -113,7 +113,7 @@ def save_setup(workspace: Workspace, person: Person, seen: SensorRecord, setup: 
 
 
 def _check_same_quantity(name: str, old: Model, new: Model) -> None:
-    """Its alarm limits and past shifts would be wrong for another."""
+    """A sensor's alarm limits and past shifts would be wrong for other targets or horizons."""
     if old.cleaner.targets != new.cleaner.targets or old.cleaner.horizon != new.cleaner.horizon:
         raise InputError(
             _(

@@ -51,6 +51,6 @@ def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study:
 def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
     """Refused if the study is no longer as this person saw it."""
     person.require(Role.ENGINEER)
-    workspace.library.prepared(seen.dataset_id, study)  # What cannot be applied is not saved.
+    workspace.library.prepared(seen.dataset_id, study)  # Raises if it cannot be applied.
     with workspace.database.transaction() as transaction:
         update_study(transaction, seen, study)
