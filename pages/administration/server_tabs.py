@@ -55,9 +55,8 @@ def show_backups(person: Person) -> None:
 def show_audit_trail(person: Person) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = st.text_input(_("Find a person, file or sensor"))
-        offer(
-            _("Download"), partial(audit_workbook, workspace(), person, words), "audit_trail.xlsx"
-        )
+        workbook = partial(audit_workbook, workspace(), person, words)
+        offer(_("Download"), workbook, "audit_trail.xlsx")
     events = audit_trail(workspace(), person, _MOST_EVENTS, words)
     if events.empty:
         st.caption(_("There is none yet."))

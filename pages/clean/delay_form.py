@@ -44,14 +44,7 @@ def show_delays(record: StudyRecord, target: int) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             times = {
                 name: st.number_input(
-                    label,
-                    0.0,
-                    1e5,
-                    getattr(now, name),
-                    1.0,
-                    "%g",
-                    key=f"{name}-{now}",
-                    help=hint,
+                    label, 0.0, 1e5, getattr(now, name), 1.0, "%g", key=f"{name}-{now}", help=hint
                 )
                 for name, label in (
                     ("dead_time", _("Dead time, in rows")),

@@ -32,9 +32,8 @@ def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> 
     event = show(chart, on_select="rerun", selection_mode="box", key=f"drag-{record.id}-{excluded}")
     if boxes := event.selection.box:
         dragged = period_between(boxes[0]["x"], timed)
-        if st.button(
-            _("Exclude {start} to {end}").format(**spell(dragged)), icon=":material/block:"
-        ):
+        label = _("Exclude {start} to {end}").format(**spell(dragged))
+        if st.button(label, icon=":material/block:"):
             save((*excluded, dragged))
     else:
         st.caption(

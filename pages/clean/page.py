@@ -42,11 +42,8 @@ prepared = library.prepared(record.dataset_id, record.study)
 with results:
     show_findings(overruled(library, record))
     st.markdown(f"**{plain(kept_sentence(prepared))}**")
-    tags = {
-        tag.name: tag
-        for tag in prepared.cleaner.targets + prepared.cleaner.inputs
-        if not tag.states
-    }
+    used = prepared.cleaner.targets + prepared.cleaner.inputs
+    tags = {tag.name: tag for tag in used if not tag.states}
     tag = tags[st.selectbox(_("Show"), list(tags), key=f"shown-{record.id}")]
     chart = cleaning_chart(cleaning_rows(table, prepared, tag.name), tag.label)
     show_with_exclusions(chart, record, table.time is not None)

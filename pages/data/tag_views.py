@@ -1,5 +1,7 @@
 """The Data page's look at the tags, and its choice of inputs."""
 
+from functools import partial
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -55,13 +57,8 @@ def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
             for tag, why in list(left_out.items())[:100]:
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     st.markdown(f"**{plain(tag)}**: {plain(why)}", width="stretch")
-                    st.button(
-                        _("Use anyway"),
-                        key=f"{key}-{tag}",
-                        on_click=restore,
-                        args=[tag],
-                        size="small",
-                    )
+                    use = partial(restore, tag)
+                    st.button(_("Use anyway"), key=f"{key}-{tag}", on_click=use, size="small")
     if proposal.remarks:
         with st.expander(_("Worth knowing ({count})").format(count=len(proposal.remarks))):
             st.text("\n".join(f"{tag}: {remark}" for tag, remark in proposal.remarks.items()))

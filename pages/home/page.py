@@ -42,13 +42,9 @@ if studies:
 for record in studies[:5]:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(plain(record.name), width="stretch")
-        page, label = (
-            ("leaderboard", _("Open leaderboard"))
-            if record.frozen
-            else ("clean", _("Check cleaning"))
-        )
+        label = _("Open leaderboard") if record.frozen else _("Check cleaning")
         if st.button(label, key=f"open-{record.id}", size="small"):
-            go_to(page, study=record.id)
+            go_to("leaderboard" if record.frozen else "clean", study=record.id)
 
 st.subheader(_("Sample files"))
 st.caption(_("Simulated, with planted faults: a shutdown, spikes, a frozen tag and status words."))

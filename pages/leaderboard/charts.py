@@ -36,9 +36,8 @@ def overlay_chart(runs: Mapping[str, pd.DataFrame], label: str) -> go.Figure:
     first = next(iter(unseen.values()))
     if not first["part"].is_monotonic_increasing:  # Shuffled: sort by measurement, for a curve.
         order = first["measured"].dropna().argsort().to_numpy()
-        unseen = {
-            name: rows.dropna().iloc[order].reset_index(drop=True) for name, rows in unseen.items()
-        }
+        for name, rows in unseen.items():
+            unseen[name] = rows.dropna().iloc[order].reset_index(drop=True)
         first = next(iter(unseen.values()))
     chart = time_figure(first.index, label, 380)
     add_line(chart, first["measured"], _("Measured"), palette.MEASURED, 1)

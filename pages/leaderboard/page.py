@@ -47,16 +47,13 @@ with chart:
     axis = _("{rmse} of {target}; lower is better")
     axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
     show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
-looks = {
+r2_format = st.column_config.NumberColumn(format="%.3f")
+formats = {
     titles["run"]: {"pinned": True, "width": 170},
-    **{
-        titles[name]: st.column_config.NumberColumn(format="%.3f")
-        for name in titles
-        if name.endswith("r2")
-    },
+    **{titles[name]: r2_format for name in titles if name.endswith("r2")},
     titles["seconds"]: st.column_config.NumberColumn(format="%,.2f"),
 }
-show_table(board[columns].rename(columns=titles), column_config=looks)
+show_table(board[columns].rename(columns=titles), column_config=formats)
 st.caption(
     _(
         "Validation rows set the order; test rows only report. RMSE is the typical error, as the "
@@ -66,9 +63,8 @@ st.caption(
 )
 
 if len(record.study.targets) > 1:
-    st.caption(
-        _("The order and the verdicts are for all targets together, each by its own spread.")
-    )
+    note = _("The order and the verdicts are for all targets together, each by its own spread.")
+    st.caption(note)
 if any(run.plan.refit for run in runs):
     st.caption(_("A refitted run shows the scores from before it learned the test rows."))
 

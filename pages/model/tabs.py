@@ -64,9 +64,8 @@ def show_drivers(review: Review) -> None:
             )
         )
     with right:
-        numbers = [
-            name for name in dict.fromkeys([*importance.index, *inputs]) if not inputs[name].states
-        ]
+        ranked = dict.fromkeys([*importance.index, *inputs])
+        numbers = [name for name in ranked if not inputs[name].states]
         if name := st.selectbox(_("Response to"), numbers):
             show(
                 charts.curve_chart(
@@ -75,12 +74,10 @@ def show_drivers(review: Review) -> None:
             )
         if name and review.model.calibrated.estimator.remembers:
             step, change = explanation.step_response(name)
-            after = (
-                _("Minutes after a step of +{step}")
-                if cleaner.step
-                else _("Rows after a step of +{step}")
-            )
-            change.index *= cleaner.step / 60 if cleaner.step else 1
+            after = _("Rows after a step of +{step}")
+            if cleaner.step:
+                after = _("Minutes after a step of +{step}")
+                change.index *= cleaner.step / 60
             x_title = after.format(step=quantity(step, inputs[name].unit, 2))
             show(
                 charts.curve_chart(

@@ -33,9 +33,8 @@ def show_operating_point(models: Mapping[str, Model]) -> None:
                 if tag.states:
                     values[tag.name] = st.selectbox(label, tag.states, key=key)
                 else:
-                    values[tag.name] = st.number_input(
-                        label, value=model.typical(tag), format="%g", key=key
-                    )
+                    typical = model.typical(tag)
+                    values[tag.name] = st.number_input(label, value=typical, format="%g", key=key)
         prediction = predict(model, Table(pd.DataFrame([values]).infer_objects()))
         with result:
             for one in prediction.estimates if not prediction.count(Status.NO_PREDICTION) else ():

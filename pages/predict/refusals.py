@@ -20,9 +20,8 @@ def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
         # With few tags absent, the file is probably meant for this sensor.
         near = len(refusal.absent) <= _MOST_RENAMED
         title = plain(_("Not run: {sensor}").format(sensor=sensor.name))
-        with st.expander(
-            title, expanded=near or (unanswered and not rank), icon=":material/block:"
-        ):
+        expanded = near or (unanswered and not rank)
+        with st.expander(title, expanded, icon=":material/block:"):
             st.warning(plain(refusal.reason))
             if not (refusal.absent and refusal.spare):
                 continue

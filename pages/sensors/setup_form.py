@@ -48,11 +48,8 @@ def show_setup(sensor: SensorRecord) -> None:
             alarms.append(Range(tag=tag.name, **ends))
 
     st.subheader(_("Controls, for what-if and advice"))
-    tags = {
-        tag.name: tag
-        for tag in model.cleaner.inputs
-        if not tag.states and tag not in model.cleaner.targets
-    }
+    inputs, targets = model.cleaner.inputs, model.cleaner.targets
+    tags = {tag.name: tag for tag in inputs if not tag.states and tag not in targets}
     before = {control.tag: control for control in setup.controls if control.tag in tags}
     controls = []
     for name in st.multiselect(

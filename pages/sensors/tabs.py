@@ -79,16 +79,13 @@ def _show_comparison(sensor: SensorRecord, study_id: int, comparison: Comparison
 
 def show_versions(sensor: SensorRecord) -> None:
     who = ask_who("versions-who")
+    label = _("Put in service") if sensor.retired else _("Roll back to this")
     for number, version in reversed(list(enumerate(sensor.versions, start=1))):
         title = _("Version {number}").format(number=number)
         with list_row(title, _(version.method), moment(version.created), version.who, version.why):
             if version == sensor.version and not sensor.retired:
                 st.badge(_("In service"), color="green")
-            elif st.button(
-                _("Put in service") if sensor.retired else _("Roll back to this"),
-                key=f"back-{version.id}",
-                size="small",
-            ):
+            elif st.button(label, key=f"back-{version.id}", size="small"):
                 versions.roll_back(workspace(), who, sensor, version)
                 st.rerun()
             file = partial(versions.version_file, workspace(), version)

@@ -64,9 +64,8 @@ def _show_answer(answer: Answer, number: int) -> None:
         show_table(reasons, most_pixels=250)
     for estimate in prediction.estimates:
         if len(errors := words.errors_table(prediction, estimate)):
-            with st.expander(
-                plain(_("Errors against the measured {tag}").format(tag=estimate.tag.name))
-            ):
+            title = _("Errors against the measured {tag}").format(tag=estimate.tag.name)
+            with st.expander(plain(title)):
                 show_table(errors)
 
 

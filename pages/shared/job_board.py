@@ -1,6 +1,7 @@
 """A study's jobs as they run."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -45,12 +46,9 @@ def _follow(study_id: int, known: list[int]) -> None:
         for job in jobs[:_MOST_SHOWN]:
             progress, share, state = queue.progress(job.id), 0.0, _("waiting for a free core")
             if progress and progress.started:
-                share, left = progress.share, progress.seconds_left
-                state = (
-                    _("about {time} left").format(time=duration(math.ceil(left)))
-                    if left
-                    else _("starting")
-                )
+                share, state = progress.share, _("starting")
+                if left := progress.seconds_left:
+                    state = _("about {time} left").format(time=duration(math.ceil(left)))
                 curves = curves or {
                     _("{method}, seed {seed}").format(method=job.plan.title, seed=seed): list(curve)
                     for seed, curve in zip(
@@ -62,17 +60,11 @@ def _follow(study_id: int, known: list[int]) -> None:
                 state = _(progress.trouble)
             with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
                 st.progress(share, f"**{plain(job.plan.title)}** · {state}")
-                st.button(
-                    _("Cancel"),
-                    key=f"cancel-{job.id}",
-                    on_click=_cancel,
-                    args=[job.id],
-                    size="small",
-                )
+                cancel = partial(_cancel, job.id)
+                st.button(_("Cancel"), key=f"cancel-{job.id}", on_click=cancel, size="small")
         if more := len(jobs[_MOST_SHOWN:]):
-            st.caption(
-                ngettext("{} more job is queued.", "{} more jobs are queued.", more).format(more)
-            )
+            sentence = ngettext("{} more job is queued.", "{} more jobs are queued.", more)
+            st.caption(sentence.format(more))
         if curves:
             show(convergence_chart(curves, height=260), key="live curve")
         st.caption(_("You can close this tab: the jobs go on."))

@@ -71,11 +71,9 @@ def _ask_corrections(key: str, table: Table | None, question: str | None) -> Non
         columns |= dict.fromkeys([*([] if table.time is None else [table.time.name]), *table.tags])
     if question in _OPTIONS:
         ask(_OPTIONS[question], key, None)
-    title = (
-        _("Choose a sheet, or correct how the file is read")
-        if len(sheets) > 1
-        else _("Correct how the file is read")
-    )
+    title = _("Correct how the file is read")
+    if len(sheets) > 1:
+        title = _("Choose a sheet, or correct how the file is read")
     with st.expander(title, table is None and question is None, icon=":material/tune:"):
         if len(sheets) > 1:
             st.multiselect(

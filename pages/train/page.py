@@ -47,11 +47,7 @@ with progress:
         if not busy:
             sentence = ngettext("{} run is finished.", "{} runs are finished.", done)
             st.success(sentence.format(done), icon=":material/check_circle:")
-        next_step(
-            _("Next: see the leaderboard"),
-            "leaderboard",
-            "secondary" if busy else "primary",
-            study=record.id,
-        )
+        label = _("Next: see the leaderboard")
+        next_step(label, "leaderboard", "secondary" if busy else "primary", study=record.id)
     elif not busy:
         st.caption(_("Nothing is running. Press “Start training”: the defaults are a good start."))

@@ -43,24 +43,21 @@ def ask_goal(what_if: WhatIf) -> Goal:
     }
     names = [tag.name for tag in targets]
     target = names.index(st.selectbox(_("Target"), names)) if len(names) > 1 else 0
-    aim = st.selectbox(
-        plain(_("I want {tag}").format(tag=names[target])), aims, format_func=aims.__getitem__
-    )
+    label = plain(_("I want {tag}").format(tag=names[target]))
+    aim = st.selectbox(label, aims, format_func=aims.__getitem__)
     if aim != "hit":
         return Goal(target, aim)
     usual = float(f"{what_if.point.model.calibrated.calibrations[target].centre:.4g}")
-    return Goal(
-        target, aim, st.number_input(plain(targets[target].label), value=usual, format="%g")
-    )
+    value = st.number_input(plain(targets[target].label), value=usual, format="%g")
+    return Goal(target, aim, value)
 
 
 def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
     for affected in what_if.affected:
         sensor, point = affected.sensor, affected.point
         if point is None:
-            st.caption(
-                plain(_("“{sensor}” has no prediction for this row.").format(sensor=sensor.name))
-            )
+            message = _("“{sensor}” has no prediction for this row.")
+            st.caption(plain(message.format(sensor=sensor.name)))
             continue
         bands, novelty = point.what_if(moves)
         for tag, band in zip(point.model.cleaner.targets, bands, strict=True):
@@ -74,13 +71,8 @@ def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
                     delta_color="off",
                 )
                 interval = _("With no move it would settle at {before}. 90% interval: ± {width}.")
-                st.caption(
-                    plain(
-                        interval.format(
-                            before=f"{before:,.{digits}f}", width=quantity(width, tag.unit, 2)
-                        )
-                    )
-                )
+                settled, margin = f"{before:,.{digits}f}", quantity(width, tag.unit, 2)
+                st.caption(plain(interval.format(before=settled, width=margin)))
                 if alarm.excludes(band.corrected)[1]:
                     st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
                 if affected.health and affected.health.state != HealthState.HEALTHY:

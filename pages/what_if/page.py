@@ -12,9 +12,8 @@ from stoker.web.lifespan import workspace
 st.title(_("What if"))
 sensor, shift = choose_shift()
 if shift is None:
-    dead_end(
-        _("A what-if starts from a predicted row of a shift."), _("Predict a shift"), "predict"
-    )
+    message = _("A what-if starts from a predicted row of a shift.")
+    dead_end(message, _("Predict a shift"), "predict")
 if (rows := usable_rows(workspace(), sensor, shift)).empty:
     message = _("This shift has no row that the model in service can start from. Choose another.")
     dead_end(message, _("Predict a shift"), "predict")
