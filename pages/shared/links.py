@@ -10,9 +10,9 @@ from engine.base.language import N_, _
 from pages.shared.text import plain, rerun_saying
 from pages.shared.visit import visitor
 from stoker.access.people import Role
+from stoker.studies.leaderboard import RunRecord, ranking
+from stoker.studies.records import StudyRecord, all_studies
 from stoker.web.lifespan import workspace
-from store.runs import RunRecord, ranked_runs
-from store.studies import StudyRecord, list_studies
 
 
 class PageEntry(NamedTuple):
@@ -40,11 +40,11 @@ PAGES = {
     ),
 }
 
-_WITHIN = {"study": "run", "sensor": "shift"}
+_WITHIN = {"study": "run", "sensor": "shift"}  # Choosing another study drops the run, and so on.
 
 
-def path(page: str, ending: str = ".py") -> Path:
-    return Path(__file__).resolve().parents[1] / f"{page}{ending}"
+def path(folder: str, file: str = "page.py") -> Path:
+    return Path(__file__).resolve().parents[1] / folder / file
 
 
 def may_open(page: str) -> bool:
@@ -71,17 +71,22 @@ def dead_end(message: str, label: str, page: str, **about: int) -> NoReturn:
     st.stop()
 
 
-def linked_choice(name: str, label: str, options: Mapping[int, str], default: object = None) -> int:
-    """A choice that the address holds as `?name=`, so that it survives a reload."""
+def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: bool = False) -> int:
+    """A choice that the address holds as `?name=`, so that it survives a reload.
+
+    If the address names none, a sticky choice stays as it was last made, on any page.
+    """
     asked, key = st.query_params.get(name), f"{name}-choice"
     by_text = {str(number): number for number in options}
     if asked and asked not in by_text:
-        # Afresh, so that a click meant for what has been deleted does not land on its stand-in.
+        # Rerun, so that a click meant for the deleted item does not act on the one shown instead.
         del st.query_params[name]
         rerun_saying(
             _("What you asked for is not here, or has been deleted. This is shown instead.")
         )
-    chosen = by_text.get(asked or str(default), next(iter(options)))
+    chosen = by_text.get(asked or st.session_state.get(f"last {name}", ""), next(iter(options)))
+    if sticky:
+        st.session_state[f"last {name}"] = str(chosen)
 
     def follow() -> None:
         st.query_params[name] = str(st.session_state[key])
@@ -95,21 +100,19 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], default: ob
 
 
 def current_study(title: str) -> StudyRecord:
-    """It is chosen beside the page's title."""
+    """Draws the page's title, with the choice of study beside it."""
     header = st.container(horizontal=True, vertical_alignment="bottom")
     header.title(title, width="stretch")
-    records = {record.id: record for record in list_studies(workspace().database)}
+    records = {record.id: record for record in all_studies(workspace())}
     if not records:
         dead_end(_("There is no study yet. Start by uploading history."), _("Upload data"), "data")
     names = {number: record.name for number, record in records.items()}
     with header, st.container(width=440):
-        chosen = linked_choice("study", _("Study"), names, st.session_state.get("last study"))
-    st.session_state["last study"] = chosen
-    return records[chosen]
+        return records[linked_choice("study", _("Study"), names, sticky=True)]
 
 
 def runs_of(record: StudyRecord) -> list[RunRecord]:
-    if runs := ranked_runs(workspace().database, record.id):
+    if runs := ranking(workspace(), record.id):
         return runs
     dead_end(
         _("This study has no finished run yet."), _("Go to training"), "train", study=record.id

@@ -67,7 +67,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return super().set_params(**{key: params[key] for key in params if key in named})
 
     def fit(self, X: Rows, y: Rows) -> Self:
-        """`X` may hold a time column, text and gaps. `y` may be blank where nothing was measured."""
+        """`X` may hold a time column, text and gaps. `y` is blank where nothing was measured."""
         check_known(self._settings, SPLIT | RECIPE | method_options())
         remarks: list[str] = []
         table, targets = history_of(X, y, forecast=bool(self.horizon))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from engine.base.formatting import duration, period, titled
+from engine.base.formatting import duration, period, quantity, titled
 from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
@@ -77,6 +77,19 @@ def metric_titles(unit: str) -> dict[str, str]:
         "mae": titled(_("MAE"), unit),
         "mape": _("MAPE (%)"),
         "r2": _("R²"),
+    }
+
+
+def score_figures(model: Model, target: int) -> dict[str, str]:
+    """A model's scores on the test rows, under titles in plain words."""
+    tag = model.cleaner.targets[target]
+    scores = model.provenance.metrics(tag.name, Part.TEST)
+    return {
+        _("Typical error (RMSE)"): quantity(scores.rmse, tag.unit),
+        _("Mean error (MAE)"): quantity(scores.mae, tag.unit),
+        _("Relative error (MAPE)"): "–" if scores.mape is None else quantity(scores.mape, "%", 2),
+        _("Variation explained (R²)"): "–" if scores.r2 is None else f"{scores.r2:.3f}",
+        _("Inside the 90% interval"): f"{model.provenance.coverage[target]:.0%}",
     }
 
 

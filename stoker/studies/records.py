@@ -1,4 +1,4 @@
-"""Starting a study, and changing it."""
+"""Finding, starting and changing studies, and the uploads that they start from."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,22 @@ from engine.study.definition import Study
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from store.audit import record
-from store.datasets import add_dataset
-from store.studies import StudyRecord, add_study, ensure_study, update_study
+from store.datasets import DatasetRecord, add_dataset, list_datasets, load_original
+from store.studies import StudyRecord as StudyRecord
+from store.studies import add_study, ensure_study, list_studies, update_study
+
+
+def all_studies(workspace: Workspace) -> list[StudyRecord]:
+    """Newest first."""
+    return list_studies(workspace.database)
+
+
+def earlier_uploads(workspace: Workspace) -> list[DatasetRecord]:
+    return list_datasets(workspace.database)
+
+
+def original_file(workspace: Workspace, dataset: DatasetRecord, position: int) -> bytes:
+    return load_original(workspace.database, dataset.id, position)
 
 
 def start_study(
@@ -37,6 +51,6 @@ def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study:
 def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
     """Refused if the study is no longer as this person saw it."""
     person.require(Role.ENGINEER)
-    workspace.library.prepared(seen.dataset_id, study)  # What cannot be applied is not saved.
+    workspace.library.prepared(seen.dataset_id, study)  # Raises if it cannot be applied.
     with workspace.database.transaction() as transaction:
         update_study(transaction, seen, study)

@@ -1,0 +1,51 @@
+"""Sensors that a file could not feed, and mapping a tag that has been renamed."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from engine.base.language import _
+from pages.shared.text import plain
+from pages.shared.visit import is_engineer, visitor
+from stoker.sensors.shifts import Refusal, with_aliases
+from stoker.sensors.versions import SensorRecord, save_setup
+from stoker.web.lifespan import workspace
+
+_MOST_RENAMED = 5
+
+
+def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
+    for rank, refusal in enumerate(sorted(refusals, key=lambda one: len(one.absent))):
+        sensor = refusal.sensor
+        # With few tags absent, the file is probably meant for this sensor.
+        near = len(refusal.absent) <= _MOST_RENAMED
+        title = plain(_("Not run: {sensor}").format(sensor=sensor.name))
+        expanded = near or (unanswered and not rank)
+        with st.expander(title, expanded, icon=":material/block:"):
+            st.warning(plain(refusal.reason))
+            if not (refusal.absent and refusal.spare):
+                continue
+            aliases = {}
+            for tag in refusal.absent[: 4 * _MOST_RENAMED]:
+                label = plain(_("If “{tag}” has been renamed, it is now").format(tag=tag))
+                hint = _("Choose the file's column")
+                aliases[tag] = st.selectbox(
+                    label, refusal.spare, None, key=f"alias-{sensor.id}-{tag}", placeholder=hint
+                )
+            chosen = {tag: alias for tag, alias in aliases.items() if alias}
+            label = _("Remember and predict") if is_engineer() else _("Predict with these")
+            if st.button(label, key=f"map-{sensor.id}", disabled=not chosen):
+                _rename(sensor, chosen)
+                st.rerun()
+
+
+def as_mapped(sensor: SensorRecord) -> SensorRecord:
+    return with_aliases(sensor, st.session_state.get(f"aliases-{sensor.id}", {}))
+
+
+def _rename(sensor: SensorRecord, aliases: dict[str, str]) -> None:
+    """An engineer changes the sensor. An operator's choice holds only in their own window."""
+    if is_engineer():
+        save_setup(workspace(), visitor(), sensor, with_aliases(sensor, aliases).setup)
+    else:
+        st.session_state.setdefault(f"aliases-{sensor.id}", {}).update(aliases)
