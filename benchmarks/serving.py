@@ -5,8 +5,12 @@ python -m benchmarks.serving [DATA_FOLDER]
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from timeit import timeit
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +18,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import made_up
 from benchmarks.tables import table
+from benchmarks.waiting.files import Size, write_files
 from engine.data.split import Part, Split
 from engine.data.table import Source, Table
 from engine.model.model import Model
 from engine.model.prediction import predict
+from engine.model.stream import Stream
 from engine.model.trust import Status
 from engine.reading import read_table
 from engine.simulator import HISTORY_ROWS, simulate
@@ -25,6 +31,8 @@ from engine.study.definition import Study
 from engine.study.preparation import prepare
 from engine.study.proposal import propose
 from engine.training.plan import Plan
+from stoker import SoftSensor, read
+from stoker.python.reading import shift_of
 from stoker.training.run import train
 
 
@@ -41,6 +49,31 @@ def rows_per_second() -> Iterator[tuple[str, str]]:
     predict(model, Table(inputs))
     speed = len(inputs) / (time.perf_counter() - started)
     yield "DEGWO-BP, 12 inputs, with intervals and status: rows a second", f"{speed:,.0f}"
+
+
+def one_more_row() -> Iterator[tuple[str, str]]:
+    """Single rows, every tenth with a measurement, early in a stream and after a long record."""
+    with TemporaryDirectory() as folder:
+        write_files(Path(folder), Size(101_000, 31))
+        frame = read(Path(folder, "history.csv"))
+    inputs = frame.drop(columns="Target")
+    sensor = SoftSensor().fit(inputs[:10_000], frame["Target"][:10_000])
+    frame["Target"] = frame["Target"].where(frame.index % 10 == 0)
+    stream, engine, done = sensor.stream(), Stream(sensor.model_), 0
+    for start in (1000, 100_000):
+        rows = [frame[done:start], *(frame[at : at + 1] for at in range(start, start + 500))]
+        tables = [shift_of(row, sensor.model_) for row in rows]
+        feeds: list[tuple[str, Callable[[Any], object], list[Any]]] = [
+            ("the step alone", engine.feed, tables),
+            ("DataFrame in and out", stream.feed, rows),
+        ]
+        for name, feed, pieces in feeds:
+            seconds = [timeit(partial(feed, piece), number=1) for piece in pieces]
+            yield (
+                f"Auto, 30 inputs, row {start:,}, {name}: ms",
+                f"{1000 * np.median(seconds[1:]):.2f}",
+            )
+        done = start + 500
 
 
 def false_cautions() -> Iterator[tuple[str, str]]:
@@ -81,6 +114,7 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         print(
             table(
-                ["Measure", "Result"], [*rows_per_second(), *false_cautions(), *sulfur_unit(data)]
+                ["Measure", "Result"],
+                [*rows_per_second(), *one_more_row(), *false_cautions(), *sulfur_unit(data)],
             )
         )

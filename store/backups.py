@@ -17,7 +17,7 @@ import duckdb
 from engine.base.errors import InputError
 from engine.base.language import _
 from store import blobs
-from store.folder import NAME, claimed, connect, log_of, version_of
+from store.folder import NAME, backups_of, claimed, connect, log_of, version_of
 
 logger = logging.getLogger(__name__)
 _TIME = "%Y%m%d-%H%M%S"
@@ -84,9 +84,9 @@ def list_backups(folder: Path) -> list[Backup]:
     return backups
 
 
-def restore(backup: Path, folder: Path, backups: Path) -> Path | None:
+def restore(backup: Path, folder: Path, backups: Path | None = None) -> Path | None:
     """Gives the backup in which what was there, sound or not, is now kept."""
-    live, files = folder / NAME, folder / blobs.FOLDER
+    live, files, backups = folder / NAME, folder / blobs.FOLDER, backups_of(folder, backups)
     with claimed(folder), scratch_in(folder) as scratch:
         try:
             _unpack(backup, scratch)

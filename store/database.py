@@ -20,6 +20,7 @@ from store.folder import (
     MIGRATIONS,
     NAME,
     Connection,
+    backups_of,
     claimed,
     connect,
     copy_database,
@@ -59,7 +60,7 @@ class Database:
     """
 
     def __init__(self, folder: Path, backups: Path | None = None) -> None:
-        self.folder, self.backups = folder, backups or folder / "backups"
+        self.folder, self.backups = folder, backups_of(folder, backups)
         self._path = folder / NAME
         self._writing, self._copying = threading.Lock(), threading.Lock()
         self._in_use, self._cursors = threading.Condition(), 0

@@ -80,3 +80,7 @@ def copy_database(cursor: Connection, target: Path) -> None:
             copier.execute("CHECKPOINT duplicate")
     finally:
         cursor.execute("DETACH DATABASE IF EXISTS duplicate")
+
+
+def backups_of(folder: Path, chosen: Path | None) -> Path:
+    return chosen or folder / "backups"

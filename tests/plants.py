@@ -89,3 +89,9 @@ def quick(method):
 def as_csv(table, name="history.csv"):
     frame = pd.concat([table.time, table.values], axis=1)
     return Source(name, frame.to_csv(index=False).encode())
+
+
+def shift(number, rows=400, offset=0.0):
+    """Of the slow plant, after its first 2,000 rows."""
+    table = some_rows(slow_plant(6000), slice(2000 + 400 * number, 2000 + 400 * number + rows))
+    return changed(table, slice(None), nox=table.values["nox"] + offset)

@@ -129,7 +129,7 @@ class Table:
 
     @property
     def tags(self) -> list[str]:
-        return list(self.values.columns)
+        return self.values.columns.tolist()
 
     def take(self, rows: Mask) -> Self:
         time = None if self.time is None else self.time[rows].reset_index(drop=True)

@@ -8,23 +8,24 @@ import pandas as pd
 
 from engine.base.errors import InputError
 from engine.base.formatting import titled
+from engine.base.frames import columns_of
 from engine.base.language import _
 from engine.base.schema import Floats, Frozen, Integers
 from engine.data.table import Table
 
 MOST_STATES = 30
-_FEW_ROWS = 100
+Column = pd.Series | Floats
 
 
-def state_names(column: pd.Series) -> pd.Series:
+def state_names(column: Column) -> pd.Series:
     """Text states as they are compared: "On" and "ON " are one state."""
-    return column.astype("str").str.strip().str.casefold()
+    return pd.Series(column).astype("str").str.strip().str.casefold()
 
 
-def numbers(column: pd.Series) -> Floats:
+def numbers(column: Column) -> Floats:
     if column.dtype.kind != "f":
-        column = pd.to_numeric(column, errors="coerce")
-    values = column.to_numpy(np.float64)
+        column = pd.to_numeric(pd.Series(column), errors="coerce")
+    values = np.asarray(column, np.float64)
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -57,29 +58,21 @@ class Tag(Frozen):
     def width(self) -> int:
         return len(self.states) or 1
 
-    def encode(self, column: pd.Series) -> Floats:
+    def encode(self, column: Column) -> Floats:
         if not self.states:
             return numbers(column)[:, None]
         codes = pd.Index(self.states).get_indexer(pd.Index(state_names(column)))
         flags = codes[:, None] == np.arange(len(self.states))
-        return np.where(column.isna().to_numpy()[:, None], np.nan, flags)
+        return np.where(np.asarray(pd.isna(column))[:, None], np.nan, flags)
 
 
 def encode(tags: Sequence[Tag], values: pd.DataFrame, order: Integers) -> Floats:
     """The tags as one matrix with its rows in `order`, stored by column."""
-    if len(order) <= _FEW_ROWS and not any(tag.states for tag in tags):
-        # pandas takes longer to hand out thirty columns than a model takes to predict a row.
-        cells, places = (
-            values.to_numpy(),
-            {name: at for at, name in enumerate(values.columns.tolist())},
-        )
-        if cells.dtype.kind == "f":
-            cells = cells[order][:, [places[tag.name] for tag in tags]]
-            return np.asfortranarray(np.where(np.isfinite(cells), cells, np.nan), float)
+    columns = columns_of(values)
     matrix = np.empty((len(order), sum(tag.width for tag in tags)), order="F")
     start = 0
     for tag in tags:
-        matrix[:, start : start + tag.width] = tag.encode(values[tag.name])[order]
+        matrix[:, start : start + tag.width] = tag.encode(columns[tag.name])[order]
         start += tag.width
     return matrix
 

@@ -64,7 +64,7 @@ def positions(table: Table) -> Floats:
     """Where each row lies: milliseconds since 1970 (NaN if unreadable), or its number from 1."""
     if table.time is None:
         return np.arange(1.0, len(table) + 1)
-    time = table.time.to_numpy("datetime64[ms]")
+    time = np.asarray(table.time.values, "datetime64[ms]")
     return np.where(np.isnat(time), np.nan, time.astype(np.int64))
 
 

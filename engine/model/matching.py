@@ -16,6 +16,8 @@ def find_tags(model: Model, table: Table, aliases: Mapping[str, str]) -> dict[st
     cleaner = model.cleaner
     wanted = {tag.name: tag.unit for tag in (*cleaner.needed, *cleaner.targets)}
     found = match_tags(table, wanted)
+    if not aliases:
+        return found
     renamed = {aliases[name]: name for name in wanted.keys() - found.keys() if name in aliases}
     by_alias = match_tags(table, {alias: wanted[name] for alias, name in renamed.items()})
     return found | {renamed[alias]: tag for alias, tag in by_alias.items()}

@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import pandas_dtype
 
+from engine.base.frames import columns_of, frame_of
 from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask, Texts
 from engine.data.table import Table
@@ -16,6 +18,8 @@ from engine.data.timeline import sampling_step
 from engine.model.metrics import Metrics
 from engine.model.model import Model
 from engine.model.trust import Status
+
+_TEXT = pandas_dtype("str")
 
 
 @dataclass(frozen=True)
@@ -131,11 +135,11 @@ class Prediction:
 
     @property
     def status(self) -> pd.Series:
-        return pd.Series(self.results.status, dtype="str")
+        return pd.Series(self.results.status, dtype=_TEXT)
 
     @property
     def reason(self) -> pd.Series:
-        return pd.Series(self.results.reason, dtype="str")
+        return pd.Series(self.results.reason, dtype=_TEXT)
 
     @cached_property
     def estimates(self) -> tuple[TargetResult, ...]:
@@ -187,12 +191,14 @@ class Prediction:
     def frame(self, measured: Collection[str] = ()) -> pd.DataFrame:
         """The `measured` targets get their measurements' columns even if these rows have none."""
         results: dict[str, Any] = (
-            {"forecast_for": self.moments()} if self.model.cleaner.horizon else {}
+            {"forecast_for": self.moments().to_numpy()} if self.model.cleaner.horizon else {}
         )
         for estimate in self.estimates:
             results.update(estimate.columns(estimate.tag.name in measured))
-        results |= {"status": self.status, "reason": self.reason}
-        given = pd.concat([self.time, self.inputs], axis=1)
+        results |= {"status": self.status.array, "reason": self.reason.array}
+        columns = columns_of(self.shift.values)
+        given = {} if self.time is None else {str(self.time.name): self.time.to_numpy()}
+        given |= {tag.name: columns[tag.name] for tag in self.model.cleaner.inputs}
         # Programs find the results by name, so an input called "status" gives way.
-        given = given.rename(columns={name: f"{name}_input" for name in results})
-        return pd.concat([given, pd.DataFrame(results)], axis=1)
+        given = {name + "_input" * (name in results): column for name, column in given.items()}
+        return frame_of(given | results)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.errors import InputError
+from engine.base.frames import labels
 from engine.base.language import _
 from engine.base.schema import Floats
 from engine.data.table import Description, Table
@@ -66,9 +67,9 @@ def _values(
     doubtful = np.flatnonzero(is_suspect(cells).any(axis=0) | bool(options.missing_values))
     if columns := {numeric[at]: cells[:, at] for at in doubtful}:
         blank_sentinels(columns, remembered.tags, options)
-    values = pd.DataFrame(cells, columns=_labels(tuple(numeric)), copy=False)
+    values = pd.DataFrame(cells, columns=labels(tuple(numeric)).view(), copy=False)
     for at, (tag, place) in enumerate(places.items()):
-        if tag not in values:
+        if tag not in numeric:
             values.insert(at, tag, _words(frame.iloc[:, place], NO_READING))
     return values
 
@@ -143,5 +144,4 @@ def _description(frame: pd.DataFrame) -> Description:
 
 # A stream asks the same of every row, and these take longer than predicting it.
 _parsed = lru_cache(16)(lambda text: Description.model_validate_json(text))
-_labels = lru_cache(16)(pd.Index)
 _unit_in = lru_cache(4096)(lambda name: split_unit(name)[1])

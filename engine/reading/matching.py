@@ -17,7 +17,6 @@ def key(name: str) -> str:
 
 
 _LIKENESSES: tuple[Callable[[str, str], set[str]], ...] = (
-    lambda name, unit: {name},
     lambda name, unit: {key(name)},
     lambda name, unit: {key(name), key(f"{name}({unit})")},
     lambda name, unit: {key(split_unit(name)[0])},
@@ -52,8 +51,10 @@ def units_of(table: Table) -> dict[str, str]:
 
 def likely_pairs(wanted: Mapping[str, str], present: Mapping[str, str]) -> dict[str, str]:
     """Closer likenesses are paired first, and no tag is paired twice."""
-    pairs: dict[str, str] = {}
+    pairs = {name: name for name in wanted if name in present}
     for spellings in _LIKENESSES:
+        if len(pairs) in (len(wanted), len(present)):
+            break
         free, taken = defaultdict(set), set(pairs.values())
         for tag in present.keys() - taken:
             for spelling in spellings(tag, present[tag]):

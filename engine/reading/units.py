@@ -58,6 +58,8 @@ def is_unit(text: str) -> bool:
 
 def same_unit(one: str, other: str) -> bool:
     """A blank unit matches any other."""
+    if one == other:
+        return True
     keys = {re.sub(r"[\s·*.^()]", "", _respelled(unit)) for unit in (one, other)}
     return len(keys) == 1 or "" in keys
 

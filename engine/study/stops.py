@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.arrays import quantiles
+from engine.base.frames import columns_of
 from engine.base.schema import Floats, Integers, Mask
 from engine.data import tags
 from engine.data.state import NO_STATE, State
@@ -37,17 +38,18 @@ def find_stops(
     """
     if not running:
         return np.zeros(len(order), bool), timeline
-    fails = np.column_stack([_fails(one, values[one.tag])[order] for one in running])
+    columns = columns_of(values)
+    fails = np.column_stack([_fails(one, columns[one.tag])[order] for one in running])
     stopped = np.asarray((state.latest("fails", fails, timeline) == 1).any(axis=1))
     changes = np.abs(state.changes("stopped", stopped.astype(float))) == 1
     return stopped, timeline.cut_before(changes)
 
 
-def _fails(running: Range, column: pd.Series) -> Floats:
+def _fails(running: Range, column: tags.Column) -> Floats:
     """1 or 0; NaN without a reading."""
     if running.states:
         fails = ~tags.state_names(column).isin(running.states).to_numpy()
-        return np.where(column.isna(), np.nan, fails)
+        return np.where(pd.isna(column), np.nan, fails)
     values = tags.numbers(column)
     return np.where(np.isnan(values), np.nan, running.excludes(values))
 

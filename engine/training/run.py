@@ -86,14 +86,17 @@ def make_run(
     return Run(trials, best, model)
 
 
-def _with_test_rows(table: Table, study: Study, plan: Plan) -> Prepared:
+def _with_test_rows(table: Table, study: Study, plan: Plan) -> Prepared | None:
     """The test rows are the newest, so they join a part that the method's weights are fitted to.
 
     Auto ends by fitting its validation rows too. Other methods only stop by theirs.
     """
     validates = plan.method == AUTO and not study.split.folded
-    whole = prepare(table, study, Part.VALIDATION if validates else Part.TRAINING)
-    check_trainable(whole)
+    try:
+        whole = prepare(table, study, Part.VALIDATION if validates else Part.TRAINING)
+        check_trainable(whole)
+    except InputError:  # The cleaning takes all those rows, say. The scored model still stands.
+        return None
     return whole
 
 

@@ -66,7 +66,7 @@ if len(record.study.targets) > 1:
     note = _("The order and the verdicts are for all targets together, each by its own spread.")
     st.caption(note)
 if any(run.plan.refit for run in runs):
-    st.caption(_("A refitted run shows the scores from before it learned the test rows."))
+    st.caption(_("After scoring, a run's model is refitted with the test rows too."))
 
 if blend := next((run for run in runs if run.plan.method == AUTO), None):
     st.subheader(plain(_("Inside {run}").format(run=blend.name)))

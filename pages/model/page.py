@@ -33,15 +33,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 review = Review.load(workspace(), record, run_id, target)
 origin = review.model.provenance
 tested = origin.metrics(review.tag.name, Part.TEST)
-if origin.refitted:
-    st.info(
-        _("Refitted on all rows. The scores and the fit shown are those from before the refit.")
+if plans[run_id].refit and not origin.refitted:
+    st.warning(
+        _("The refit was given up: something in the test rows spoiled its fit to the others.")
     )
-elif plans[run_id].refit:
-    st.info(_("The refit was given up: something in the test rows spoiled its fit to the others."))
-scope = _("On {rows:,} test rows that it never saw.")
+scope = _("Scored on {rows:,} test rows that it had never seen.")
 if plans[run_id].repeats > 1:
     scope += " " + _("Of the run's seeds, this one validated best.")
+if origin.refitted:
+    scope += " " + _("It was then refitted with the test rows too.")
 st.caption(scope.format(rows=tested.rows))
 show_figures(score_figures(review.model, target))
 

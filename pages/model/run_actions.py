@@ -22,7 +22,7 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
     offer(_("Model file"), partial(run_file, workspace(), run_id), name)
     refit = plans[run_id].model_copy(update={"refit": True})
     why = _("Train it once more with the test rows too, so that it knows the newest period.")
-    if refit not in plans.values() and st.button(_("Refit on all rows"), help=why):
+    if refit not in plans.values() and st.button(_("Refit with the test rows"), help=why):
         workspace().jobs.submit(visitor(), record.id, [refit])
         go_to("leaderboard", study=record.id)
     loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")

@@ -22,11 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     settings = settings_from(arguments)
     accounts, tokens = _present_access(settings)
-    if kept := restore(arguments.backup, settings.data_dir, settings.backups):
+    if kept := restore(arguments.backup, settings.data_dir, settings.backup_dir):
         print(_("What was there is kept as {file}").format(file=kept))
     # The backup does not know who has signed out since, so everyone signs in again.
     (settings.data_dir / KEY_FILE).unlink(missing_ok=True)
-    with closing(Database(settings.data_dir, settings.backups)) as database:
+    with closing(Database(settings.data_dir, settings.backup_dir)) as database:
         with database.transaction() as transaction:
             if accounts:
                 replace_accounts(transaction, accounts, tokens)
@@ -45,7 +45,7 @@ def _present_access(settings: Settings) -> tuple[list[Account], list[Token]]:
     if (settings.data_dir / NAME).exists():
         with (
             suppress(InputError),
-            closing(Database(settings.data_dir, settings.backups)) as present,
+            closing(Database(settings.data_dir, settings.backup_dir)) as present,
         ):
             return list_accounts(present), list_tokens(present)
     return [], []

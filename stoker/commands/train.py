@@ -115,7 +115,7 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         results.print(_(stop))
     if run.model.provenance.refitted:
         results.print(
-            _("The saved model is refitted on all rows. The scores are from before that.")
+            _("The saved model is refitted with the test rows. The scores are from before that.")
         )
     if not plan.is_baseline:
         mean, linear = (

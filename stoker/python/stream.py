@@ -37,7 +37,7 @@ class Stream:
 def _like(rows: pd.DataFrame, result: pd.DataFrame) -> pd.DataFrame:
     """With the rows' index, and with the times back in their zone."""
     result.index = rows.index
-    for kind in (*rows.dtypes.tolist(), rows.index.dtype):
+    for kind in {*rows.dtypes.tolist(), rows.index.dtype}:
         if isinstance(kind, pd.DatetimeTZDtype):
             for name in result.select_dtypes("datetime").columns:
                 result[name] = result[name].dt.tz_localize("UTC").dt.tz_convert(kind.tz)

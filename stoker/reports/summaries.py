@@ -107,7 +107,7 @@ def score_table(model: Model, target: int) -> pd.DataFrame:
 
 
 def candidates_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
-    """The blend, and then each candidate that raced for a place in it."""
+    """The blend, and then each candidate that competed for a place in it."""
     tag = model.cleaner.targets[target]
     blend = model.provenance.metrics(tag.name, Part.VALIDATION).rmse
     rows: list[tuple[str, float, float | None, str]] = [(_("The blend"), 100, blend, "")]
@@ -133,7 +133,7 @@ def provenance_facts(model: Model) -> dict[str, str]:
         _("History files"): ", ".join(origin.files),
         _("History period"): period(*origin.period) if origin.period else "",
         _("Split"): f"{origin.split.shares}, {order}",
-        _("Refitted"): _("On all rows. The scores are those from before the refit.")
+        _("Refitted"): _("With the test rows too. The scores are those from before the refit.")
         if origin.refitted
         else "",
         _("Forecast"): span(cleaner.horizon, cleaner.step) if cleaner.horizon else "",

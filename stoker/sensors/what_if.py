@@ -65,9 +65,8 @@ class WhatIf:
                 "Nothing is suggested: {sensors} has limits, but no prediction for this row."
             )
             return Advice({}, sentence.format(sensors=quoted(blind)))
-        if stale := [
-            w.sensor.name for w in needed if w.health and w.health.state == HealthState.RETRAIN
-        ]:
+        healths = {one.sensor.name: one.health.state for one in needed if one.health}
+        if stale := [name for name, state in healths.items() if state == HealthState.RETRAIN]:
             sentence = _("Nothing is suggested until {sensors} has been retrained.")
             return Advice({}, sentence.format(sensors=quoted(stale)))
         limits = [

@@ -24,10 +24,6 @@ class Settings(Frozen):
         given = {name: os.environ.get(variable(name)) for name in cls.model_fields}
         return build(cls, {name: value for name, value in given.items() if value})
 
-    @property
-    def backups(self) -> Path:
-        return self.backup_dir or self.data_dir / "backups"
-
 
 def variable(name: str) -> str:
     return f"STOKER_{name.upper()}"

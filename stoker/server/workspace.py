@@ -29,7 +29,7 @@ class Workspace:
         self._history_readers = threading.Semaphore(_READERS - 1)  # One is kept for shifts.
         with ExitStack() as stack:
             hold = stack.enter_context
-            self.database = hold(closing(Database(settings.data_dir, settings.backups)))
+            self.database = hold(closing(Database(settings.data_dir, settings.backup_dir)))
             self.directory = Directory(self.database, shared)
             self.library = Library(self.database)
             # Files are read in workers of their own: none can bring the server down, and a shift

@@ -51,8 +51,8 @@ def train(
 def refit_remarks(plan: Plan, model: Model) -> Iterator[str]:
     if plan.refit and not model.provenance.refitted:
         yield _(
-            "The saved model is not refitted: learning from the test rows made it much worse "
-            "on all the others. Look for a stop or a faulty reading among the last rows."
+            "The saved model is not refitted: learning from the test rows failed, or made it much "
+            "worse on all the others. Look for a stop or a faulty reading among the last rows."
         )
 
 

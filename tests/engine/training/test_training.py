@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 from plants import changed, plant, quick, some_rows, study, train
 
-from engine.base.errors import InputError
 from engine.data.split import Part
 from engine.data.table import Source
 from engine.model.model_file import dump_model, load_model
@@ -105,8 +104,8 @@ def test_a_refit_is_given_up_if_a_fault_among_the_test_rows_spoils_it():
     assert dump_model(kept) == dump_model(plain)
 
 
-def test_a_refit_needs_rows_to_validate_on():
+def test_a_refit_with_no_rows_to_validate_on_is_given_up():
     table = plant()
     table = changed(table, slice(340, None), air=table.values["air"] + 100)
-    with pytest.raises(InputError, match="3 sigma"):
-        train(table, study(sigma=True), refit=True)
+    model = train(table, study(sigma=True), "auto", refit=True, effort="quick").model
+    assert not model.provenance.refitted

@@ -17,6 +17,7 @@ from stoker.administration.audit import audit_trail, audit_workbook
 from stoker.sample import start_sample
 from stoker.sensors import versions as sensors
 from stoker.sensors.retraining import retrain
+from stoker.sensors.shift_log import save_shift_hours
 from stoker.server.backups import Schedule
 from stoker.studies import records as studies
 
@@ -52,7 +53,7 @@ def test_each_use_case_checks_the_role_itself(workspace, people):
         of(sensors.roll_back, sensor, sensor.version),
         of(sensors.retire, sensor),
         of(sensors.save_setup, sensor, Setup()),
-        of(sensors.save_shift_hours, [1]),
+        of(save_shift_hours, [1]),
         of(retrain, sensor),
         partial(sensors.promote_run, workspace, 1, name="Other", why=""),
         partial(workspace.jobs.submit, study_id=1, plans=[make_plan("bp")]),

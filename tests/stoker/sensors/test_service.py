@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from plants import changed, plant, slow_plant, some_rows, study
+from plants import changed, plant, shift, slow_plant, some_rows, study
 from workspaces import ENGINEER, finish, put_in_service, upload
 
 from engine.analysis.advice import Goal
@@ -24,28 +24,15 @@ from stoker.sensors.versions import (
     model_of,
     promote,
     promote_run,
-    retire,
     roll_back,
     save_setup,
 )
 from stoker.sensors.what_if import WhatIf
-from store.sensors import list_sensors, load_version_file
+from store.sensors import load_version_file
 from store.shifts import list_shifts
 
 TABLE = slow_plant(6000)
 HISTORY = some_rows(TABLE, slice(0, 2000))
-
-
-@pytest.fixture
-def sensor(workspace, request):
-    for other in list_sensors(workspace.database):
-        retire(workspace, ENGINEER, other)
-    return put_in_service(workspace, request.node.name[-60:], HISTORY, dynamics=True)
-
-
-def shift(number, rows=400, offset=0.0):
-    table = some_rows(TABLE, slice(2000 + 400 * number, 2000 + 400 * number + rows))
-    return changed(table, slice(None), nox=table.values["nox"] + offset)
 
 
 def test_a_contiguous_shift_carries_on_from_the_last_and_a_later_one_starts_cold(workspace, sensor):
