@@ -42,6 +42,10 @@ def __getattr__(name: str) -> Any:
     return getattr(importlib.import_module(_HOMES[name]), name)
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def _find_engine() -> str | None:
     """Make the engine importable without putting ROOT on the path, where its other folders would
     hide a user's own `store` or `pages`. A user's own `engine` is left alone, and its file given.
@@ -49,6 +53,9 @@ def _find_engine() -> str | None:
     ours, found = ROOT / "engine" / "__init__.py", find_spec("engine")
     if found and found.origin:
         return None if Path(found.origin).resolve() == ours else found.origin
+    for folder in (found and found.submodule_search_locations) or ():  # It has no __init__.py.
+        if any(Path(folder).glob("*.py")):
+            return folder
     spec = spec_from_file_location("engine", ours)
     assert spec
     sys.modules["engine"] = module_from_spec(spec)  # Its file holds only a docstring.

@@ -11,6 +11,8 @@ from engine.base.schema import Floats
 from engine.data.table import Description, Table
 from engine.model.result import Results
 
+_BY_INPUT = ("faults", "input_estimates")
+
 
 def pack_table(table: Table) -> bytes:
     """Parquet with numbered columns, so that no tag's name can clash."""
@@ -39,13 +41,16 @@ def unpack_array(content: bytes) -> Floats:
 
 
 def pack_results(results: Results) -> bytes:
-    """Parquet, with each target's columns under its number, as in `0 raw`."""
-    columns = {}
+    """Parquet, with a column for each target under its number, as in `0 raw`. Inputs are numbered
+    likewise, but only those with a fault are stored.
+    """
+    columns, faulty = {}, np.flatnonzero(results.faults.any(axis=0))
     for name, array in vars(results).items():
         if array.ndim == 1:
             columns[name] = array
         else:
-            columns |= {f"{target} {name}": column for target, column in enumerate(array.T)}
+            numbers = faulty if name in _BY_INPUT else range(array.shape[1])
+            columns |= {f"{number} {name}": array[:, number] for number in numbers}
     return pd.DataFrame(columns).to_parquet()
 
 
@@ -53,8 +58,15 @@ def unpack_results(content: bytes) -> Results:
     stored = pd.read_parquet(io.BytesIO(content))
 
     def array(name: str) -> Any:
-        return (
-            stored[name] if name in stored else stored.filter(regex=rf"^\d+ {name}$")
-        ).to_numpy()
+        if name in stored:
+            return stored[name].to_numpy()
+        found = {
+            int(key.split()[0]): stored[key] for key in stored.columns if key.endswith(f" {name}")
+        }
+        kind: Any = next((column.dtype for column in found.values()), np.int8)
+        whole = np.zeros((len(stored), 1 + max(found, default=-1)), kind)
+        for number, column in found.items():
+            whole[:, number] = column
+        return whole
 
     return Results(*(array(field.name) for field in fields(Results)))

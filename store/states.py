@@ -12,13 +12,21 @@ from engine.model.stream import dump_state, load_state
 from store.database import Database, Transaction
 from store.sensors import SensorRecord
 
+_MOST_KEPT = 12
+
 
 def add_state(transaction: Transaction, sensor: SensorRecord, state: State, period: int) -> None:
-    """It replaces the one of the same period."""
+    """It replaces the one of the same period. Only the newest few of this model are kept."""
     key, model = [sensor.id, period], sensor.version.digest
     transaction.execute("DELETE FROM states WHERE sensor_id = ? AND period = ?", key)
     row = [*key, time_reached(state), model, transaction.keep(dump_state(state, model))]
     transaction.execute("INSERT INTO states VALUES (?, ?, ?, ?, ?)", row)
+    transaction.execute(
+        "DELETE FROM states WHERE sensor_id = $1 AND (model != $2 OR period NOT IN ("
+        "SELECT period FROM states WHERE sensor_id = $1 AND model = $2 "
+        "ORDER BY reached DESC LIMIT $3))",
+        [sensor.id, model, _MOST_KEPT],
+    )
 
 
 def drop_states(transaction: Transaction, sensor_id: int, since: datetime | None) -> None:

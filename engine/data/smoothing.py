@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.base.schema import Floats, Integers
+from engine.base.schema import Floats, Integers, Mask
+from engine.data.state import State
 from engine.data.timeline import Timeline
 
 
@@ -34,3 +35,20 @@ def earlier(timeline: Timeline, rows: Integers, dead_time: Floats | float) -> In
     moments = timeline.clock[rows] - dead_time + timeline.JITTER
     found = np.searchsorted(timeline.clock, moments, "right") - 1
     return np.minimum(np.maximum(found, timeline.first_row[rows]), rows)
+
+
+def follow(
+    signals: Floats, timeline: Timeline, response_time: Floats | float, state: State
+) -> Floats:
+    """`smooth`, going on from its last values in the step before."""
+    lines, timeline = state.with_tail(signals, timeline)
+    lines = smooth(lines, timeline, response_time)
+    state.put("tail", lines[-1:])
+    state.put("clock", timeline.clock[-1:])
+    return lines[-len(signals) :]
+
+
+def steps_since(events: Mask, timeline: Timeline, state: State, name: str) -> Floats:
+    """For each cell, since the last of these in its column and segment; NaN if there was none."""
+    clock = timeline.clock[:, None]
+    return clock - state.latest(name, np.where(events, clock, np.nan), timeline)

@@ -17,7 +17,11 @@ from engine.data.timeline import Timeline
 
 
 class State:
-    """Named arrays, and the states of a model's parts. No array is changed once it is put here."""
+    """Named arrays, and the states of a model's parts. No array is changed once it is put here.
+
+    `changes`, `previous` and `latest` each read what is under their name and then replace it. So
+    a name serves one call in a step.
+    """
 
     def __init__(self, entries: Mapping[str, Any] = {}) -> None:
         self._entries = dict(entries)

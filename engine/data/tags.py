@@ -77,6 +77,11 @@ def encode(tags: Sequence[Tag], values: pd.DataFrame, order: Integers) -> Floats
     return matrix
 
 
+def tag_numbers(tags: Sequence[Tag]) -> Integers:
+    """For each column of the matrix, the place of its tag."""
+    return np.repeat(np.arange(len(tags)), [tag.width for tag in tags])
+
+
 def owners(tags: Sequence[Tag]) -> list[Tag]:
     """The tag behind each column of the matrix."""
     return [tag for tag in tags for _column in range(tag.width)]

@@ -1,5 +1,6 @@
 """Rows in time order, measured in sampling steps and cut at outages."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -55,6 +56,19 @@ class Timeline:
     def starts(self) -> Mask:
         """The rows that start a segment, other than segment 0."""
         return self.segment > np.append(0, self.segment[:-1])
+
+    def excerpt(self, rows: Integers) -> Self:
+        """Of these rows alone, with a new segment wherever many are left out."""
+        return self[rows].cut_before(np.diff(rows, prepend=rows[0]) > OUTAGE_STEPS)
+
+    def pieces(self, rows: int) -> Iterator[tuple[slice, Self]]:
+        """So many rows at a time, each piece numbered to go on from the one before."""
+        for start in range(0, len(self), rows):
+            piece, before = slice(start, start + rows), self.segment[start - 1] if start else 0
+            yield (
+                piece,
+                type(self)(self.clock[piece], self.segment[piece] - before, self.independent),
+            )
 
     def cut_before(self, rows: Mask) -> Self:
         return type(self)(self.clock, self.segment + np.cumsum(rows), self.independent)

@@ -12,17 +12,24 @@ from numpy.typing import NDArray
 _DESCRIPTION = "model.json"
 # JSON takes many times its size once it is parsed.
 _JSON_GROWTH = 10
+_UNIX = 3
 
 
 def pack(description: object, arrays: Mapping[str, NDArray[Any]]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        # A bare ZipInfo has a fixed date, so that equal contents are equal files.
-        archive.writestr(zipfile.ZipInfo(_DESCRIPTION), json.dumps(description, indent=1))
+        archive.writestr(_entry(_DESCRIPTION), json.dumps(description, indent=1))
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
+            with archive.open(_entry(f"{name}.npy"), "w") as entry:
                 np.save(entry, array, allow_pickle=False)
     return content.getvalue()
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    """With a fixed date and system, so that equal contents are equal files on any machine."""
+    entry = zipfile.ZipInfo(name)
+    entry.create_system = _UNIX
+    return entry
 
 
 def unpack(content: bytes, most_bytes: int | None = None) -> tuple[Any, dict[str, NDArray[Any]]]:

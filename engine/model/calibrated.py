@@ -28,14 +28,21 @@ class CalibratedEstimator(Frozen):
         return self.model_copy(update={"calibrations": tuple(warm)})
 
     def bands(
-        self, signals: Signals, measured: Floats, state: State = NO_STATE
+        self,
+        signals: Signals,
+        measured: Floats,
+        state: State = NO_STATE,
+        cost: Floats | None = None,
     ) -> tuple[list[Band], Floats]:
-        """Each target's band, and each row's novelty."""
+        """Each target's band, and each row's novelty. `cost` is the error due to faulty inputs."""
         (mean, disagreement), echo = self._estimate(signals, state)
         novelty, timeline = self.familiarity.novelty(signals.x), signals.timeline
+        cost = np.zeros_like(mean) if cost is None else cost
         return [
             calibration.band(
-                Evidence(mean[:, at], disagreement[:, at], novelty, timeline, echo[:, at]),
+                Evidence(
+                    mean[:, at], disagreement[:, at], novelty, timeline, echo[:, at], cost[:, at]
+                ),
                 measured[:, at],
                 state.part("targets").part(at),
             )

@@ -31,6 +31,8 @@ class Evidence(NamedTuple):
     timeline: Timeline
     echo: Floats | float = 0
     """How much of the estimate comes from wild inputs in earlier rows."""
+    cost: Floats | float = 0
+    """The RMS error that stand-ins for failed inputs add."""
 
 
 class Band(NamedTuple):
@@ -97,7 +99,8 @@ class Calibration(Frozen):
         estimate = (evidence.estimate - self.centre) / self.spread
         ages = np.arange(len(self.cold_start))
         cold = np.interp(_age(evidence, state), ages, self.cold_start, right=0)
-        unsettled = np.hypot(cold, evidence.echo) / self.spread
+        warming = np.hypot(cold, evidence.echo) / self.spread
+        unsettled = np.hypot(warming, evidence.cost / self.spread)
         track = self.residual.track(
             estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases")
         )
@@ -113,7 +116,7 @@ class Calibration(Frozen):
             evidence.estimate,
             evidence.estimate + self.spread * correction,
             self.spread * np.hypot(settled, extra),
-            unsettled**2 > track.prior_variance,
+            warming**2 > track.prior_variance,
             absurd | track.rejected,
         )
 

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from engine.base.errors import InputError
 from engine.base.language import ngettext
 from engine.data.table import Table
+from engine.data.tags import Tag, owners
 from engine.model.model import Model
 from engine.reading import match_tags
 from engine.reading.context import listed
+
+_MOST_ABSENT = 0.25
 
 
 def find_tags(model: Model, table: Table, aliases: Mapping[str, str]) -> dict[str, str]:
@@ -24,7 +29,29 @@ def find_tags(model: Model, table: Table, aliases: Mapping[str, str]) -> dict[st
 
 
 def absent_tags(model: Model, found: Mapping[str, str]) -> list[str]:
-    return [tag.name for tag in model.cleaner.needed if tag.name not in found]
+    """Those that the model needs. None, if they are few and little is lost by standing in."""
+    cleaner = model.cleaner
+    absent = [tag for tag in cleaner.needed if tag.name not in found]
+    if absent and model.checks and _dispensable(model, absent):
+        lacking = np.array([[tag in absent for tag in owners(cleaner.inputs)]])
+        usual = [model.usual_error(target) for target in range(len(cleaner.targets))]
+        if (
+            model.checks.cost_without(lacking)
+            <= np.minimum(usual, model.checks.stand_ins.useless / 2)
+        ).all():
+            return []
+    return [tag.name for tag in absent]
+
+
+def _dispensable(model: Model, absent: list[Tag]) -> bool:
+    """With many absent it is likely another unit's file, and without a condition no stop shows."""
+    cleaner = model.cleaner
+    few = len(absent) <= (len(cleaner.inputs) + 1) * _MOST_ABSENT
+    return (
+        few
+        and cleaner.recipe.fill != "drop"
+        and not {*absent} & {*cleaner.conditions, *cleaner.targets}
+    )
 
 
 def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) -> Table:

@@ -12,6 +12,7 @@ from engine.data.split import Part, Split
 from engine.data.tags import Tag
 from engine.data.timeline import Timeline
 from engine.model.calibrated import CalibratedEstimator
+from engine.model.input_checks import InputChecks
 from engine.model.metrics import Metrics, Score
 from engine.reading import Remembered
 from engine.study.cleaner import Cleaner, Signals
@@ -44,6 +45,8 @@ class Model(Frozen):
     cleaner: Cleaner
     calibrated: CalibratedEstimator = Field(alias="outlook")
     provenance: Provenance
+    checks: InputChecks | None = None
+    """None in a model of format 1, or of very few rows."""
 
     def with_units(self, units: Mapping[str, str]) -> Self:
         """For showing targets whose history named no unit."""

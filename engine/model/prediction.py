@@ -3,6 +3,8 @@
 A whole file is one step from an empty state. Cut into pieces, it gives the same results.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.base.errors import InputError
@@ -10,17 +12,19 @@ from engine.base.formatting import duration
 from engine.base.language import _
 from engine.data.gaps import ahead
 from engine.data.ordering import rows_seen, time_reached
-from engine.data.state import NO_STATE, State
+from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import gaps_between, positions
+from engine.model.input_checks import Checked
 from engine.model.matching import by_model_names
 from engine.model.model import Model
 from engine.model.result import Prediction, Results
 from engine.model.trust import judge
+from engine.study.cleaner import Screened, Signals
 
 _COARSEST = 3.5
 """Of the history's interval. Filters follow the clock, but cannot recover what was not sampled."""
-_FEWEST_GAPS, _NEARLY_ALL = 3, 0.9
+_FEWEST_GAPS, _FEWEST_AFTER_OTHERS, _NEARLY_ALL = 3, 30, 0.9
 
 
 def predict(model: Model, table: Table) -> Prediction:
@@ -36,11 +40,11 @@ def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction
     _check_times(model, state, shift)
     after, position = state.copy(), positions(shift)
     timeless, late = np.isnan(position), position < time_reached(state)
-    results = Results.blank(len(shift), len(model.cleaner.targets))
+    results = Results.blank(len(shift), model)
     for rows, memory, doubt in (
-        (~(timeless | late), NO_STATE if model.cleaner.independent else after, ""),
-        (timeless, NO_STATE, ""),
-        (late, NO_STATE, _("it came after later rows, so it lacks its history")),
+        (~(timeless | late), State() if model.cleaner.independent else after, ""),
+        (timeless, State(), ""),
+        (late, State(), _("it came after later rows, so it lacks its history")),
     ):
         if rows.any():
             results[rows] = _step(model, memory, shift if rows.all() else shift.take(rows), doubt)
@@ -51,10 +55,14 @@ def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
     cleaner = model.cleaner
     screened = cleaner.screen(shift, state)
     signals = cleaner.finish(screened, state)
+    checked = _check(model, screened, signals, state.part("checks"))
+    signals = replace(signals, x=checked.x)
     # A forecast has the measurements among its inputs already, and its outcomes lie ahead.
     usable = np.full_like(signals.y, np.nan) if cleaner.horizon else signals.y
-    bands, novelty = model.calibrated.bands(signals, usable, state)
-    verdict = judge(model, screened, signals, bands, novelty, state.part("trust"), doubt)
+    bands, novelty = model.calibrated.bands(signals, usable, state, checked.cost)
+    verdict = judge(
+        model, screened, signals, checked.faults, bands, novelty, state.part("trust"), doubt
+    )
     raw, corrected, half_width, _warming_up, rejected = (
         np.array(column).T for column in zip(*bands, strict=True)
     )
@@ -64,8 +72,30 @@ def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
         measured = ahead(measured, timeline, cleaner.horizon)
     else:
         last = state.previous("measured before", last, timeline)
-    results = Results(*verdict, raw, corrected, half_width, measured, last, rejected)
+    results = Results(
+        *verdict,
+        raw,
+        corrected,
+        half_width,
+        measured,
+        last,
+        rejected,
+        checked.faults,
+        checked.estimates.astype(np.float32),
+    )
     return results[np.argsort(screened.order)]
+
+
+def _check(model: Model, screened: Screened, signals: Signals, state: State) -> Checked:
+    x = signals.x
+    if not model.checks:
+        return Checked(
+            x, np.zeros(x.shape, np.int8), np.full(x.shape, np.nan), np.zeros_like(signals.y)
+        )
+    checked = model.checks.check(x, screened.marks[:, : x.shape[1]] == 0, signals.timeline, state)
+    if model.cleaner.recipe.fill == "drop":
+        checked.x[~signals.complete] = np.nan
+    return checked
 
 
 def _check_times(model: Model, state: State, shift: Table) -> None:
@@ -80,8 +110,9 @@ def _check_times(model: Model, state: State, shift: Table) -> None:
             _("This model follows delays in time, but the file has no time column. Add one.")
         )
     # Some long gaps are outages, and say nothing of the interval.
-    gaps = gaps_between(positions(shift)) / 1000 if len(shift) > _FEWEST_GAPS else np.empty(0)
-    if len(gaps) >= _FEWEST_GAPS and np.mean(gaps > _COARSEST * step) >= _NEARLY_ALL:
+    fewest = _FEWEST_AFTER_OTHERS if had_times else _FEWEST_GAPS
+    gaps = gaps_between(positions(shift)) / 1000 if len(shift) > fewest else np.empty(0)
+    if len(gaps) >= fewest and np.mean(gaps > _COARSEST * step) >= _NEARLY_ALL:
         raise InputError(
             _(
                 "The file has a row every {found}, but this model learned its delays from a row "

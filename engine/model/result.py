@@ -24,7 +24,7 @@ _TEXT = pandas_dtype("str")
 
 @dataclass(frozen=True)
 class Results:
-    """What a step gives for each row. From `raw` on, the arrays are rows by targets."""
+    """What a step gives for each row. From `raw` to `rejected`, the arrays are rows by targets."""
 
     status: Texts
     reason: Texts
@@ -36,13 +36,31 @@ class Results:
     last_measured: Floats
     rejected: Mask
     """The measurement was implausible, and corrected nothing."""
+    faults: Integers
+    """The Fault of each input column. As stored, it may end after the last that has one."""
+    input_estimates: Floats
+    """Of each input column, from the others. As stored, only of those that have a fault."""
 
     @classmethod
-    def blank(cls, rows: int, targets: int) -> Self:
-        (status, reason), numbers = np.empty((2, rows), object), np.empty((5, rows, targets))
-        raw, corrected, half_width, measured, last = numbers
-        unfamiliar, rejected = np.empty(rows, bool), np.empty((rows, targets), bool)
-        return cls(status, reason, unfamiliar, raw, corrected, half_width, measured, last, rejected)
+    def blank(cls, rows: int, model: Model) -> Self:
+        targets, inputs = (rows, len(model.cleaner.targets)), (rows, len(model.calibrated.patience))
+        (status, reason), (raw, corrected, half_width, measured, last) = (
+            np.empty((2, rows), object),
+            np.empty((5, *targets)),
+        )
+        return cls(
+            status,
+            reason,
+            np.empty(rows, bool),
+            raw,
+            corrected,
+            half_width,
+            measured,
+            last,
+            np.empty(targets, bool),
+            np.empty(inputs, np.int8),
+            np.empty(inputs, np.float32),
+        )
 
     def __getitem__(self, rows: Mask | Integers | slice) -> Self:
         return type(self)(*(array[rows] for array in vars(self).values()))
@@ -167,13 +185,19 @@ class Prediction:
     def count(self, status: Status) -> int:
         return int(self.rows(status).sum())
 
-    def moments(self) -> pd.Series:
-        """The time, or the row number from 1, that each row's prediction is for."""
-        cleaner = self.model.cleaner
+    def places(self) -> pd.Series:
+        """Each row's time, or its number from 1."""
         if self.time is None:
-            return pd.Series(self.rows_before + np.arange(1, len(self.shift) + 1) + cleaner.horizon)
+            return pd.Series(self.rows_before + np.arange(1, len(self.shift) + 1))
+        return self.time
+
+    def moments(self) -> pd.Series:
+        """The time, or the row number, that each row's prediction is for."""
+        cleaner = self.model.cleaner
         if not cleaner.horizon:
-            return self.time
+            return self.places()
+        if self.time is None:
+            return self.places() + cleaner.horizon
         step = cleaner.step or sampling_step(self.shift) or 0
         return self.time + pd.Timedelta(seconds=cleaner.horizon * step)
 

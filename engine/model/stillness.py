@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.base.schema import Floats
+from engine.data.smoothing import steps_since
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
 from engine.study.detectors import FROZEN_ROWS
@@ -12,8 +13,7 @@ _LONGER_THAN_EVER = 3
 
 def stillness(x: Floats, timeline: Timeline, state: State = NO_STATE) -> Floats:
     """The steps for which each cell's value has been exactly the same."""
-    clock, still = timeline.clock[:, None], x == state.previous("values", x, timeline)
-    return clock - state.latest("moved", np.where(still, np.nan, clock), timeline)
+    return steps_since(x != state.previous("values", x, timeline), timeline, state, "moved")
 
 
 def patience(x: Floats, timeline: Timeline) -> Floats:

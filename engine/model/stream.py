@@ -33,7 +33,7 @@ class Stream:
         self.model, self.state = model, state or State()
         # A ring of the newest rows' digests and results.
         self._digests, self._count = np.zeros(RECENT_ROWS, np.uint64), 0
-        self._results = Results.blank(RECENT_ROWS, len(model.cleaner.targets))
+        self._results = Results.blank(RECENT_ROWS, model)
 
     def feed(self, table: Table) -> Prediction:
         shift = by_model_names(self.model, table)

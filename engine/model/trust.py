@@ -8,11 +8,12 @@ import numpy as np
 
 from engine.base.formatting import quantity
 from engine.base.language import _
-from engine.base.schema import Floats, Mask, Texts
+from engine.base.schema import Floats, Integers, Mask, Texts
 from engine.data.split import Part
 from engine.data.state import State
 from engine.data.tags import Tag, owners
 from engine.model.calibration import Band
+from engine.model.input_checks import Fault
 from engine.model.model import Model
 from engine.model.stillness import stillness
 from engine.study.cleaner import Screened, Signals
@@ -44,6 +45,7 @@ def judge(
     model: Model,
     screened: Screened,
     signals: Signals,
+    faults: Integers,
     bands: Sequence[Band],
     novelty: Floats,
     state: State,
@@ -71,8 +73,8 @@ def judge(
     explain(
         [(screened.stopped, _("not running, going by {tags}").format(tags=conditions))], ~complete
     )
-    explain(_gaps(model, screened, signals), ~screened.stopped)
-    explain(_faults(model, screened, state), complete)
+    explain(_gaps(model, screened, signals, faults), ~screened.stopped)
+    explain(_faults(model, screened, faults, state), complete)
     unfamiliar = explain(_outside(model, signals), complete)
     unfamiliar |= explain(
         _combinations(model, signals, (novelty > STRANGE) & (counts == 0)), complete
@@ -97,23 +99,39 @@ def _inputs(model: Model, cells: Mask) -> Iterator[tuple[int, Tag]]:
         yield from ((at, tag) for at, tag in zip(columns, tags, strict=False) if found[at])
 
 
-def _gaps(model: Model, screened: Screened, signals: Signals) -> Iterator[Doubt]:
+def _gaps(model: Model, screened: Screened, signals: Signals, faults: Integers) -> Iterator[Doubt]:
+    """Why a row has no prediction."""
     for column, tag in _inputs(model, blank := np.isnan(signals.x)):
         unknown, impossible = blank[:, column], screened.marks[:, column] == Rule.LIMITS
+        for fault in (Fault.STILL, Fault.WRONG):
+            rows = unknown & (faults[:, column] == fault)
+            yield (
+                rows,
+                _("“{tag}” {fault}, and too little is left without it").format(
+                    tag=tag.name, fault=fault.label
+                ),
+            )
+            unknown = unknown & ~rows
         yield unknown & ~impossible, _("“{tag}” is missing").format(tag=tag.name)
         yield unknown & impossible, _("“{tag}” is outside its limits").format(tag=tag.name)
 
 
-def _faults(model: Model, screened: Screened, state: State) -> Iterator[Doubt]:
+def _faults(model: Model, screened: Screened, faults: Integers, state: State) -> Iterator[Doubt]:
     yield screened.timeless, _("the time cannot be read")
-    patience = model.calibrated.patience
+    patience, sound = model.calibrated.patience, faults == Fault.NONE
     held, values = screened.marks[:, : len(patience)] > 0, screened.values[:, : len(patience)]
     frozen = stillness(values, screened.timeline, state.part("stillness")) >= patience
-    for column, tag in _inputs(model, held | frozen):
+    for column, tag in _inputs(model, held | frozen | ~sound):
+        for fault in (Fault.MISSING, Fault.STILL, Fault.WRONG):
+            reason = _("“{tag}” {fault}, so its estimate stands in")
+            yield faults[:, column] == fault, reason.format(tag=tag.name, fault=fault.label)
         reason = _("“{tag}” has no good value, so earlier ones stand in")
-        yield held[:, column], reason.format(tag=tag.name)
-        if not tag.states:
-            yield frozen[:, column], _("“{tag}” looks frozen").format(tag=tag.name)
+        yield held[:, column] & sound[:, column], reason.format(tag=tag.name)
+        doubtful = faults[:, column] == Fault.DOUBTFUL
+        looks_frozen = frozen[:, column] & (sound[:, column] | doubtful) & (not tag.states)
+        yield looks_frozen, _("“{tag}” looks frozen").format(tag=tag.name)
+        reason = _("“{tag}” may be faulty, but its reading is used")
+        yield doubtful & ~looks_frozen, reason.format(tag=tag.name)
 
 
 def _coarse(model: Model, signals: Signals, state: State) -> Iterator[Doubt]:

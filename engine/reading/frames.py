@@ -51,7 +51,10 @@ def read_history_frame(frame: pd.DataFrame) -> Table:
 
 def read_shift_frame(frame: pd.DataFrame, remembered: Remembered) -> Table:
     """Only the tags that the history had are read, under its names for them."""
-    described, (time, names) = _description(frame).units, _time_and_tags(frame)
+    described, (time, names) = (
+        _description(frame).units,
+        _time_and_tags(frame, remembered.options.time_column),
+    )
     units = {name: described.get(name) or _unit_in(name) for name in names}
     pairs = likely_pairs(remembered.units, units)
     numeric = [tag for tag in pairs if not remembered.tags[tag].is_text]
@@ -93,13 +96,15 @@ def _words(column: pd.Series, blank: str) -> pd.Series:
 
 
 def _is_text(column: pd.Series) -> bool:
-    if column.dtype.kind in "fiub":
-        return False
+    if column.dtype.kind in "fiubM":
+        return column.dtype.kind == "M"
     is_number = pd.to_numeric(column.astype(object), errors="coerce").notna()
     return bool(_words(column[~is_number], STATUS).count() > is_number.sum())
 
 
-def _time_and_tags(frame: pd.DataFrame) -> tuple[pd.Series | None, dict[str, int]]:
+def _time_and_tags(
+    frame: pd.DataFrame, usual: str | None = None
+) -> tuple[pd.Series | None, dict[str, int]]:
     """The time, in UTC if it has a zone, and the place of each other column."""
     places = {str(name): at for at, name in enumerate(frame.columns.tolist())}
     if len(places) < frame.shape[1]:
@@ -107,7 +112,9 @@ def _time_and_tags(frame: pd.DataFrame) -> tuple[pd.Series | None, dict[str, int
         raise InputError(
             _("Several columns are named {names}. Rename them.").format(names=quoted(twice))
         )
-    times = {name: frame.iloc[:, places.pop(name)] for name in _time_columns(frame)}
+    known = _description(frame).time_name or usual
+    names = [known] if known in places else _time_columns(frame)
+    times = {name: frame.iloc[:, places.pop(name)] for name in names}
     if not times and isinstance(frame.index, pd.DatetimeIndex):
         times = {str(frame.index.name or "Time"): frame.index.to_series()}
     if len(times) > 1:

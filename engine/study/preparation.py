@@ -14,12 +14,13 @@ from engine.data.gaps import ahead
 from engine.data.ordering import arrange
 from engine.data.split import Part
 from engine.data.table import Table
-from engine.data.tags import Tag
+from engine.data.tags import Tag, tag_numbers
 from engine.data.timeline import sampling_step
 from engine.study.cleaner import Cleaner, Screened, Signals
 from engine.study.definition import Study, divide
 from engine.study.outliers import strike_outliers
 from engine.study.recipe import Rule
+from engine.study.repairs import Repairer, find_codes
 
 _FEWEST_KEPT = {Part.TRAINING: 10, Part.VALIDATION: 2, Part.TEST: 2}
 
@@ -41,6 +42,8 @@ class Prepared:
     """The rows as a shift would give them. Every score is taken on these."""
     for_training: Signals
     """The rows to learn from: without outliers, and blank in the test rows."""
+    stood_in: Mask
+    """The rows in which an input is an estimate from the others."""
 
     @cached_property
     def kept(self) -> Mask:
@@ -99,9 +102,12 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
     # The only copy of the cells: from here on, both sets of rows are changed in place.
     values = np.where(seen, screened.values.T, np.nan).T
+    if study.recipe.stand_ins:
+        _strike_codes(cleaner, screened, values, training)
     unsteady = strike_outliers(cleaner, values, marks, timeline, training)
     for_scoring = cleaner.finish_in_place(screened.values, timeline)
     for_training = cleaner.finish_in_place(values, timeline, training)
+    stood_in = _stand_in(cleaner, for_scoring, for_training, training)
     for cells in (for_training.x, for_training.y):
         np.copyto(cells, np.nan, where=~seen[:, None])
     if study.horizon:  # No row may learn an outcome that belongs to a later part.
@@ -119,6 +125,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
         Rule.STOPPED: screened.stopped,
         Rule.LIMITS: any_value(Rule.LIMITS) & (no_input | no_target),
         **{rule: any_value(rule) for rule in (Rule.FROZEN, Rule.SPIKE, Rule.SIGMA)},
+        Rule.CODE: any_value(Rule.CODE) & no_input,
         Rule.MISSING: no_input,
         Rule.NO_TARGET: no_target,
         Rule.UNSTEADY: unsteady,
@@ -128,8 +135,43 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     usable = np.flatnonzero(verdict == Rule.KEPT)
     verdict[usable[:-1][np.diff(block[usable]) == 0]] = Rule.AVERAGED
     return Prepared(
-        cleaner, study, screened.order, position, part, verdict, marks, for_scoring, for_training
+        cleaner,
+        study,
+        screened.order,
+        position,
+        part,
+        verdict,
+        marks,
+        for_scoring,
+        for_training,
+        stood_in,
     )
+
+
+def _strike_codes(cleaner: Cleaner, screened: Screened, values: Floats, training: Mask) -> None:
+    """Blank them in both sets of rows: in service, the input checks would not use them either."""
+    x, y = np.hsplit(screened.values, [-len(cleaner.targets)])
+    cells = find_codes(x, y, screened.timeline, training, tag_numbers(cleaner.inputs)).nonzero()
+    screened.marks[cells], screened.values[cells], values[cells] = Rule.CODE, np.nan, np.nan
+
+
+def _stand_in(
+    cleaner: Cleaner, for_scoring: Signals, for_training: Signals, training: Mask
+) -> Mask:
+    x, recipe = for_training.x, cleaner.recipe
+    gappy = ~for_scoring.complete & ~np.isnan(for_scoring.x).all(axis=1)
+    if not (
+        recipe.stand_ins
+        and recipe.fill != "drop"
+        and gappy.any()
+        and Repairer.can_learn(x, training)
+    ):
+        return np.zeros(len(x), bool)
+    repairer = Repairer(
+        x, for_training.y, for_training.timeline, training, tag_numbers(cleaner.inputs)
+    )
+    # Each set from its own cells, so that no row to learn from owes anything to a test row.
+    return repairer.fill(for_scoring.x) | repairer.fill(x)
 
 
 def check_trainable(prepared: Prepared) -> None:

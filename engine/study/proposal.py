@@ -76,7 +76,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
 
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
-    recipe = Recipe(running=running, frozen=frozen, spikes=spikes)
+    recipe = Recipe(running=running, frozen=frozen, spikes=spikes, stand_ins=True)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},

@@ -28,6 +28,7 @@ class Rule(IntEnum):
     NO_TARGET = 10
     UNSTEADY = 11
     AVERAGED = 12
+    CODE = 13
 
     @property
     def label(self) -> str:
@@ -45,6 +46,7 @@ class Rule(IntEnum):
             Rule.NO_TARGET: _("Target not measured"),
             Rule.UNSTEADY: _("Not steady"),
             Rule.AVERAGED: _("Merged into a mean"),
+            Rule.CODE: _("State code"),
         }[self]
 
 
@@ -100,7 +102,17 @@ class Recipe(Frozen):
         ge=1,
         le=10_000,
         title=N_("Longest gap to fill, in rows"),
-        description=N_("Rows further into a gap are left out."),
+        description=N_(
+            "Further into a gap, the input is estimated from the others, or the row is left out."
+        ),
+    )
+    stand_ins: bool = Field(
+        False,
+        title=N_("Estimate a failed input from the others"),
+        description=N_(
+            "In longer gaps, and where a logger wrote a state code among the readings. A row is "
+            "still left out if nothing vouches for an input that matters."
+        ),
     )
     mean_rows: int = Field(
         1,
@@ -162,10 +174,12 @@ class Recipe(Frozen):
             yield _("Limits: {}.").format("; ".join(map(str, self.limits)))
         if self.excluded:
             yield _("Periods excluded: {}.").format(len(self.excluded))
-        if independent or self.fill == "drop":
-            yield _("Rows with a missing input are left out.")
-        else:
+        if not independent and self.fill != "drop":
             yield _("Gaps of up to {} rows are filled.").format(self.fill_rows)
+        if self.stand_ins and self.fill != "drop":
+            yield _("A failed input is estimated from the others where they can tell.")
+        elif independent or self.fill == "drop":
+            yield _("Rows with a missing input are left out.")
         if self.mean_rows > 1:
             yield _("Each value is the mean of the last {} rows.").format(self.mean_rows)
         rules = {Rule.FROZEN: self.frozen, Rule.SPIKE: self.spikes, Rule.UNSTEADY: self.steady}

@@ -10,18 +10,22 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
+from engine.model.calibrated import CalibratedEstimator
+from engine.model.calibration import Calibration
 from engine.model.model import Model, Provenance
 from engine.reading import remember
 from engine.study.definition import Study
 from engine.study.preparation import Prepared, check_trainable, prepare
+from engine.study.stops import find_running_condition
 from engine.training.calibrating import calibrate, coverage_of
 from engine.training.catalogue import lookup, settings_of
+from engine.training.checking import fit_checks
 from engine.training.plan import AUTO, Plan, check_fits
 from engine.training.trial import Trial
 
 Task = tuple[Prepared, int]
 """Rows to train on, and a seed."""
-_SPOILED_RATIO = 1.5
+_SPOILED_RATIO, _FAR_WIDER = 1.5, 10
 _NEGLIGIBLE_ERROR = 0.01
 _MOST_ESTIMATES = 60_000_000
 """Over all seeds, rows and targets. Each is held in three arrays until the best seed is known."""
@@ -49,24 +53,27 @@ def make_run(
     check_fits(plan, prepared.study)
     _check_repeats(prepared, plan)
     tasks = {number: (prepared, seed) for number, seed in enumerate(plan.seeds)}
-    whole = _with_test_rows(table, prepared.study, plan) if plan.refit else None
+    whole = _with_test_rows(table, prepared, plan) if plan.refit else None
     if whole and plan.repeats == 1:  # The best seed is known, so its refit need not wait.
         tasks[1] = whole, plan.seed
     done = run_tasks(tasks)
     trials = done[: plan.repeats]
     best = min(trials, key=lambda trial: trial.error)
-    calibrated, cleaner = calibrate(prepared, best.fit), prepared.cleaner
+    calibrated, learned_from = calibrate(prepared, best.fit), prepared
     coverage, refitted = coverage_of(calibrated, prepared), False
     if whole:
         [refit] = done[plan.repeats :] or run_tasks({plan.repeats: (whole, best.seed)})
-        if refitted := not _spoiled(prepared, best, refit):
-            fit = refit.fit
-            if not (prepared.study.split.folded or fit.refits_on_validation):
-                # Its validation rows lie between rows that it learned from, which flatters it. So
-                # its intervals come from the scored fit's errors on all the later rows.
-                later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
-                fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
-            calibrated, cleaner = calibrate(whole, fit), whole.cleaner
+        fit = refit.fit
+        if not (prepared.study.split.folded or fit.refits_on_validation):
+            # Its validation rows lie between rows that it learned from, which flatters it. So its
+            # intervals come from the scored fit's errors on all the later rows.
+            later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
+            fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
+        newer = calibrate(whole, fit)
+        if refitted := not (_spoiled(prepared, best, refit) or _far_wider(calibrated, newer)):
+            calibrated, learned_from = newer, whole
+    usual = np.array([score.metrics.rmse for score in best.scores if score.part == Part.VALIDATION])
+    checks = fit_checks(learned_from, calibrated.estimator, usual + 1e-9 * prepared.target_spread)
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
         method=lookup(plan.method).title,
@@ -81,23 +88,46 @@ def make_run(
         trained_on=date.today(),
     )
     model = Model(
-        reading=remember(table), cleaner=cleaner, calibrated=calibrated, provenance=provenance
+        reading=remember(table),
+        cleaner=learned_from.cleaner,
+        checks=checks,
+        calibrated=calibrated,
+        provenance=provenance,
     )
     return Run(trials, best, model)
 
 
-def _with_test_rows(table: Table, study: Study, plan: Plan) -> Prepared | None:
+def _with_test_rows(table: Table, prepared: Prepared, plan: Plan) -> Prepared | None:
     """The test rows are the newest, so they join a part that the method's weights are fitted to.
 
     Auto ends by fitting its validation rows too. Other methods only stop by theirs.
     """
-    validates = plan.method == AUTO and not study.split.folded
+    validates = plan.method == AUTO and not prepared.study.split.folded
     try:
-        whole = prepare(table, study, Part.VALIDATION if validates else Part.TRAINING)
+        whole = prepare(
+            table, _with_late_stop(table, prepared), Part.VALIDATION if validates else Part.TRAINING
+        )
         check_trainable(whole)
     except InputError:  # The cleaning takes all those rows, say. The scored model still stands.
         return None
     return whole
+
+
+def _with_late_stop(table: Table, prepared: Prepared) -> Study:
+    """The recipe was drawn up without the test rows, so it knows nothing of a first stop there."""
+    study, numbers = prepared.study, table.values.select_dtypes("number")
+    used = numbers[[tag for tag in (*study.inputs, *study.targets) if tag in numbers]]
+    found = not study.recipe.running and find_running_condition(
+        used.iloc[prepared.order], list(study.inputs), study.targets, table.units
+    )
+    if not found:
+        return study
+    earlier = used[found.tag].to_numpy()[prepared.order[prepared.part != Part.TEST]]
+    if found.excludes(earlier).any():  # Then it is by choice that there is no condition.
+        return study
+    return study.model_copy(
+        update={"recipe": study.recipe.model_copy(update={"running": (found,)})}
+    )
 
 
 def _check_repeats(prepared: Prepared, plan: Plan) -> None:
@@ -113,10 +143,20 @@ def _check_repeats(prepared: Prepared, plan: Plan) -> None:
 def _spoiled(prepared: Prepared, scored: Trial, refit: Trial) -> bool:
     """Whether the test rows taught the refit something that is false of all the others.
 
-    The recipe was drawn up without them, so it may let a stop or a fault among them through.
+    The recipe was drawn up without them, so it may let a fault among them through.
     """
     rows = prepared.kept & (prepared.part != Part.TEST)
     before, after = (
         np.sqrt(prepared.losses(trial.predicted, rows).mean()) for trial in (scored, refit)
     )
     return bool(after > _SPOILED_RATIO * max(before, scored.error, _NEGLIGIBLE_ERROR))
+
+
+def _far_wider(before: CalibratedEstimator, after: CalibratedEstimator) -> bool:
+    """Whether such a fault would blow the intervals up."""
+
+    def size(one: Calibration) -> float:
+        return one.spread * max(one.residual.variance(np.zeros(1))[0] ** 0.5, _NEGLIGIBLE_ERROR)
+
+    pairs = zip(before.calibrations, after.calibrations, strict=True)
+    return any(size(new) > _FAR_WIDER * size(old) for old, new in pairs)

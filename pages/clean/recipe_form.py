@@ -45,11 +45,13 @@ def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
     with st.expander(_("Gaps and resampling"), icon=":material/timeline:"):
         if independent:
             changes["mean_rows"] = 1
-            st.caption(_("Independent samples are never filled or averaged."))
+            st.caption(_("Independent samples are never held or averaged."))
         else:
             if setting("fill") != "drop":
                 setting("fill_rows")
             setting("mean_rows")
+        if changes.get("fill") != "drop":
+            setting("stand_ins")
     with st.expander(_("Inputs"), icon=":material/input:"):
         candidates = [tag for tag in table.tags if tag not in study.targets]
         inputs = st.multiselect(

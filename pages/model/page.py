@@ -49,6 +49,7 @@ views = {
     _("Fit"): tabs.show_fit,
     _("Residuals"): tabs.show_residuals,
     _("What drives it"): tabs.show_drivers,
+    _("If an instrument fails"): tabs.show_failures,
     _("How it was made"): tabs.show_making,
 }
 show_tabs(views, review)

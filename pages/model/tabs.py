@@ -12,6 +12,7 @@ from pages.shared.findings import show_candidates, show_findings
 from pages.shared.forms import remembered
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
+from stoker.reports.instruments import losses_table, unvouched_sentences
 from stoker.reports.summaries import provenance_facts, score_table
 from stoker.studies.review import Review
 
@@ -84,6 +85,28 @@ def show_drivers(review: Review) -> None:
                     change, x_title, _("Change in {target}").format(target=target.label)
                 )
             )
+
+
+def show_failures(review: Review) -> None:
+    model, target = review.model, review.target
+    if not model.checks:
+        st.info(
+            _(
+                "This model does not check its inputs: it comes from an earlier Stoker, or from "
+                "under 100 rows. Train it again, and it can stand in for an instrument that fails."
+            )
+        )
+        return
+    st.write(
+        _(
+            "In service, each input is checked against the others. If one fails, its estimate "
+            "stands in, the row is marked for caution and the interval widens. With all inputs "
+            "sound, the typical error is {error}."
+        ).format(error=plain(quantity(model.usual_error(target), review.tag.unit)))
+    )
+    for sentence in unvouched_sentences(model, model.checks, target):
+        st.warning(plain(sentence), icon=":material/visibility_off:")
+    show_table(losses_table(model, model.checks, target))
 
 
 def show_making(review: Review) -> None:

@@ -16,6 +16,7 @@ from engine.model.trust import Status
 from engine.study.recipe import Range
 from pages.shared.charts import add_dots, add_line, add_ticks, figure, show, time_figure, with_alarm
 from pages.shared.downloads import named_after, offer
+from pages.shared.instruments import show_instruments
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
 from stoker.reports import shift_summaries as words
@@ -60,6 +61,7 @@ def _show_answer(answer: Answer, number: int) -> None:
         st.write(f"**{plain(estimate.tag.name)}**: {plain(' '.join(sentences))}")
         chart = shift_chart(course, estimate.tag.label, alarm, prediction.model.cleaner.independent)
         show(chart, key=f"shift-{number}-{target}")
+    show_instruments(prediction, f"instrument-{number}")
     if len(reasons := words.reason_counts(prediction)):
         show_table(reasons, most_pixels=250)
     for estimate in prediction.estimates:

@@ -50,13 +50,24 @@ def read_with(
 def history_of(inputs: Rows, targets: Rows, forecast: bool) -> tuple[Table, list[str]]:
     """One table of both, row by row, and the targets' names."""
     x, y = _named(inputs, "column"), _named(targets, "y")
-    if len(x) != len(y):
-        message = _("There are {rows:,} rows of inputs, but {values:,} of the target.")
-        raise InputError(message.format(rows=len(x), values=len(y)))
+    check_paired(inputs, targets)
     if (both := y.columns.intersection(x.columns)).size and not forecast:
         raise InputError(_("“{tag}” cannot be both a target and an input.").format(tag=both[0]))
     whole = x.assign(**{name: y[name].array for name in y.columns})
     return read_history_frame(whole), y.columns.tolist()
+
+
+def check_paired(inputs: Rows, targets: Rows) -> None:
+    """They are paired by position, as in scikit-learn, which is wrong if only one was sorted."""
+    x, y = _named(inputs, "column").index, _named(targets, "y").index
+    if len(x) != len(y):
+        message = _("There are {rows:,} rows of inputs, but {values:,} of the target.")
+        raise InputError(message.format(rows=len(x), values=len(y)))
+    labelled = all(isinstance(one, pd.DataFrame | pd.Series) for one in (inputs, targets))
+    if labelled and not x.equals(y) and x.isin(y).all():
+        raise InputError(
+            _("The inputs and the target have the same index in another order. Sort both alike.")
+        )
 
 
 def shift_of(rows: Rows, model: Model) -> Table:

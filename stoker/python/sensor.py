@@ -13,14 +13,24 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from engine.base.options import check_known
+from engine.base.errors import InputError
+from engine.base.language import _
+from engine.base.options import check_known, given
 from engine.model.model import Model
 from engine.model.model_file import dump_model, load_model
 from engine.model.prediction import predict
 from engine.reading import read_shift
 from engine.study.preparation import prepare
 from stoker import files
-from stoker.python.reading import File, Rows, history_of, read_with, shift_of, targets_of
+from stoker.python.reading import (
+    File,
+    Rows,
+    check_paired,
+    history_of,
+    read_with,
+    shift_of,
+    targets_of,
+)
 from stoker.python.stream import Stream
 from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
 from stoker.training.run import one_thread, processes_for, refit_remarks, train
@@ -93,9 +103,12 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Rows, y: Rows, sample_weight: Any = None) -> float:
         """R², on the rows that are both measured and predicted."""
+        check_paired(X, y)
         results = predict(self._model, shift_of(X, self._model)).results
         measured = results.measured if self._model.cleaner.horizon else targets_of(y, self._model)
         rows = ~np.isnan(measured + results.corrected).any(axis=1)
+        if not rows.any():
+            raise InputError(_("No row is both measured and predicted, so there is no score."))
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return float(r2_score(measured[rows], results.corrected[rows], sample_weight=weights))
 
@@ -136,10 +149,25 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def load(file: File) -> SoftSensor:
-    """A model from the pages, the command line or `SoftSensor.save`."""
+    """A model from the pages, the command line or `SoftSensor.save`.
+
+    Its parameters are as the model was trained, but for delays that were set by hand.
+    """
     model = load_model(files.load(Path(file)))
-    origin, horizon = model.provenance, model.cleaner.horizon
-    sensor = SoftSensor(origin.method.lower(), order=origin.split.order, horizon=horizon)
-    sensor.set_params(seed=origin.seed, **origin.settings)
+    origin, cleaner = model.provenance, model.cleaner
+    used = [tag.name for tag in cleaner.inputs if tag not in cleaner.targets]
+    recipe, known = cleaner.recipe, {tag.name for tag in (*cleaner.needed, *cleaner.targets)}
+    sensor = SoftSensor(
+        origin.method.lower(),
+        exclude=[tag for tag in model.reading.tags if tag not in known],
+        include=used,
+        order=origin.split.order,
+        running={one.tag: one.states or (one.low, one.high) for one in recipe.running} or "always",
+        limit={one.tag: (one.low, one.high) for one in recipe.limits},
+        horizon=cleaner.horizon,
+        seed=origin.seed,
+        refit=origin.refitted,
+        shares=origin.split.shares,
+    ).set_params(**given(dict(recipe), RECIPE) | origin.settings)
     sensor.model_, sensor.remarks_ = model, []
     return sensor

@@ -80,11 +80,13 @@ class WhatIf:
 
 
 def usable_rows(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord) -> pd.Series:
-    """From each predicted row that has all the sensor's inputs to its moment, in time order."""
+    """From each predicted row with sound values of all the inputs to its moment, in time order."""
     prediction = workspace.library.prediction(shift)
     tags = [tag.name for tag in model_of(workspace, sensor).cleaner.inputs]
     whole = prediction.shift.values.reindex(columns=tags).notna().all(axis=1)
-    usable = whole & ~prediction.rows(Status.NO_PREDICTION)
+    usable = whole & ~(
+        prediction.rows(Status.NO_PREDICTION) | prediction.results.faults.any(axis=1)
+    )
     return prediction.moments()[usable].dropna().sort_values()
 
 

@@ -58,7 +58,7 @@ def define_plan(options: Options, remark: Remark) -> Plan:
 def define_study(table: Table, options: Options, remark: Remark) -> Study:
     """Stoker's proposal, with what the user changed."""
     targets, excluded, included = (
-        tuple(dict.fromkeys(require_tag(table, name) for name in _listed(options[kind])))
+        tuple(dict.fromkeys(require_tag(table, str(name)) for name in _listed(options[kind])))
         for kind in ("target", "exclude", "include")
     )
     choices = given(options, SPLIT) | {"order": options["order"]}

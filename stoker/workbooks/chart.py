@@ -1,4 +1,4 @@
-"""A target's course over a shift as a native Excel chart."""
+"""A target's or an input's course over a shift, as a native Excel chart."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from engine.base.thinning import thin
 from engine.model.result import Prediction, TargetResult
 from engine.study.recipe import Range
 from stoker.reports import palette
+from stoker.reports.instruments import Instrument
 from stoker.workbooks.rows import DAY_ZERO, legal
 from stoker.workbooks.sheets import Book, fitted_formats
 
@@ -26,9 +27,6 @@ _MOST_TICKS = 6
 def course_chart(
     book: Book, title: str, prediction: Prediction, result: TargetResult, alarm: Range
 ) -> ScatterChart:
-    """Its points go on a sheet of their own, in time order and thinned, since Excel joins points
-    as they are listed and draws them all.
-    """
     names = {
         "low": _("Low (90%)"),
         "high": _("High (90%)"),
@@ -39,12 +37,29 @@ def course_chart(
         "ceiling": _("High limit"),
     }
     course = prediction.course(result).drop(columns="status")
-    course = course.iloc[
-        np.unique(np.concatenate([thin(course[name].to_numpy()) for name in course.columns[2:]]))
-    ]
+    course = _thinned(course, course.columns[2:])
     limits = {"floor": alarm.low, "ceiling": alarm.high}
     course = course.assign(**{name: end for name, end in limits.items() if end is not None})
-    along = _("Row") if prediction.time is None else _("Time")
+    return _line_chart(book, title, course, names, result.tag.unit)
+
+
+def instrument_chart(book: Book, title: str, instrument: Instrument) -> ScatterChart:
+    course = instrument.course[["estimate", "reading"]].set_axis(["predicted", "measured"], axis=1)
+    names = {"predicted": _("From the other tags"), "measured": _("Reading")}
+    return _line_chart(book, title, _thinned(course, course.columns), names, instrument.tag.label)
+
+
+def _thinned(course: pd.DataFrame, by: pd.Index) -> pd.DataFrame:
+    return course.iloc[np.unique(np.concatenate([thin(course[name].to_numpy()) for name in by]))]
+
+
+def _line_chart(
+    book: Book, title: str, course: pd.DataFrame, names: dict[str, str], y_title: str
+) -> ScatterChart:
+    """Its points go on a sheet of their own. They must be in time order and thinned, since Excel
+    joins points as they are listed and draws them all.
+    """
+    along = _("Time") if isinstance(course.index, pd.DatetimeIndex) else _("Row")
     points = course.rename(columns=names).reset_index(names=along)
     sheet = book.table(title, points, fitted_formats(points))
 
@@ -64,7 +79,7 @@ def course_chart(
 
     chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 7.5, "gap", False
     chart.legend.position = "b"  # type: ignore[union-attr]
-    chart.y_axis.title, chart.y_axis.number_format = legal(result.tag.unit) or None, "General"
+    chart.y_axis.title, chart.y_axis.number_format = legal(y_title) or None, "General"
     faint = GraphicalProperties(ln=LineProperties(solidFill="E3E7EB"))
     chart.y_axis.majorGridlines, chart.x_axis.majorGridlines = ChartLines(faint), None
     if (extent := course.max().max() - course.min().min()) > 0:  # Or the axis may start at zero.

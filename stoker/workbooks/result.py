@@ -20,9 +20,11 @@ from engine.base.language import N_, _
 from engine.data.split import Part
 from engine.model.result import Prediction
 from engine.model.trust import Status
+from engine.reading.context import listed
 from stoker.reports import shift_summaries as words
+from stoker.reports.instruments import MOST_DRAWN, instruments_table, instruments_to_check
 from stoker.reports.summaries import provenance_facts, score_table
-from stoker.workbooks.chart import course_chart
+from stoker.workbooks.chart import course_chart, instrument_chart
 from stoker.workbooks.sheets import Book, Sheet, check_rows, fitted_formats, number_format
 
 _WIDTHS = (28, 12, 16, 16, 14, 14)
@@ -63,6 +65,7 @@ def result_workbook(
     summary = book.page(_("Summary"), _WIDTHS)
     for number, answer in enumerate(answers, start=1):
         ending = f" {number}" if number > 1 else ""
+        _write_instruments(book, ending, answer.prediction)
         _write_rows(book, _("Predictions") + ending, answer.prediction)
         _write_model(book.page(_("Model") + ending, _WIDTHS), answer.prediction)
     pages = [(one, target) for one in answers for target in range(len(one.prediction.estimates))]
@@ -92,6 +95,8 @@ def _write_heading(sheet: Sheet, answer: Answer, files: Sequence[str]) -> None:
     sheet.fact(
         _("How far to trust it"), f"{words.trust_statement(prediction)[1]} {answer.warning}".strip()
     )
+    if names := [one.tag.name for one in instruments_to_check(prediction)]:
+        sheet.fact(_("Instruments to check"), listed(names))
     reasons = words.reason_counts(prediction).to_numpy()
     for status, reason, rows in reasons[:_MOST_REASONS]:
         sheet.fact(f"{status} ({rows:,})", reason)
@@ -116,6 +121,19 @@ def _write_figures(
         if len(table):
             sheet.skip(1)
             sheet.table(table, fitted_formats(table))
+
+
+def _write_instruments(book: Book, ending: str, prediction: Prediction) -> None:
+    if not (instruments := instruments_to_check(prediction)):
+        return
+    sheet = book.page(_("Instruments") + ending, (24, 30, 18, 18, 10))
+    sheet.heading(_("Instruments to check"), size=18)
+    sheet.table(instruments_table(instruments))
+    drawn = [one for one in instruments if not one.tag.states][:MOST_DRAWN]
+    for number, instrument in enumerate(drawn, start=1):
+        title = _("Readings") + f"{ending or ' 1'}.{number}"
+        sheet.worksheet.add_chart(instrument_chart(book, title, instrument), f"A{sheet.rows + 2}")
+        sheet.skip(_CHART_ROWS)
 
 
 def _write_rows(book: Book, title: str, prediction: Prediction) -> None:

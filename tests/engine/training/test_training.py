@@ -109,3 +109,18 @@ def test_a_refit_with_no_rows_to_validate_on_is_given_up():
     table = changed(table, slice(340, None), air=table.values["air"] + 100)
     model = train(table, study(sigma=True), "auto", refit=True, effort="quick").model
     assert not model.provenance.refitted
+
+
+@pytest.mark.parametrize("method", ["linear", "bp"])
+def test_a_refit_does_not_learn_a_first_stop_among_the_test_rows(method):
+    table = changed(plant(1000), slice(920, 960), load=0.0, air=0.0, spray=0.0, nox=0.0)
+    model = train(table, method=method, refit=True).model
+    result = predict(model, table)
+    assert model.provenance.refitted
+    assert set(result.status[920:961]) == {"no prediction"}
+    assert np.nanmedian(result.results.half_width) < 30
+
+
+def test_a_refit_is_given_up_if_a_fault_would_blow_up_its_intervals():
+    table = changed(plant(1000), slice(920, 960), air=20.0, nox=5000.0)
+    assert not train(table, method="boosting", refit=True).model.provenance.refitted

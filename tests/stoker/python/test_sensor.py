@@ -234,3 +234,30 @@ def test_a_users_own_engine_is_not_hidden(tmp_path):
 def test_help_loads_no_library():
     script = "import sys, stoker.cli; print({'numpy', 'pandas', 'sklearn'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"
+
+
+def test_a_second_column_of_times_in_a_file_is_only_a_label(tmp_path):
+    ROWS.assign(Reported=ROWS["Time"] + pd.Timedelta("4h")).to_csv(tmp_path / "a.csv", index=False)
+    rows = stoker.read(tmp_path / "a.csv")
+    sensor = stoker.SoftSensor("linear").fit(rows.drop(columns="nox"), rows["nox"])
+    assert list(sensor.result(rows).columns[:5]) == [
+        "Time",
+        "load",
+        "air",
+        "spray",
+        "nox_predicted",
+    ]
+
+
+def test_a_loaded_sensor_trains_again_as_it_was_trained(tmp_path):
+    options = {"exclude": "spray", "limit": {"air": (None, 5.9)}, "fill_rows": 2, "refit": False}
+    (sensor := stoker.SoftSensor("linear", **options).fit(X, Y)).save(tmp_path / "a.stoker")
+    assert_array_equal(
+        clone(stoker.load(tmp_path / "a.stoker")).fit(X, Y).predict(X), sensor.predict(X)
+    )
+
+
+def test_a_target_sorted_apart_from_its_inputs_is_refused(sensor):
+    for call in (stoker.SoftSensor("linear").fit, sensor.score):
+        with pytest.raises(stoker.InputError, match="same index in another order"):
+            call(X, Y.sort_values())
