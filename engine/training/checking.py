@@ -52,7 +52,9 @@ def fit_checks(
         _gains(estimator, tried, regressors.gain, errors)
         for errors in (_SLOW_ERROR * scores[few], residuals[few])
     )
-    spread = estimator.estimate(tried.x, tried.timeline).mean.std(axis=0)
+    # A guess has the target's spread as its error. Even a weak model is worth half of that.
+    spread = prepared.target_spread
+    explained = np.sqrt(np.maximum(spread**2 - usual_errors**2, spread**2 / 4))
     effects = (np.abs(gains) / usual_errors).max(axis=1)
     lasting = np.sum(residuals[_LAG:] * residuals[:-_LAG], axis=0) / (
         np.sum(residuals**2, axis=0) + 1e-30
@@ -64,7 +66,7 @@ def fit_checks(
         stand_ins=StandIns(
             gains=gains,
             costs=np.abs(quick) * redundancy.errors[:, None],
-            useless=_NOTHING_LEFT * spread,
+            useless=_NOTHING_LEFT * explained,
             fading=lasting.clip(0, 1) ** (1 / _LAG),
             trees=_trees(scores, residuals, costly[judged[costly]], tags)
             if cleaner.independent
