@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.base.schema import Floats
+from engine.base.schema import Floats, Integers
 
 _PERIODS = 6
 _SHRINKAGE = 0.2
@@ -24,3 +24,14 @@ def blend_weights(errors: Floats) -> Floats:
     weights = nnls(system, np.append(np.zeros(len(system) - 1), 1))[0]
     weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
     return weights / weights.sum()
+
+
+def held_out_errors(errors: Floats, fold: Integers) -> Floats:
+    """The blend's error in each row, under weights that were learned from the other folds alone.
+
+    Weights flatter the rows that they were fitted to, as any other parameters do.
+    """
+    blended = np.empty(len(errors))
+    for rows in fold == np.unique(fold)[:, None]:
+        blended[rows] = errors[rows] @ blend_weights(errors[~rows])
+    return blended

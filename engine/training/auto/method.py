@@ -10,7 +10,7 @@ from engine.base.language import N_
 from engine.features.training_set import TrainingSet
 from engine.model.estimator import Estimate, Estimator
 from engine.training.auto.backtest import Backtest, Fold
-from engine.training.auto.blending import blend_weights
+from engine.training.auto.blending import blend_weights, held_out_errors
 from engine.training.auto.candidates import candidates_for
 from engine.training.fitting import CandidateScore, Fit, Report, Trace, portion
 from engine.training.methods import Method
@@ -35,7 +35,10 @@ class Auto(Method):
     def train(self, data: TrainingSet, rng: np.random.Generator, report: Report) -> Fit:
         folds, targets = self._folds(data, rng), data.y.shape[1]
         everything = np.union1d(*data.folds[0])
-        backtested = np.unique(np.concatenate([rows for _training, rows in folds]))
+        fold_of = np.full(len(data.y), -1)
+        for number, (_training, rows) in enumerate(folds):
+            fold_of[rows] = number
+        backtested = np.flatnonzero(fold_of >= 0)
         validation = np.concatenate([rows for _training, rows in data.folds])
         wide = too_wide(len(everything), data.x.shape[1])
         candidates = candidates_for(data.timeline.linked, _WORK[self.effort], wide)
@@ -46,9 +49,13 @@ class Auto(Method):
             predicted = backtest.run(folds)
             kept = [name for name, y in predicted.items() if not np.isnan(y[backtested]).any()]
             columns = np.column_stack([predicted[name][backtested] for name in kept])
-            weights = blend_weights(columns - data.y[backtested, target, None])
-            held_out.mean[backtested, target] = mean = columns @ weights
-            held_out.disagreement[backtested, target] = (columns - mean[:, None]) ** 2 @ weights
+            measured = data.y[backtested, target]
+            errors = columns - measured[:, None]
+            weights = blend_weights(errors)
+            honest = held_out_errors(errors, fold_of[backtested])
+            held_out.mean[backtested, target] = measured + honest
+            apart = columns - (columns @ weights)[:, None]
+            held_out.disagreement[backtested, target] = apart**2 @ weights
             members = {name: weight for name, weight in zip(kept, weights, strict=True) if weight}
             ensembles.append(backtest.ensemble(members, everything))
             for name, y in predicted.items():

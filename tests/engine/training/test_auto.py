@@ -11,7 +11,7 @@ from engine.data.split import Part
 from engine.model.prediction import predict
 from engine.model.trust import Status
 from engine.study.preparation import prepare
-from engine.training.auto.blending import blend_weights
+from engine.training.auto.blending import blend_weights, held_out_errors
 
 HISTORY, SHIFT = slow_plant(), slow_plant(400, seed=9)
 
@@ -83,6 +83,19 @@ def test_the_explanation_matches_the_planted_process(run):
     step, change = explained.step_response("air")
     assert abs(change[6]) < 0.05 * 10 * step
     assert change[7] == pytest.approx(10 * step, rel=0.1)
+
+
+def test_the_blend_is_scored_under_weights_that_never_saw_the_rows():
+    """Of 30 members that are all pure noise, weights fitted to 60 rows seem to find better ones."""
+    rng, fold = np.random.default_rng(0), np.arange(60) // 20
+    flattered, honest, fresh = [], [], []
+    for errors in rng.normal(size=(50, 60, 30)):
+        weights = blend_weights(errors)
+        flattered.append(np.mean((errors @ weights) ** 2))
+        honest.append(np.mean(held_out_errors(errors, fold) ** 2))
+        fresh.append(weights @ weights)
+    assert np.mean(flattered) < 0.6 * np.mean(fresh)
+    assert np.mean(fresh) < np.mean(honest) < 1.4 * np.mean(fresh)
 
 
 def test_blending_favours_the_good_and_shares_among_equals():
