@@ -42,5 +42,10 @@ class Score(Frozen):
 
 
 def block_losses(losses: Floats) -> Floats:
-    """Per-row losses as means of consecutive blocks: all that the paired test needs of a run."""
-    return np.array([block.mean() for block in np.array_split(losses, min(BLOCKS, len(losses)))])
+    """Per-row losses as means of consecutive blocks: all that the paired test needs of a run.
+
+    Two blocks share the row at their edge, so all are of one length and their mean is the rows'.
+    """
+    edges = np.linspace(0, len(losses), min(BLOCKS, len(losses)) + 1)
+    totals = np.interp(edges, np.arange(len(losses) + 1), np.append(0, losses.cumsum()))
+    return np.diff(totals) / np.diff(edges)

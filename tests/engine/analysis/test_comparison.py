@@ -23,6 +23,19 @@ def test_a_real_lead_is_called():
     assert not too_close_to_call(losses(rng, 0.8), losses(rng, 0.8, scale=1.5))
 
 
+def test_the_run_that_is_ahead_in_all_but_an_upset_is_not_called_behind():
+    """By the roots of the blocks' losses it would be far ahead, though its RMSE ranks it second."""
+    steady, upset = np.ones((1, 128)), np.full((1, 128), 0.25)
+    upset[0, 60] = 110
+    assert upset.mean() > steady.mean() and too_close_to_call(steady, upset)
+
+
+@pytest.mark.parametrize("rows", [5, 130, 200, 1000])
+def test_the_blocks_keep_the_mean_that_ranks_the_runs(rows):
+    squares = np.random.default_rng(0).exponential(size=rows) * np.arange(rows)
+    assert block_losses(squares).mean() == pytest.approx(squares.mean())
+
+
 def test_a_lead_within_the_scatter_of_seeds_is_not():
     steady = np.ones((3, 128))
     assert not too_close_to_call(steady, steady * 1.1)
