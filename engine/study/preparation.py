@@ -194,7 +194,7 @@ def _check_study(study: Study) -> None:
         )
     if study.split.order == "shuffled" and study.horizon:
         raise InputError(_("Independent samples have no future to forecast. Split in time order."))
-    for limit in study.recipe.limits + study.recipe.running:
+    for limit in study.recipe.limits + study.recipe.bounds + study.recipe.running:
         if limit.low is not None and limit.high is not None and limit.low > limit.high:
             raise InputError(
                 _("The low limit of “{tag}” is above its high limit.").format(tag=limit.tag)

@@ -15,6 +15,7 @@ from engine.data.ordering import arrange
 from engine.data.split import Part, Split
 from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
+from engine.study.bounds import bound_reasons, propose_bounds
 from engine.study.definition import Study, divide
 from engine.study.detectors import find_frozen, find_spikes
 from engine.study.leaks import find_leaks
@@ -76,7 +77,8 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
 
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
-    recipe = Recipe(running=running, frozen=frozen, spikes=spikes)
+    bounds = propose_bounds(used[list(targets)], table.units)
+    recipe = Recipe(running=running, bounds=bounds, frozen=frozen, spikes=spikes)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},
@@ -84,6 +86,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
         (
             _running_reason(running, stopped, table),
             *reasons,
+            *bound_reasons(bounds),
             _("The 3-sigma rule is off: it would also remove real low loads and real peaks."),
         ),
     )

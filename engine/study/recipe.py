@@ -61,6 +61,9 @@ class Range(Frozen):
         high = np.inf if self.high is None else self.high
         return (numbers < low) | (numbers > high)
 
+    def clip(self, numbers: Floats) -> Floats:
+        return np.clip(numbers, self.low, self.high)
+
     def __str__(self) -> str:
         if self.states:
             return f"“{self.tag}” = {' / '.join(self.states)}"
@@ -85,6 +88,8 @@ class Recipe(Frozen):
 
     running: tuple[Range, ...] = ()
     limits: tuple[Range, ...] = ()
+    bounds: tuple[Range, ...] = ()
+    """Of the targets. They hold for predictions, and leave measurements alone."""
     excluded: tuple[Period, ...] = ()
     fill: Literal["hold", "interpolate", "drop"] = Field(
         "hold",
@@ -154,12 +159,17 @@ class Recipe(Frozen):
         description=N_("Near 1 is pure noise. Lower removes more."),
     )
 
+    def bound(self, target: str) -> Range:
+        return next((bound for bound in self.bounds if bound.tag == target), Range(tag=target))
+
     def sentences(self, independent: bool) -> Iterator[str]:
         """The recipe in words. Rules that need neighbours do not act on independent samples."""
         if self.running:
             yield _("Running means {}.").format("; ".join(map(str, self.running)))
         if self.limits:
             yield _("Limits: {}.").format("; ".join(map(str, self.limits)))
+        if self.bounds:
+            yield _("Predictions keep to {}.").format("; ".join(map(str, self.bounds)))
         if self.excluded:
             yield _("Periods excluded: {}.").format(len(self.excluded))
         if independent or self.fill == "drop":

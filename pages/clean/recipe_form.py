@@ -66,6 +66,16 @@ def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
         changes["limits"] = _ask_ranges(
             _("Tags with limits"), table, numbers, limits, f"{key}-limits", locked
         )
+    with st.expander(_("Physical bounds"), icon=":material/vertical_align_bottom:"):
+        st.caption(_("No prediction or interval passes these. Measurements stay as they are."))
+        changes["bounds"] = _ask_ranges(
+            _("Targets with bounds"),
+            table,
+            [*study.targets],
+            recipe.bounds,
+            f"{key}-bounds",
+            locked,
+        )
     return Study(
         targets=study.targets,
         inputs=tuple(inputs),
