@@ -1,0 +1,133 @@
+"""Doubts about a whole model or sensor. Each goes with every row, until measurements lift it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.base.language import _
+from engine.base.schema import Floats, Mask
+from engine.data.split import Part
+from engine.data.state import State
+from engine.model.model import Model
+from engine.model.result import Results
+from engine.model.trust import Status
+from engine.study.bounds import bounded
+
+_LEAST_R2 = 0.1
+_GUESSING, _CLOSE = 0.7, 0.4
+"""Errors, over the target's spread in the history. Answering with its average gives 1."""
+_ENOUGH_ROWS = 30
+_LEAST_COVERAGE = 0.8
+"""Errors come in runs, so a sound 90% interval may hold well under 90% of one test period."""
+_RECENT, _PROVING = 8, 6
+"""A sound interval holds 6 of 8 measurements 96 times in 100. A guess is that often close once."""
+_MISSED_SAMPLES, _LEAST_STEPS = 3, 120
+"""A proof lapses when so many measurements have failed to come, and so many steps have passed."""
+
+
+class Proof(IntEnum):
+    """What recent measurements must be, while they correct the model, to lift a doubt."""
+
+    INSIDE = 0
+    """Inside their intervals."""
+    CLOSE = 1
+    """That, and much nearer to the prediction than to a guess."""
+
+
+class Doubt(NamedTuple):
+    target: int
+    reason: str
+    proof: Proof | None
+    """None if no measurement can lift it."""
+
+
+def model_doubts(model: Model) -> Iterator[Doubt]:
+    """What its test showed: at most one for each target."""
+    for target, tag in enumerate(model.cleaner.targets):
+        coverage = model.provenance.coverage[target]
+        rows = model.provenance.metrics(tag.name, Part.TEST).rows
+        if lacks_skill(model, target):
+            reason = _("in its test, the model followed “{tag}” little better than an average")
+            yield Doubt(target, reason.format(tag=tag.name), Proof.CLOSE)
+        # Less two standard errors, since a few rows prove little.
+        elif coverage < _LEAST_COVERAGE - 2 * np.sqrt(
+            _LEAST_COVERAGE * (1 - _LEAST_COVERAGE) / rows
+        ):
+            reason = _("in the model's test, only {share:.0%} of “{tag}” fell inside the interval")
+            yield Doubt(target, reason.format(tag=tag.name, share=coverage), Proof.INSIDE)
+
+
+def lacks_skill(model: Model, target: int) -> bool:
+    """A poor R² is not enough: in a flat period, the least error outweighs all the variation.
+
+    So the error must also be near the target's spread in the whole history. The validation rows
+    have their say in that, and the larger one if the test is short.
+    """
+    name = model.cleaner.targets[target].name
+    test, validation = (model.provenance.metrics(name, at) for at in (Part.TEST, Part.VALIDATION))
+    if test.r2 is not None and test.r2 >= _LEAST_R2:
+        return False
+    weights = [min(one.rows, _ENOUGH_ROWS) for one in (test, validation)]
+    error = np.sqrt(np.average([test.rmse**2, validation.rmse**2], weights=weights))
+    return bool(error > _GUESSING * model.calibrated.calibrations[target].spread)
+
+
+def qualify(
+    model: Model, results: Results, clock: Floats, state: State, others: Sequence[Doubt] = ()
+) -> Results:
+    """Results in time order, within their bounds and marked with `others` and the test's doubts."""
+    cleaner = model.cleaner
+    raw, corrected = bounded(cleaner, results.raw), bounded(cleaner, results.corrected)
+    correcting = results.corrected != results.raw
+    misses = np.abs(bounded(cleaner, results.measured) - corrected)
+    lapses = [
+        _lapses(results, misses, target, one.spread, clock, state.part(target))
+        for target, one in enumerate(model.calibrated.calibrations)
+    ]
+    found: list[tuple[Mask, str]] = []
+    for target, reason, proof in (*others, *model_doubts(model)):
+        lasts = -np.inf if proof is None else lapses[target][:, proof]
+        found.append((~(correcting[:, target] & (clock <= lasts)), reason))
+    # A bound must not make a wild estimate look sane.
+    wild = np.abs(results.corrected - corrected) > results.half_width
+    for target in np.flatnonzero(wild.any(axis=0)).tolist():
+        reason = _("the model's own estimate is far from {bound}")
+        bound = cleaner.recipe.bound(cleaner.targets[target].name)
+        found.append((wild[:, target], reason.format(bound=bound)))
+    return _cautioned(replace(results, raw=raw, corrected=corrected), found)
+
+
+def _lapses(
+    results: Results, misses: Floats, target: int, spread: float, clock: Floats, state: State
+) -> Floats:
+    """Rows by proofs: the time until which the measurements in earlier rows give each."""
+    lapses = np.array([state.get("lapses", np.full(len(Proof), -np.inf))])
+    rows = np.flatnonzero(~np.isnan(misses[:, target]))
+    if len(rows):  # A value that is only repeated is no news.
+        rows = rows[state.changes("measured", results.measured[rows, target]) != 0]
+    if len(rows):
+        miss, width = misses[rows, target], results.half_width[rows, target]
+        hits = np.column_stack([miss <= width, miss <= np.minimum(width, _CLOSE * spread)])
+        hits = np.vstack([state.get("hits", np.zeros((_RECENT - 1, len(Proof)), bool)), hits])
+        proven = sliding_window_view(hits, _RECENT, axis=0).sum(axis=-1) >= _PROVING
+        lasting = np.fmax(_MISSED_SAMPLES * state.changes("clock", clock[rows]), _LEAST_STEPS)
+        lapses = np.vstack([lapses, np.where(proven, (clock[rows] + lasting)[:, None], -np.inf)])
+        state.put("hits", hits[1 - _RECENT :])
+        state.put("lapses", lapses[-1])
+    return lapses[rows.searchsorted(np.arange(len(clock)))]
+
+
+def _cautioned(results: Results, doubts: Sequence[tuple[Mask, str]]) -> Results:
+    """These reasons go before the rows' own."""
+    if not doubts:
+        return results
+    status, reasons = results.status.copy(), results.reason.copy()
+    for doubted, reason in reversed(doubts):
+        rows = doubted & (status != Status.NO_PREDICTION.value)
+        reasons[rows & (reasons != "")] = "; " + reasons[rows & (reasons != "")]
+        status[rows], reasons[rows] = Status.CAUTION.value, reason + reasons[rows]
+    return replace(results, status=status, reason=reasons)
