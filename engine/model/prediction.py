@@ -3,6 +3,8 @@
 A whole file is one step from an empty state. Cut into pieces, it gives the same results.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.base.errors import InputError
@@ -13,6 +15,7 @@ from engine.data.ordering import rows_seen, time_reached
 from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.timeline import gaps_between, positions
+from engine.model.doubts import Doubt, qualify
 from engine.model.matching import by_model_names
 from engine.model.model import Model
 from engine.model.result import Prediction, Results
@@ -27,7 +30,9 @@ def predict(model: Model, table: Table) -> Prediction:
     return advance(model, State(), by_model_names(model, table))[1]
 
 
-def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction]:
+def advance(
+    model: Model, state: State, shift: Table, doubts: Sequence[Doubt] = ()
+) -> tuple[State, Prediction]:
     """One result for each row, in the shift's order. The shift is under the model's names.
 
     The state that is given stays as it is. Rows without a time, and rows older than that state,
@@ -43,11 +48,12 @@ def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction
         (late, NO_STATE, _("it came after later rows, so it lacks its history")),
     ):
         if rows.any():
-            results[rows] = _step(model, memory, shift if rows.all() else shift.take(rows), doubt)
+            part = shift if rows.all() else shift.take(rows)
+            results[rows] = _step(model, memory, part, doubt, doubts)
     return after, Prediction(model, shift, results, rows_seen(state))
 
 
-def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
+def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence[Doubt]) -> Results:
     cleaner = model.cleaner
     screened = cleaner.screen(shift, state)
     signals = cleaner.finish(screened, state)
@@ -65,6 +71,7 @@ def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
     else:
         last = state.previous("measured before", last, timeline)
     results = Results(*verdict, raw, corrected, half_width, measured, last, rejected)
+    results = qualify(model, results, timeline.clock, state.part("doubts"), doubts)
     return results[np.argsort(screened.order)]
 
 

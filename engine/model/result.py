@@ -18,6 +18,7 @@ from engine.data.timeline import sampling_step
 from engine.model.metrics import Metrics
 from engine.model.model import Model
 from engine.model.trust import Status
+from engine.study.recipe import Range
 
 _TEXT = pandas_dtype("str")
 
@@ -68,6 +69,7 @@ class TargetResult:
     """The newest measurement that the prediction could use: the rival to beat."""
     forecast: bool
     correctable: bool
+    bound: Range
 
     def metrics(self, rows: Mask | bool = True) -> Metrics | None:
         """None if none of these rows is both measured and predicted."""
@@ -83,7 +85,8 @@ class TargetResult:
         """The share of the measurements that fell inside their interval."""
         if self.measured is None or not self.metrics():
             return None
-        inside = (self.low <= self.measured) & (self.measured <= self.high)
+        possible = self.bound.clip(self.measured)
+        inside = (self.low <= possible) & (possible <= self.high)
         return float(inside[~np.isnan(self.measured + self.predicted)].mean())
 
     def rivals(self) -> dict[str, Metrics]:
@@ -149,16 +152,18 @@ class Prediction:
         results = self.results
         raw, corrected = results.raw[:, target], results.corrected[:, target]
         half_width, measured = results.half_width[:, target], results.measured[:, target]
+        bound = self.model.cleaner.recipe.bound(self.model.cleaner.targets[target].name)
         return TargetResult(
             self.model.cleaner.targets[target],
             predicted=corrected,
             raw=None if np.array_equal(raw, corrected, equal_nan=True) else raw,
-            low=corrected - half_width,
-            high=corrected + half_width,
+            low=bound.clip(corrected - half_width),
+            high=bound.clip(corrected + half_width),
             measured=None if np.isnan(measured).all() else measured,
             last_measured=results.last_measured[:, target],
             forecast=self.model.cleaner.horizon > 0,
             correctable=not (self.model.cleaner.horizon or self.model.cleaner.independent),
+            bound=bound,
         )
 
     def rows(self, status: Status) -> Mask:

@@ -10,6 +10,7 @@ from engine.model.calibration import Calibration, Evidence
 from engine.model.estimator import Estimator
 from engine.model.familiarity import Familiarity
 from engine.model.stillness import patience
+from engine.study.bounds import bounded
 from engine.study.preparation import Prepared
 from engine.training.fitting import Fit
 
@@ -55,9 +56,11 @@ def coverage_of(calibrated: CalibratedEstimator, prepared: Prepared) -> tuple[fl
     """For each target, the share of test rows inside their interval, without lab values."""
     signals, test = prepared.for_scoring, prepared.rows(Part.TEST)
     bands, _novelty = calibrated.bands(signals, np.full_like(signals.y, np.nan))
+    raw = np.column_stack([band.raw for band in bands])
+    errors = np.abs(bounded(prepared.cleaner, signals.y) - bounded(prepared.cleaner, raw))
     return tuple(
-        float(np.mean((np.abs(measured - band.raw) <= band.half_width)[test]))
-        for band, measured in zip(bands, signals.y.T, strict=True)
+        float(np.mean((error <= band.half_width)[test]))
+        for band, error in zip(bands, errors.T, strict=True)
     )
 
 

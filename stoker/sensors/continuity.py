@@ -1,5 +1,6 @@
 """A shift predicted from where the sensor's stored rows left off."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -13,6 +14,7 @@ from engine.data.rows import merge
 from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
+from engine.model.doubts import Doubt
 from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction
@@ -37,10 +39,10 @@ class Checkpoint:
 
 
 def carry_on(
-    workspace: Workspace, sensor: SensorRecord, model: Model, shift: Table
+    workspace: Workspace, sensor: SensorRecord, model: Model, shift: Table, doubts: Sequence[Doubt]
 ) -> tuple[Prediction, Checkpoint | None]:
     if shift.time is None or model.cleaner.independent or pd.isna(start := shift.time.min()):
-        return advance(model, State(), shift)[1], None
+        return advance(model, State(), shift, doubts)[1], None
     database, step = workspace.database, model.cleaner.step or sampling_step(shift) or 60
     revision, before = revision_of(database, sensor.id), state_before(database, sensor, start)
     # Stored rows are replayed only where no state covers them, as after a change of model.
@@ -50,7 +52,7 @@ def carry_on(
     if rows := _stored_rows(workspace, sensor, shift.tags, since, start - _INSTANT):
         with suppress(InputError):  # An earlier model took rows that are too coarse for this one.
             before = advance(model, before, rows)[0]
-    after, prediction = advance(model, before, shift)
+    after, prediction = advance(model, before, shift, doubts)
     # Where the shift overlaps stored rows, the next one is to go on from both merged.
     state = before if shifts_between(database, sensor.id, start, shift.time.max()) else after
     if np.isnan(reached := time_reached(state)):
