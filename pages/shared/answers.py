@@ -42,9 +42,8 @@ def show_answers(answers: Sequence[Answer], files: Sequence[str]) -> None:
 
 def _show_answer(answer: Answer, number: int) -> None:
     prediction = answer.prediction
-    reliable, statement = words.trust_statement(prediction)
-    statement = f"{statement} {answer.warning}"
-    if reliable and not answer.warning:
+    reliable, statement = words.trust_statement(prediction, answer.warning)
+    if reliable:
         st.success(plain(statement), icon=":material/verified:")
     else:
         st.warning(plain(statement), icon=":material/warning:")

@@ -89,9 +89,7 @@ def _write_heading(sheet: Sheet, answer: Answer, files: Sequence[str]) -> None:
     sheet.fact(_("File"), ", ".join(files))
     if prediction.time is not None and prediction.time.notna().any():
         sheet.fact(_("Period"), period(prediction.time.min(), prediction.time.max()))
-    sheet.fact(
-        _("How far to trust it"), f"{words.trust_statement(prediction)[1]} {answer.warning}".strip()
-    )
+    sheet.fact(_("How far to trust it"), words.trust_statement(prediction, answer.warning)[1])
     reasons = words.reason_counts(prediction).to_numpy()
     for status, reason, rows in reasons[:_MOST_REASONS]:
         sheet.fact(f"{status} ({rows:,})", reason)
