@@ -72,6 +72,18 @@ def add_shift(
     return earlier is not None
 
 
+def amend_results(
+    transaction: Transaction, sensor: SensorRecord, upload: str, results: Results
+) -> None:
+    """For new statuses and reasons alone: the sensor's states stay as they are."""
+    key = [sensor.id, sensor.version.id, upload]
+    transaction.execute(
+        "UPDATE shifts SET results = ?, created = ? "
+        "WHERE sensor_id = ? AND version_id = ? AND upload = ?",
+        [transaction.keep(pack_results(results)), datetime.now(), *key],
+    )
+
+
 def list_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
     """The latest period first; without times, the latest upload."""
     query = f"SELECT {_COLUMNS} FROM shifts WHERE sensor_id = ? ORDER BY last_time DESC, id DESC"

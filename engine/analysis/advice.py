@@ -15,6 +15,7 @@ from engine.base.schema import Floats
 from engine.data.tags import encode
 from engine.data.timeline import Timeline
 from engine.model.calibration import Band
+from engine.model.doubts import lacks_skill
 from engine.model.model import Model
 from engine.model.trust import STRANGE
 from engine.optimisers.searches.arena import Arena
@@ -54,8 +55,8 @@ class OperatingPoint:
         bands, novelty = self.model.calibrated.settled().bands(signals, blank)
         biases = np.broadcast_to(self.bias, len(bands))
         return [
-            band._replace(corrected=band.raw + bias)
-            for band, bias in zip(bands, biases, strict=True)
+            band._replace(corrected=cleaner.recipe.bound(tag.name).clip(band.raw + bias))
+            for tag, band, bias in zip(cleaner.targets, bands, biases, strict=True)
         ], novelty
 
     def what_if(self, changes: Mapping[str, float]) -> tuple[list[Band], Floats]:
@@ -105,6 +106,11 @@ def advise(
 ) -> Advice:
     """A limit that is already broken may stay so, but no move may make it worse."""
     model, tags = point.model, [control.tag for control in controls]
+    relied_on = [(model, goal.target), *((one.point.model, one.target) for one in limits)]
+    for other, target in relied_on:
+        if lacks_skill(other, target):
+            sentence = _("Nothing is suggested: the model of “{tag}” showed no skill in its test.")
+            return Advice({}, sentence.format(tag=other.cleaner.targets[target].name))
     now = point.inputs[tags].to_numpy(float)
     low, high, step = np.array([(one.low, one.high, one.step) for one in controls]).T
     known, columns = model.calibrated.familiarity, [model.cleaner.column_of(tag) for tag in tags]

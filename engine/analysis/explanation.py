@@ -11,6 +11,7 @@ from engine.base.schema import Floats, Integers
 from engine.data.tags import owners
 from engine.data.timeline import Timeline
 from engine.model.model import Model
+from engine.study.bounds import bounded
 from engine.study.cleaner import Signals
 
 MOST_DRIVERS = 15
@@ -83,4 +84,5 @@ class Explanation:
         return step, pd.Series(change[:end], np.arange(end) - 1)
 
     def _estimate(self, x: Floats, timeline: Timeline) -> Floats:
-        return self._model.calibrated.estimator.estimate(x, timeline).mean[:, self._target]
+        estimate = self._model.calibrated.estimator.estimate(x, timeline)
+        return bounded(self._model.cleaner, estimate.mean)[:, self._target]

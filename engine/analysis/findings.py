@@ -10,11 +10,11 @@ from engine.base.language import _
 from engine.base.schema import Floats
 from engine.data.split import Part
 from engine.data.tags import owners
+from engine.model.doubts import model_doubts
 from engine.model.model import Model
 from engine.study.preparation import Prepared
 from engine.training.fitting import Trace
 
-LEAST_COVERAGE = 0.8
 _OVERFIT_RATIO = 1.5
 _FLAT_SHARE = 0.2
 _BIAS_SHARE = 0.5
@@ -61,7 +61,16 @@ def report_on_test(model: Model, target: int) -> Iterator[Finding]:
     """A warning, with no advice on the model: tuning it to the test rows would spoil them."""
     tag, coverage = model.cleaner.targets[target], model.provenance.coverage[target]
     tested, usual = model.provenance.metrics(tag.name, Part.TEST).rmse, model.usual_error(target)
-    if coverage < LEAST_COVERAGE or tested > _OVERFIT_RATIO * usual:
+    for doubt in model_doubts(model):
+        if doubt.target == target:
+            yield Finding(
+                _("Its predictions will be marked “caution”"),
+                _(
+                    "The reason: {reason}. The mark is lifted while lab values correct the model "
+                    "and bear it out."
+                ).format(reason=doubt.reason),
+            )
+    if tested > _OVERFIT_RATIO * usual:
         yield Finding(
             _("It did worse in its test than in validation"),
             _(

@@ -9,6 +9,7 @@ from engine.base.schema import Array, Floats
 from engine.data.split import Part
 from engine.features.training_set import TrainingSet
 from engine.model.metrics import Metrics, Score, block_losses
+from engine.study.bounds import bounded
 from engine.study.preparation import Prepared
 from engine.training.catalogue import configure
 from engine.training.fitting import Fit, Report, portion
@@ -41,8 +42,9 @@ def run_trial(prepared: Prepared, plan: Plan, seed: int, report: Report) -> Tria
     seconds = time.perf_counter() - started
 
     served = fit.estimator.estimate(prepared.for_scoring.x, prepared.for_scoring.timeline).mean
+    served, held_out = (bounded(prepared.cleaner, one) for one in (served, fit.held_out.mean))
     validation = prepared.rows(Part.VALIDATION)
-    predicted = np.where(validation[:, None], fit.held_out.mean, served)
+    predicted = np.where(validation[:, None], held_out, served)
     scores = tuple(
         _score(prepared, seed, target, part, predicted if part == Part.VALIDATION else served)
         for target in range(served.shape[1])

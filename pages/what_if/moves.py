@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import Literal
 
+import numpy as np
 import streamlit as st
 
 from engine.analysis.advice import Goal
 from engine.analysis.health import HealthState
-from engine.base.formatting import decimals, quantity
+from engine.base.formatting import decimals
 from engine.base.language import _
 from engine.model.trust import STRANGE
 from pages.shared.text import plain
+from stoker.reports.summaries import doubt_sentences
 from stoker.sensors.what_if import WhatIf
 
 
@@ -60,7 +62,7 @@ def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
             st.caption(plain(message.format(sensor=sensor.name)))
             continue
         bands, novelty = point.what_if(moves)
-        for tag, band in zip(point.model.cleaner.targets, bands, strict=True):
+        for target, (tag, band) in enumerate(zip(point.model.cleaner.targets, bands, strict=True)):
             (before, after), width = band.corrected, band.half_width[1]
             digits, alarm = decimals(width, 2), sensor.setup.alarm(tag.name)
             with st.container(border=True):
@@ -70,9 +72,12 @@ def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
                     f"{after - before:+,.{digits}f}" if round(after - before, digits) else None,
                     delta_color="off",
                 )
-                interval = _("With no move it would settle at {before}. 90% interval: ± {width}.")
-                settled, margin = f"{before:,.{digits}f}", quantity(width, tag.unit, 2)
-                st.caption(plain(interval.format(before=settled, width=margin)))
+                interval = _("90% interval: {} to {}. With no move it would settle at {}.")
+                bound = point.model.cleaner.recipe.bound(tag.name)
+                figures = bound.clip(np.array([after - width, after + width, before]))
+                st.caption(plain(interval.format(*(f"{one:,.{digits}f}" for one in figures))))
+                for sentence in doubt_sentences(point.model, target):
+                    st.warning(plain(sentence))
                 if alarm.excludes(band.corrected)[1]:
                     st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
                 if affected.health and affected.health.state != HealthState.HEALTHY:

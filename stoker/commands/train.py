@@ -5,6 +5,7 @@ from pathlib import Path
 from rich import progress as bars
 
 from engine.base.language import _
+from engine.model.doubts import model_doubts
 from engine.model.model_file import dump_model
 from engine.reading import read_table
 from engine.study.preparation import Prepared, prepare
@@ -15,7 +16,13 @@ from stoker.commands.arguments import add_files, add_options, read_options
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.files import check_destination, load_all, save
 from stoker.reports.delays import delay_sentence, find_delays
-from stoker.reports.summaries import candidates_table, removal_counts, score_table, table_sentence
+from stoker.reports.summaries import (
+    candidates_table,
+    doubt_sentences,
+    removal_counts,
+    score_table,
+    table_sentence,
+)
 from stoker.training.backends import PRELOAD, on_pool
 from stoker.training.options import RECIPE, SPLIT, STUDY, define_plan, define_study, method_options
 from stoker.training.progress import Progress
@@ -53,6 +60,9 @@ def _add_study_arguments(parser: ArgumentParser) -> None:
     add_list("--exclude", "TAG", _("Do not use this tag as an input."))
     add_list("--include", "TAG", _("Use this tag although Stoker would leave it out."))
     add_list("--limit", "TAG=LOW:HIGH", _("Other values are faults. Either end may be blank."))
+    add_list(
+        "--bound", "TAG=LOW:HIGH", _("No prediction of this target passes these. “TAG=:” for none.")
+    )
     add_list(
         "--running",
         "TAG=LOW:HIGH",
@@ -92,7 +102,7 @@ def run(arguments: Namespace) -> None:
         for one in baselines_of(prepared.study)
     }
     (_print_document if arguments.json else _print_report)(prepared, plan, result, baselines)
-    for remark in refit_remarks(plan, result.model):
+    for remark in (*doubt_sentences(result.model), *refit_remarks(plan, result.model)):
         remarks.print(remark)
     remarks.print(_("Wrote {file}.").format(file=arguments.out))
 
@@ -150,6 +160,7 @@ def _print_document(prepared: Prepared, plan: Plan, run: Run, baselines: dict[st
             "coverage": dict(
                 zip(prepared.study.targets, run.model.provenance.coverage, strict=True)
             ),
+            "doubts": [doubt.reason for doubt in model_doubts(run.model)],
             "refitted": run.model.provenance.refitted,
             "seeds": [{"seed": one.seed, "scores": scores(one)} for one in run.trials],
             "baselines": {name: scores(one) for name, one in baselines.items()},

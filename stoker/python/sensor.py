@@ -22,6 +22,7 @@ from engine.study.preparation import prepare
 from stoker import files
 from stoker.python.reading import File, Rows, history_of, read_with, shift_of, targets_of
 from stoker.python.stream import Stream
+from stoker.reports.summaries import doubt_sentences
 from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
 from stoker.training.run import one_thread, processes_for, refit_remarks, train
 
@@ -34,7 +35,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     model_: Model
     remarks_: list[str]
-    """What was left out or ignored in training, and why."""
+    """What was left out or ignored in training, and why; and any doubt from the test."""
 
     def __init__(
         self,
@@ -45,6 +46,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         order: Literal["time", "shuffled"] = "time",
         running: ByTag = (),
         limit: ByTag = (),
+        bound: ByTag = (),
         delay: ByTag = (),
         horizon: int = 0,
         repeats: int = 1,
@@ -56,7 +58,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.method, self.exclude, self.include, self.order = method, exclude, include, order
         self.running, self.limit, self.delay, self.horizon = running, limit, delay, horizon
         self.repeats, self.seed, self.refit, self.jobs = repeats, seed, refit, jobs
-        self._settings = settings
+        self.bound, self._settings = bound, settings
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep) | self._settings
@@ -76,7 +78,8 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         with one_thread(), parallel_config(n_jobs=processes_for(plan, self.jobs)):
             prepared = prepare(table, define_study(table, options, remarks.append))
             run = train(table, [], prepared, plan)
-        self.model_, self.remarks_ = run.model, [*remarks, *refit_remarks(plan, run.model)]
+        remarks += [*doubt_sentences(run.model), *refit_remarks(plan, run.model)]
+        self.model_, self.remarks_ = run.model, remarks
         return self
 
     def predict(self, X: Rows) -> NDArray[np.float64]:
@@ -141,5 +144,5 @@ def load(file: File) -> SoftSensor:
     origin, horizon = model.provenance, model.cleaner.horizon
     sensor = SoftSensor(origin.method.lower(), order=origin.split.order, horizon=horizon)
     sensor.set_params(seed=origin.seed, **origin.settings)
-    sensor.model_, sensor.remarks_ = model, []
+    sensor.model_, sensor.remarks_ = model, doubt_sentences(model)
     return sensor

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.figures import Answer, by_shift, worst_periods
-from engine.analysis.findings import LEAST_COVERAGE
 from engine.base.formatting import moment, quantity
 from engine.base.language import _, ngettext
 from engine.data.split import Part
@@ -15,55 +14,46 @@ from engine.model.result import Prediction, TargetResult
 from engine.model.trust import Status
 from engine.study.recipe import Range
 from stoker.reports.delays import span
-from stoker.reports.summaries import metrics_table
+from stoker.reports.summaries import doubt_sentences, metrics_table
 
 _WORSE_THAN_USUAL = 2
 _MOSTLY = 0.8
 
 
-def trust_statement(prediction: Prediction) -> tuple[bool, str]:
-    """Whether the shift as a whole can be relied on, and why."""
+def trust_statement(prediction: Prediction, warning: str = "") -> tuple[bool, str]:
+    """Whether the shift as a whole can be relied on, and why. Any `warning` and doubt lead."""
     rows, good = len(prediction.status), prediction.count(Status.OK)
-    sentences = []
-    if good == rows:
-        sentences.append(_("Every row is like those that the model learned from."))
-    elif good:
-        sentence = _("{good:,} of {rows:,} rows are like those that the model learned from.")
-        sentences.append(sentence.format(good=good, rows=rows))
+    mostly_good = good >= _MOSTLY * rows
+    doubts = [warning] if warning else []
+    for target in range(len(prediction.estimates)):
+        doubts += _doubts(prediction, target, mostly_good)
+    flagged, sound = [], []
     if count := prediction.count(Status.CAUTION):
         sentence = ngettext("{:,} row needs caution.", "{:,} rows need caution.", count)
-        sentences.append(sentence.format(count))
+        flagged.append(sentence.format(count))
     if count := prediction.count(Status.NO_PREDICTION):
         sentence = ngettext("{:,} row has no prediction.", "{:,} rows have no prediction.", count)
-        sentences.append(sentence.format(count))
-    doubts = [
-        doubt
-        for target in range(len(prediction.estimates))
-        for doubt in _doubts(prediction, target)
-    ]
-    return good >= _MOSTLY * rows and not doubts, " ".join(sentences + doubts)
+        flagged.append(sentence.format(count))
+    if good == rows and not doubts:
+        sound.append(_("Every row is like those that the model learned from."))
+    elif good and not doubts:
+        sentence = _("{good:,} of {rows:,} rows are like those that the model learned from.")
+        sound.append(sentence.format(good=good, rows=rows))
+    reliable = mostly_good and not doubts
+    return reliable, " ".join(sound + flagged if reliable else doubts + flagged + sound)
 
 
-def _doubts(prediction: Prediction, target: int) -> Iterator[str]:
-    """About the model as a whole, which no single row shows."""
+def _doubts(prediction: Prediction, target: int, mostly_good: bool) -> Iterator[str]:
+    """About the model as a whole: those of its test, unless lifted, and that of this shift."""
     model, estimate = prediction.model, prediction.estimates[target]
-    name, coverage = estimate.tag.name, model.provenance.coverage[target]
-    r2 = model.provenance.metrics(name, Part.TEST).r2
-    if r2 is not None and r2 <= 0:
-        yield _("In its test, the model followed “{tag}” no better than an average.").format(
-            tag=name
-        )
-    elif coverage < LEAST_COVERAGE and estimate.raw is None:
-        yield _(
-            "In the model's test, only {share:.0%} of “{tag}” fell inside the 90% interval: "
-            "expect larger errors than the band shows."
-        ).format(tag=name, share=coverage)
+    if estimate.raw is None or not mostly_good:
+        yield from doubt_sentences(model, target)
     found = estimate.uncorrected().metrics(prediction.rows(Status.OK))
     if found and found.rmse > _WORSE_THAN_USUAL * model.usual_error(target):
         yield _(
             "Against the measured “{tag}”, the model's error is over twice its usual: tell the "
             "performance engineer."
-        ).format(tag=name)
+        ).format(tag=estimate.tag.name)
 
 
 def level_statement(prediction: Prediction, estimate: TargetResult) -> str:

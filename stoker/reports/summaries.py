@@ -10,6 +10,7 @@ from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
+from engine.model.doubts import model_doubts
 from engine.model.metrics import Metrics
 from engine.model.model import Model, Setting
 from engine.study.preparation import Prepared
@@ -91,6 +92,12 @@ def score_figures(model: Model, target: int) -> dict[str, str]:
         _("Variation explained (R²)"): "–" if scores.r2 is None else f"{scores.r2:.3f}",
         _("Inside the 90% interval"): f"{model.provenance.coverage[target]:.0%}",
     }
+
+
+def doubt_sentences(model: Model, target: int | None = None) -> list[str]:
+    """What the model's test gives cause to doubt, of one target or of all."""
+    doubts = (doubt for doubt in model_doubts(model) if target in (None, doubt.target))
+    return [_("Caution: {reason}.").format(reason=doubt.reason) for doubt in doubts]
 
 
 def metrics_table(heading: str, rows: Iterable[tuple[str, Metrics]], unit: str) -> pd.DataFrame:

@@ -9,10 +9,10 @@ from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.data.table import ReadOptions, Source, Table
 from engine.model.matching import absent_tags, by_model_names, find_tags
-from engine.model.result import Prediction
 from engine.reading import Remembered
 from stoker.access.people import Person
 from stoker.sensors.continuity import Checkpoint, carry_on
+from stoker.sensors.doubts import sensor_doubts
 from stoker.sensors.health import warning_of
 from stoker.sensors.versions import find_sensor, model_of
 from stoker.server.workspace import Workspace
@@ -20,7 +20,7 @@ from store.audit import record
 from store.database import StorageError
 from store.datasets import fingerprint
 from store.sensors import SensorRecord
-from store.shifts import ShiftRecord, add_shift
+from store.shifts import ShiftRecord, add_shift, amend_results
 from store.states import add_state, revision_of
 
 
@@ -63,7 +63,9 @@ def answer(
     """From where the stored shifts left off. Nothing is stored until it is given to `keep`."""
     model = workspace.library.version(sensor.version.id)
     shift = by_model_names(model, table, sensor.setup.aliases)
-    prediction, checkpoint = carry_on(workspace, sensor, model, shift)
+    prediction, checkpoint = carry_on(
+        workspace, sensor, model, shift, sensor_doubts(workspace, sensor)
+    )
     prediction = replace(prediction, model=model_of(workspace, sensor))
     return Answer(sensor.name, prediction, sensor.setup), checkpoint
 
@@ -73,20 +75,29 @@ def keep(
     person: Person,
     sensor: SensorRecord,
     sources: Sequence[Source],
-    prediction: Prediction,
+    result: Answer,
     checkpoint: Checkpoint | None,
-) -> None:
-    shift, files = prediction.shift, [source.name for source in sources]
+) -> Answer:
+    """The answer as it is stored. A shift that raises a doubt about the sensor carries it too."""
+    doubts = sensor_doubts(workspace, sensor)
+    shift, files = result.prediction.shift, [source.name for source in sources]
     # Only the sheet tells uploads apart, so that a corrected reading replaces the misreading.
     upload = fingerprint(sources, ReadOptions(sheets=shift.decided.sheets))
     with workspace.database.transaction() as transaction:
         revision = revision_of(workspace.database, sensor.id)
-        replaced = add_shift(transaction, sensor, upload, files, shift, prediction.results)
+        replaced = add_shift(transaction, sensor, upload, files, shift, result.prediction.results)
         # A misreading that is replaced may have gone into the state.
         if checkpoint and checkpoint.revision == revision and not replaced:
             add_state(transaction, sensor, checkpoint.state, checkpoint.period)
         subject = f"{sensor.name} · {', '.join(files)}"
         record(transaction, person.name, N_("Uploaded a shift"), subject)
+    if (now := sensor_doubts(workspace, sensor)) == doubts:
+        return result
+    model = workspace.library.version(sensor.version.id)
+    results = carry_on(workspace, sensor, model, shift, now)[0].results
+    with workspace.database.transaction() as transaction:
+        amend_results(transaction, sensor, upload, results)
+    return replace(result, prediction=replace(result.prediction, results=results))
 
 
 def run_all(
@@ -111,11 +122,11 @@ def run_all(
         unstored = _unconfirmed(workspace, sensor)
         try:
             if not unstored:
-                keep(workspace, person, sensor, sources, result.prediction, checkpoint)
+                result = keep(workspace, person, sensor, sources, result, checkpoint)
         except StorageError:  # The person gets their answer all the same.
             unstored = _("This shift was not stored, because the server's disk is full.")
         answers.append(
-            replace(result, warning=f"{unstored} {warning_of(workspace, sensor)}".strip())
+            replace(result, warning=f"{warning_of(workspace, sensor)} {unstored}".strip())
         )
     return answers, refusals
 

@@ -79,6 +79,7 @@ def define_study(table: Table, options: Options, remark: Remark) -> Study:
                 tag=worded[0]
             )
         )
+    changes["bounds"] = _bounds(table, options["bound"], proposal.study)
     if options["running"]:
         changes["running"] = list(_ranges(table, options["running"], besides="always"))
     recipe = build(Recipe, dict(proposal.study.recipe) | changes)
@@ -112,6 +113,15 @@ def _ranges(table: Table, items: ByTag, besides: str = "") -> Iterator[Range]:
             yield build(Range, {"tag": tag, "low": ends[0], "high": ends[1]})
         elif not besides or text != besides:
             raise InputError(_("Write “{text}” as TAG=LOW:HIGH, as in Load=180:").format(text=text))
+
+
+def _bounds(table: Table, items: ByTag, proposed: Study) -> list[Range]:
+    """The user's replace those proposed for the same target. One with no ends removes it."""
+    bounds = {one.tag: one for one in (*proposed.recipe.bounds, *_ranges(table, items))}
+    if others := [tag for tag in bounds if tag not in proposed.targets]:
+        message = _("“{tag}” is not a target, so it has no bounds. Give it limits with --limit.")
+        raise InputError(message.format(tag=others[0]))
+    return [one for one in bounds.values() if one.low is not None or one.high is not None]
 
 
 def _delays(table: Table, items: ByTag, inputs: Sequence[str]) -> Iterator[Delay]:

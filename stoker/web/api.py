@@ -13,9 +13,11 @@ from starlette.routing import Route
 
 from engine.base.language import _
 from engine.data.table import ReadOptions, Source
+from engine.model.doubts import model_doubts
 from engine.reading import read_records
 from engine.reading.limits import MAX_BYTES
 from stoker.access.people import Person
+from stoker.sensors.doubts import sensor_doubts
 from stoker.sensors.health import health_of, worst
 from stoker.sensors.shifts import answer, keep, memory_of, read_for
 from stoker.sensors.versions import find_sensor, model_of, sound_and_damaged
@@ -63,11 +65,13 @@ ROUTES = [
 
 
 def _describe(sensor: SensorRecord) -> dict[str, object]:
-    cleaner, state = model_of(workspace(), sensor).cleaner, worst(health_of(workspace(), sensor))
+    model, state = model_of(workspace(), sensor), worst(health_of(workspace(), sensor))
+    cleaner, doubts = model.cleaner, (*sensor_doubts(workspace(), sensor), *model_doubts(model))
     return {
         "name": sensor.name,
         "version": len(sensor.versions),
         "health": state and state.state,
+        "doubts": [doubt.reason for doubt in doubts],
         "interval_seconds": cleaner.step,
         "inputs": [dict(tag) for tag in cleaner.needed],
         "targets": [
@@ -87,7 +91,7 @@ def _predict(
         table = read_for(workspace(), [sensor], sources, ReadOptions())
     result, checkpoint = answer(workspace(), sensor, table)
     if keeper:
-        keep(workspace(), keeper, sensor, sources, result.prediction, checkpoint)
+        result = keep(workspace(), keeper, sensor, sources, result, checkpoint)
     rows = result.prediction.frame().to_json(
         orient="records", date_format="iso", double_precision=15
     )
