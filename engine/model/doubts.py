@@ -18,13 +18,13 @@ from engine.model.trust import Status
 from engine.study.bounds import bounded
 
 _LEAST_R2 = 0.1
-_GUESSING, _CLOSE = 0.7, 0.4
-"""Errors, over the target's spread in the history. Answering with its average gives 1."""
+_GUESSING = 0.7
+"""An error, over the target's spread in the history. Answering with its average gives 1."""
 _ENOUGH_ROWS = 30
 _LEAST_COVERAGE = 0.8
 """Errors come in runs, so a sound 90% interval may hold well under 90% of one test period."""
 _RECENT, _PROVING = 8, 6
-"""A sound interval holds 6 of 8 measurements 96 times in 100. A guess is that often close once."""
+"""A sound interval holds 6 of 8 measurements 96 times in 100."""
 _MISSED_SAMPLES, _LEAST_STEPS = 3, 120
 """A proof lapses when so many measurements have failed to come, and so many steps have passed."""
 
@@ -35,7 +35,7 @@ class Proof(IntEnum):
     INSIDE = 0
     """Inside their intervals."""
     CLOSE = 1
-    """That, and much nearer to the prediction than to a guess."""
+    """That, and twice as near to the prediction as to the history's average."""
 
 
 class Doubt(NamedTuple):
@@ -85,7 +85,7 @@ def qualify(
     correcting = results.corrected != results.raw
     misses = np.abs(bounded(cleaner, results.measured) - corrected)
     lapses = [
-        _lapses(results, misses, target, one.spread, clock, state.part(target))
+        _lapses(results, misses, target, one.centre, clock, state.part(target))
         for target, one in enumerate(model.calibrated.calibrations)
     ]
     found: list[tuple[Mask, str]] = []
@@ -102,7 +102,7 @@ def qualify(
 
 
 def _lapses(
-    results: Results, misses: Floats, target: int, spread: float, clock: Floats, state: State
+    results: Results, misses: Floats, target: int, average: float, clock: Floats, state: State
 ) -> Floats:
     """Rows by proofs: the time until which the measurements in earlier rows give each."""
     lapses = np.array([state.get("lapses", np.full(len(Proof), -np.inf))])
@@ -111,7 +111,8 @@ def _lapses(
         rows = rows[state.changes("measured", results.measured[rows, target]) != 0]
     if len(rows):
         miss, width = misses[rows, target], results.half_width[rows, target]
-        hits = np.column_stack([miss <= width, miss <= np.minimum(width, _CLOSE * spread)])
+        guess = np.abs(results.measured[rows, target] - average)
+        hits = np.column_stack([miss <= width, miss <= np.minimum(width, guess / 2)])
         hits = np.vstack([state.get("hits", np.zeros((_RECENT - 1, len(Proof)), bool)), hits])
         proven = sliding_window_view(hits, _RECENT, axis=0).sum(axis=-1) >= _PROVING
         lasting = np.fmax(_MISSED_SAMPLES * state.changes("clock", clock[rows]), _LEAST_STEPS)
