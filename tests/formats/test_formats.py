@@ -50,9 +50,24 @@ def then_and_now(folder, name, shift):
     return pd.read_csv(folder / f"{name}.csv"), pd.read_csv(folder / "now.csv")
 
 
+NO_SKILL = "in its test, the model followed “nox” little better than an average"
+
+
+def doubted(then, doubt):
+    """A result as it is given now that doubts about a model or a sensor go with each row."""
+    rows = then["status"] != "no prediction"
+    reasons = (doubt + "; " + then["reason"].astype("str")).fillna(doubt)
+    return then.assign(
+        status=then["status"].mask(rows, "caution"), reason=reasons.where(rows, then["reason"])
+    )
+
+
 @pytest.mark.parametrize("method", ["linear", "degwo-bp", "wnn", "fln", "boosting", "auto"])
 def test_a_model_of_the_first_release_predicts_as_it_did(first, method):
-    then, now = (one.drop(columns="reason") for one in then_and_now(first, method, "shift.csv"))
+    then, now = then_and_now(first, method, "shift.csv")
+    if method != "auto":  # Their test R² is under -1.9. Measurements lift the doubt in some rows.
+        then.loc[now["reason"].astype("str").str.startswith(NO_SKILL), "status"] = "caution"
+    then, now = (one.drop(columns="reason") for one in (then, now))
     pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
 
 
@@ -61,6 +76,8 @@ def test_a_model_of_the_second_release_predicts_as_it_did(second, kind):
     """The shift has gaps, a stop, an outage, repeated rows, a wild input and wild lab values."""
     shift = "measured_shift.csv" if kind == "forecast" else "shift.csv"
     then, now = then_and_now(second, kind, shift)
+    if kind in ("samples", "forecast"):  # Their test R² is under 0.
+        then = doubted(then, NO_SKILL)
     pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
 
 
@@ -96,6 +113,8 @@ def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monke
         for number, answer in enumerate(answers, start=1):
             now = pd.read_csv(io.StringIO(answer.prediction.frame().to_csv(index=False)))
             then = pd.read_csv(second / f"stored_{number}.csv")
+            if number == 3:  # By now it reads high by nearly four times its usual error.
+                then = doubted(then, "the sensor needs retraining for “nox”")
             pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
 
 

@@ -44,6 +44,7 @@ KINDS = {
     "two targets": ("elm", study(**RULES).model_copy(update={"targets": ("nox", "co")})),
     "forecast": ("linear", study(horizon=5, **RULES)),
     "samples": ("auto", study(order="shuffled", **RULES)),
+    "doubted and bounded": ("mean", study(bounds=(Range(tag="nox", low=125),), **RULES)),
     "no times": ("linear", study(**RULES)),
 }
 
@@ -52,7 +53,7 @@ KINDS = {
 def model_of(kind):
     method, definition = KINDS[kind]
     history = replace(HISTORY, time=None) if kind == "no times" else HISTORY
-    options = quick(method) | ({} if method == "auto" else {"dynamics": True})
+    options = quick(method) | ({} if method in ("auto", "mean") else {"dynamics": True})
     return train(history, definition, method, **options).model
 
 
