@@ -3,6 +3,7 @@
 A whole file is one step from an empty state. Cut into pieces, it gives the same results.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.data.ordering import rows_seen, time_reached
 from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import gaps_between, positions
+from engine.model.doubts import Doubt, qualify
 from engine.model.input_checks import Checked
 from engine.model.matching import by_model_names
 from engine.model.model import Model
@@ -31,7 +33,9 @@ def predict(model: Model, table: Table) -> Prediction:
     return advance(model, State(), by_model_names(model, table))[1]
 
 
-def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction]:
+def advance(
+    model: Model, state: State, shift: Table, doubts: Sequence[Doubt] = ()
+) -> tuple[State, Prediction]:
     """One result for each row, in the shift's order. The shift is under the model's names.
 
     The state that is given stays as it is. Rows without a time, and rows older than that state,
@@ -47,11 +51,12 @@ def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction
         (late, State(), _("it came after later rows, so it lacks its history")),
     ):
         if rows.any():
-            results[rows] = _step(model, memory, shift if rows.all() else shift.take(rows), doubt)
+            part = shift if rows.all() else shift.take(rows)
+            results[rows] = _step(model, memory, part, doubt, doubts)
     return after, Prediction(model, shift, results, rows_seen(state))
 
 
-def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
+def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence[Doubt]) -> Results:
     cleaner = model.cleaner
     screened = cleaner.screen(shift, state)
     signals = cleaner.finish(screened, state)
@@ -83,6 +88,7 @@ def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
         checked.faults,
         checked.estimates.astype(np.float32),
     )
+    results = qualify(model, results, timeline.clock, state.part("doubts"), doubts)
     return results[np.argsort(screened.order)]
 
 

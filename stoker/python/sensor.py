@@ -32,6 +32,7 @@ from stoker.python.reading import (
     targets_of,
 )
 from stoker.python.stream import Stream
+from stoker.reports.summaries import doubt_sentences
 from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
 from stoker.training.run import one_thread, processes_for, refit_remarks, train
 
@@ -44,7 +45,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     model_: Model
     remarks_: list[str]
-    """What was left out or ignored in training, and why."""
+    """What was left out or ignored in training, and why; and any doubt from the test."""
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         order: Literal["time", "shuffled"] = "time",
         running: ByTag = (),
         limit: ByTag = (),
+        bound: ByTag = (),
         delay: ByTag = (),
         horizon: int = 0,
         repeats: int = 1,
@@ -66,7 +68,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.method, self.exclude, self.include, self.order = method, exclude, include, order
         self.running, self.limit, self.delay, self.horizon = running, limit, delay, horizon
         self.repeats, self.seed, self.refit, self.jobs = repeats, seed, refit, jobs
-        self._settings = settings
+        self.bound, self._settings = bound, settings
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep) | self._settings
@@ -86,7 +88,8 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         with one_thread(), parallel_config(n_jobs=processes_for(plan, self.jobs)):
             prepared = prepare(table, define_study(table, options, remarks.append))
             run = train(table, [], prepared, plan)
-        self.model_, self.remarks_ = run.model, [*remarks, *refit_remarks(plan, run.model)]
+        remarks += [*doubt_sentences(run.model), *refit_remarks(plan, run.model)]
+        self.model_, self.remarks_ = run.model, remarks
         return self
 
     def predict(self, X: Rows) -> NDArray[np.float64]:
@@ -164,10 +167,11 @@ def load(file: File) -> SoftSensor:
         order=origin.split.order,
         running={one.tag: one.states or (one.low, one.high) for one in recipe.running} or "always",
         limit={one.tag: (one.low, one.high) for one in recipe.limits},
+        bound={one.tag: (one.low, one.high) for one in recipe.bounds},
         horizon=cleaner.horizon,
         seed=origin.seed,
         refit=origin.refitted,
         shares=origin.split.shares,
     ).set_params(**given(dict(recipe), RECIPE) | origin.settings)
-    sensor.model_, sensor.remarks_ = model, []
+    sensor.model_, sensor.remarks_ = model, doubt_sentences(model)
     return sensor
