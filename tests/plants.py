@@ -95,3 +95,8 @@ def shift(number, rows=400, offset=0.0):
     """Of the slow plant, after its first 2,000 rows."""
     table = some_rows(slow_plant(6000), slice(2000 + 400 * number, 2000 + 400 * number + rows))
     return changed(table, slice(None), nox=table.values["nox"] + offset)
+
+
+def unchecked(model):
+    """As a model of format 1 is, or one of very few rows."""
+    return model.model_copy(update={"checks": None})

@@ -32,12 +32,16 @@ class CalibratedEstimator(Frozen):
         signals: Signals,
         measured: Floats,
         state: State = NO_STATE,
-        cost: Floats | None = None,
+        cost: Floats | float = 0,
+        unknown: Floats | float = 0,
     ) -> tuple[list[Band], Floats]:
-        """Each target's band, and each row's novelty. `cost` is the error due to faulty inputs."""
+        """Each target's band, and each row's novelty.
+
+        `cost` is the RMS error that faulty inputs add, and `unknown` that from missing rows.
+        """
         (mean, disagreement), echo = self._estimate(signals, state)
         novelty, timeline = self.familiarity.novelty(signals.x), signals.timeline
-        cost = np.zeros_like(mean) if cost is None else cost
+        cost, echo = cost + np.zeros_like(mean), np.hypot(echo, unknown)
         return [
             calibration.band(
                 Evidence(

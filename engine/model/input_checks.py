@@ -1,9 +1,10 @@
 """Every input checked against the others, and stood in for where it has failed."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from engine.base.arrays import tile_length
 from engine.base.language import _
@@ -13,7 +14,7 @@ from engine.data.timeline import Timeline
 from engine.model.isolation import isolate
 from engine.model.jitter import Jitter
 from engine.model.stand_ins import StandIns
-from engine.study.redundancy import Redundancy
+from engine.study.redundancy import MOST_WITNESSES, Redundancy
 
 STANDARD_ERRORS = 4
 _EXTRAPOLATION = 0.25
@@ -68,6 +69,29 @@ class InputChecks(Frozen):
     """A residual beyond this is more than the training rows showed. Zero: it is never judged."""
     harmless: Array
     """A residual under this would not matter to any target."""
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        redundancy, regressors, stand_ins = (
+            self.redundancy,
+            self.redundancy.regressors,
+            self.stand_ins,
+        )
+        (width,), count = regressors.tags.shape, regressors.sources().shape[1]
+        by_input = (
+            *(regressors.centre, regressors.gain, regressors.low, regressors.high),
+            *(redundancy.sizes, redundancy.penalties, redundancy.errors),
+            *(self.limits, self.harmless, self.jitter.usual, self.jitter.floor, stand_ins.fading),
+        )
+        if (
+            {array.shape for array in by_input} != {(width,)}
+            or {stand_ins.gains.shape, stand_ins.costs.shape} != {(width, *stand_ins.useless.shape)}
+            or (redundancy.means.shape, redundancy.covariance.shape) != ((count,), (count, count))
+            or not {*stand_ins.trees, *regressors.tags.tolist()} <= set(range(width))
+            or not 0 <= redundancy.sizes.min() <= redundancy.sizes.max() <= MOST_WITNESSES
+        ):
+            raise ValueError("the input checks do not fit together")
+        return self
 
     def check(self, x: Floats, read: Mask, timeline: Timeline, state: State) -> Checked:
         """Cells that were not `read` are blank, or hold an earlier value."""

@@ -28,7 +28,7 @@ def find_tags(model: Model, table: Table, aliases: Mapping[str, str]) -> dict[st
     return found | {renamed[alias]: tag for alias, tag in by_alias.items()}
 
 
-def absent_tags(model: Model, found: Mapping[str, str]) -> list[str]:
+def _absent_tags(model: Model, found: Mapping[str, str]) -> list[str]:
     """Those that the model needs. None, if they are few and little is lost by standing in."""
     cleaner = model.cleaner
     absent = [tag for tag in cleaner.needed if tag.name not in found]
@@ -57,7 +57,7 @@ def _dispensable(model: Model, absent: list[Tag]) -> bool:
 def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) -> Table:
     """The model's tags and no others, spelled as the model spells them."""
     cleaner, found = model.cleaner, find_tags(model, table, aliases)
-    if absent := [f"“{name}”" for name in absent_tags(model, found)]:
+    if absent := [f"“{name}”" for name in _absent_tags(model, found)]:
         raise InputError(
             ngettext(
                 "The file has no column for {tags}, which this model needs. Export the shift "

@@ -75,6 +75,20 @@ def _check_numbers(model: Model) -> None:
             *one.residual.variances,
             one.plausible[1] - one.plausible[0],
         ]
+    if checks := model.checks:
+        positive += [
+            *checks.redundancy.errors,
+            *checks.redundancy.penalties,
+            *checks.stand_ins.useless,
+        ]
+        not_negative += [
+            *checks.limits,
+            *checks.harmless,
+            *checks.jitter.usual,
+            *checks.stand_ins.costs.ravel(),
+            *checks.stand_ins.fading,
+            *(1 - checks.stand_ins.fading),
+        ]
     stages = (
         one
         for ensemble in calibrated.estimator.ensembles

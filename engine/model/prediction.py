@@ -19,6 +19,7 @@ from engine.data.timeline import gaps_between, positions
 from engine.model.doubts import Doubt, qualify
 from engine.model.input_checks import Checked
 from engine.model.matching import by_model_names
+from engine.model.missing_rows import gap_errors
 from engine.model.model import Model
 from engine.model.result import Prediction, Results
 from engine.model.trust import judge
@@ -64,7 +65,8 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
     signals = replace(signals, x=checked.x)
     # A forecast has the measurements among its inputs already, and its outcomes lie ahead.
     usable = np.full_like(signals.y, np.nan) if cleaner.horizon else signals.y
-    bands, novelty = model.calibrated.bands(signals, usable, state, checked.cost)
+    unknown = gap_errors(model, signals.x, signals.timeline, state.part("missing rows"))
+    bands, novelty = model.calibrated.bands(signals, usable, state, checked.cost, unknown)
     verdict = judge(
         model, screened, signals, checked.faults, bands, novelty, state.part("trust"), doubt
     )

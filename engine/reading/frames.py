@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import UTC
 from functools import lru_cache
 
 import numpy as np
@@ -90,14 +91,19 @@ def _numbers(frame: pd.DataFrame, places: list[int]) -> Floats:
 
 def _words(column: pd.Series, blank: str) -> pd.Series:
     """As text, without the words that match the pattern `blank`."""
-    words = column.astype("str").reset_index(drop=True)
+    # A column of codes turns to floats as soon as it has a blank.
+    words = (
+        column.astype("str").str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).reset_index(drop=True)
+    )
     absent = [word for word in words.dropna().unique() if is_a(f"|{blank}", word.strip())]
     return words.mask(words.isin(absent))
 
 
 def _is_text(column: pd.Series) -> bool:
-    if column.dtype.kind in "fiubM":
-        return column.dtype.kind == "M"
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.CategoricalDtype):
+        return True
+    if column.dtype.kind in "fiub":
+        return False
     is_number = pd.to_numeric(column.astype(object), errors="coerce").notna()
     return bool(_words(column[~is_number], STATUS).count() > is_number.sum())
 
@@ -113,36 +119,38 @@ def _time_and_tags(
             _("Several columns are named {names}. Rename them.").format(names=quoted(twice))
         )
     known = _description(frame).time_name or usual
-    names = [known] if known in places else _time_columns(frame)
-    times = {name: frame.iloc[:, places.pop(name)] for name in names}
-    if not times and isinstance(frame.index, pd.DatetimeIndex):
-        times = {str(frame.index.name or "Time"): frame.index.to_series()}
+    index = [] if isinstance(frame.index, pd.RangeIndex) else _levels(frame.index)
+    times = {str(level.name or "Time"): pd.Series(level) for level in index if _holds_times(level)}
+    if known in places:
+        times = {known: frame.iloc[:, places.pop(known)]}
+    else:
+        for (name, at), kind in zip(list(places.items()), frame.dtypes.tolist(), strict=True):
+            if kind.kind in "MO" and _holds_times(frame.iloc[:, at]):
+                times[name] = frame.iloc[:, places.pop(name)]
     if len(times) > 1:
         message = _("The columns {names} all look like times. Keep one, with date and time of day.")
         raise InputError(message.format(names=quoted(times)))
-    for name, column in times.items():
-        if column.dtype.kind != "M":
-            return iso_times([None if pd.isna(cell) else cell for cell in column]).rename(
-                name
-            ), places
-        return pd.Series(column.to_numpy("datetime64[ms]"), name=name), places
-    return None, places
+    return next((_naive(column).rename(name) for name, column in times.items()), None), places
 
 
-def _time_columns(frame: pd.DataFrame) -> list[str]:
-    """Those of datetimes, and those of text that is named like a time or starts with a date."""
+def _levels(index: pd.Index) -> list[pd.Index]:
+    return [index.get_level_values(level) for level in range(index.nlevels)]
 
-    def holds_times(name: str, at: int) -> bool:
-        first = frame.iloc[:, at].dropna()[:1].astype(str)
-        return is_a(TIME_NAME, name) or any(map(_ISO_DATE.fullmatch, first))
 
-    return [
-        str(name)
-        for at, (name, kind) in enumerate(
-            zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
-        )
-        if kind.kind == "M" or (kind.kind == "O" and holds_times(str(name), at))
-    ]
+def _holds_times(column: pd.Series | pd.Index) -> bool:
+    """Datetimes do, and so does text that is named like a time or starts with a date."""
+    if column.dtype.kind != "O":
+        return column.dtype.kind == "M"
+    first = column.dropna()[:1].astype(str)
+    return is_a(TIME_NAME, str(column.name)) or any(map(_ISO_DATE.fullmatch, first))
+
+
+def _naive(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if column.dtype.kind != "M":
+        return iso_times([None if pd.isna(cell) else cell for cell in column], UTC)
+    return pd.Series(column.to_numpy("datetime64[ms]"))
 
 
 def _description(frame: pd.DataFrame) -> Description:

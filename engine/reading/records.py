@@ -1,7 +1,7 @@
 """Rows that a program sends as JSON objects. They are typed, so no layout has to be worked out."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 import numpy as np
 import pandas as pd
@@ -61,9 +61,9 @@ def _states(cells: list[Cell]) -> pd.Series:
     return pd.Series([None if cell in absent else _text(cell) for cell in cells], dtype="str")
 
 
-def iso_times(cells: list[Cell]) -> pd.Series:
-    """Times with offsets are all given in the first one's, as in a file."""
-    times, zone = [], None
+def iso_times(cells: list[Cell], zone: tzinfo | None = None) -> pd.Series:
+    """Times with offsets are all given in `zone`, or else in the first one's, as in a file."""
+    times = []
     for cell in cells:
         try:
             time = None if cell is None else datetime.fromisoformat(str(cell))

@@ -20,7 +20,8 @@ from engine.study.stepwise import LEAST_PENALTY, moments, select, solve
 
 _MOST_ROWS, _MOST_NUMBERS = 20_000, 3_000_000
 _FOLDS = 4
-_SIZES = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16, 24])
+MOST_WITNESSES = 24
+_SIZES = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16, MOST_WITNESSES])
 _WORTHWHILE = 1.02
 """Of the squared error. Further witnesses must gain this much."""
 _PENALTIES = np.logspace(-1, -6, 11)
@@ -70,7 +71,7 @@ class Redundancy(Frozen):
         paths = []
         for product in products:
             means, covariance = moments(whole - product)
-            chosen = select(covariance, np.arange(width), allowed, _SIZES[-1])
+            chosen = select(covariance, np.arange(width), allowed, MOST_WITNESSES)
             paths.append((means, covariance, chosen))
 
         def residuals(sizes: ArrayLike, penalties: ArrayLike) -> Floats:

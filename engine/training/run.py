@@ -13,6 +13,7 @@ from engine.data.table import Table
 from engine.model.calibrated import CalibratedEstimator
 from engine.model.calibration import Calibration
 from engine.model.model import Model, Provenance
+from engine.model.trust import STRANGE
 from engine.reading import remember
 from engine.study.definition import Study
 from engine.study.preparation import Prepared, check_trainable, prepare
@@ -66,8 +67,12 @@ def make_run(
         fit = refit.fit
         if not (prepared.study.split.folded or fit.refits_on_validation):
             # Its validation rows lie between rows that it learned from, which flatters it. So its
-            # intervals come from the scored fit's errors on all the later rows.
+            # intervals come from the scored fit's errors on the later rows, apart from any that
+            # were strange to that fit and are not to this one.
             later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
+            later &= (prepared.part != Part.TEST) | (
+                calibrated.familiarity.novelty(prepared.for_scoring.x) < STRANGE
+            )
             fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
         newer = calibrate(whole, fit)
         if refitted := not (_spoiled(prepared, best, refit) or _far_wider(calibrated, newer)):

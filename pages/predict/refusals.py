@@ -19,7 +19,8 @@ def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
         sensor = refusal.sensor
         # With few tags absent, the file is probably meant for this sensor.
         near = len(refusal.absent) <= _MOST_RENAMED
-        title = plain(_("Not run: {sensor}").format(sensor=sensor.name))
+        title = _("Run without some tags: {sensor}") if refusal.ran else _("Not run: {sensor}")
+        title = plain(title.format(sensor=sensor.name))
         expanded = near or (unanswered and not rank)
         with st.expander(title, expanded, icon=":material/block:"):
             st.warning(plain(refusal.reason))

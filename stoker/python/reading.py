@@ -71,21 +71,26 @@ def check_paired(inputs: Rows, targets: Rows) -> None:
 
 
 def shift_of(rows: Rows, model: Model) -> Table:
-    """An array's columns are the history's, with or without the targets."""
+    """An array's columns are the history's inputs. For a forecast, the targets are among those."""
     if not isinstance(rows, pd.DataFrame):
-        rows, tags = _named(rows, "column"), list(model.reading.tags)
-        inputs = [tag for tag in tags if tag not in {one.name for one in model.cleaner.targets}]
-        if rows.shape[1] not in (len(inputs), len(tags)):
+        targets = {tag.name for tag in model.cleaner.targets if not model.cleaner.horizon}
+        rows, tags = (
+            _named(rows, "column"),
+            [tag for tag in model.reading.tags if tag not in targets],
+        )
+        if rows.shape[1] != len(tags):
             message = _("The rows have {found} columns, but the model learned from {count}.")
-            raise InputError(message.format(found=rows.shape[1], count=len(inputs)))
-        rows = rows.set_axis(inputs if rows.shape[1] == len(inputs) else tags, axis=1)
+            raise InputError(message.format(found=rows.shape[1], count=len(tags)))
+        rows = rows.set_axis(tags, axis=1)
     return read_shift_frame(rows, model.reading)
 
 
 def targets_of(values: Rows, model: Model) -> Floats:
     """Rows by targets, read as they were in training."""
     names = [tag.name for tag in model.cleaner.targets]
-    frame = _named(values, "y").set_axis(names, axis=1).reset_index(drop=True)
+    frame = _named(values, "y").reset_index(drop=True)
+    if set(frame.columns) != set(names):
+        frame = frame.set_axis(names, axis=1)
     return read_shift_frame(frame, model.reading).values[names].to_numpy()
 
 
@@ -95,6 +100,8 @@ def _named(rows: Rows, stem: str) -> pd.DataFrame:
         rows = rows.to_frame(stem if rows.name is None else rows.name)
     if isinstance(rows, pd.DataFrame):
         return rows.rename(columns=str)
+    if isinstance(rows, np.ma.MaskedArray):
+        rows = np.ma.filled(rows.astype(float), np.nan)
     if (array := np.asarray(rows)).ndim == 1 and stem == "y":
         return pd.DataFrame({stem: array})
     if array.ndim != 2:

@@ -37,8 +37,10 @@ class Stream:
 def _like(rows: pd.DataFrame, result: pd.DataFrame) -> pd.DataFrame:
     """With the rows' index, and with the times back in their zone."""
     result.index = rows.index
-    for kind in {*rows.dtypes.tolist(), rows.index.dtype}:
-        if isinstance(kind, pd.DatetimeTZDtype):
-            for name in result.select_dtypes("datetime").columns:
-                result[name] = result[name].dt.tz_localize("UTC").dt.tz_convert(kind.tz)
+    kinds = {*rows.dtypes.tolist(), rows.index.dtype}
+    for zone in {getattr(getattr(kind, "pyarrow_dtype", kind), "tz", None) for kind in kinds} - {
+        None
+    }:
+        for name in result.select_dtypes("datetime").columns:
+            result[name] = result[name].dt.tz_localize("UTC").dt.tz_convert(zone)
     return result

@@ -8,8 +8,9 @@ from engine.analysis.figures import Answer
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.data.table import ReadOptions, Source, Table
-from engine.model.matching import absent_tags, by_model_names, find_tags
+from engine.model.matching import by_model_names, find_tags
 from engine.reading import Remembered
+from engine.reading.context import quoted
 from stoker.access.people import Person
 from stoker.sensors.continuity import Checkpoint, carry_on
 from stoker.sensors.doubts import sensor_doubts
@@ -31,6 +32,8 @@ class Refusal:
     absent: list[str] = field(default_factory=list)
     spare: list[str] = field(default_factory=list)
     """The file's tags that the sensor does not use, one of which may be an absent one renamed."""
+    ran: bool = False
+    """The sensor has answered all the same, with estimates in place of the absent tags."""
 
 
 def memory_of(workspace: Workspace, sensors: Sequence[SensorRecord]) -> Remembered:
@@ -109,16 +112,20 @@ def run_all(
 ) -> tuple[list[Answer], list[Refusal]]:
     answers, refusals = [], []
     for sensor in sensors:
-        found: dict[str, str] | None = None
-        model = workspace.library.version(sensor.version.id)
+        model, absent, spare = workspace.library.version(sensor.version.id), [], []
         try:
             found = find_tags(model, table, sensor.setup.aliases)
+            absent = [tag.name for tag in model.cleaner.needed if tag.name not in found]
+            spare = [tag for tag in table.tags if tag not in found.values()]
             result, checkpoint = answer(workspace, sensor, table)
         except InputError as error:
-            absent = [] if found is None else absent_tags(model, found)
-            spare = [tag for tag in table.tags if tag not in (found or {}).values()]
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
+        if absent and spare:
+            reason = _("The file has no column for {tags}, so estimates from other tags stand in.")
+            refusals.append(
+                Refusal(sensor, reason.format(tags=quoted(absent)), absent, spare, True)
+            )
         unstored = _unconfirmed(workspace, sensor)
         try:
             if not unstored:

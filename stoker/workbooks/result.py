@@ -65,7 +65,6 @@ def result_workbook(
     summary = book.page(_("Summary"), _WIDTHS)
     for number, answer in enumerate(answers, start=1):
         ending = f" {number}" if number > 1 else ""
-        _write_instruments(book, ending, answer.prediction)
         _write_rows(book, _("Predictions") + ending, answer.prediction)
         _write_model(book.page(_("Model") + ending, _WIDTHS), answer.prediction)
     pages = [(one, target) for one in answers for target in range(len(one.prediction.estimates))]
@@ -83,6 +82,8 @@ def result_workbook(
                 book.table(_("Shifts {}").format(number), shifts, fitted_formats(shifts))
                 shifts = words.shifts_table(answer, target, None)
             _write_figures(summary, answer, target, shifts, chart)
+    for number, answer in enumerate(answers, start=1):
+        _write_instruments(book, number, answer.prediction)
     return book.save()
 
 
@@ -121,15 +122,15 @@ def _write_figures(
             sheet.table(table, fitted_formats(table))
 
 
-def _write_instruments(book: Book, ending: str, prediction: Prediction) -> None:
+def _write_instruments(book: Book, sensor: int, prediction: Prediction) -> None:
     if not (instruments := instruments_to_check(prediction)):
         return
-    sheet = book.page(_("Instruments") + ending, (24, 30, 18, 18, 10))
+    sheet = book.page(_("Instruments") + f" {sensor}" * (sensor > 1), (24, 30, 18, 18, 10))
     sheet.heading(_("Instruments to check"), size=18)
     sheet.table(instruments_table(instruments))
     drawn = [one for one in instruments if not one.tag.states][:MOST_DRAWN]
     for number, instrument in enumerate(drawn, start=1):
-        title = _("Readings") + f"{ending or ' 1'}.{number}"
+        title = _("Readings") + f" {sensor}.{number}"
         sheet.worksheet.add_chart(instrument_chart(book, title, instrument), f"A{sheet.rows + 2}")
         sheet.skip(_CHART_ROWS)
 

@@ -43,11 +43,20 @@ def test_a_result_workbook_is_ready_to_hand_on():
         pytest.approx(prediction.estimates[0].metrics(prediction.rows(Status.OK)).rmse),
     )
     assert len(book["Summary"]._charts[0].series) == 5
+    assert summary["Instruments to check"][0] == "air"
+    listed = ("air", "has no good value", "2024-03-01 00:15", "2024-03-01 00:19", 5)
+    assert listed in book["Instruments"].values and len(book["Instruments"]._charts[0].series) == 2
     assert ("History files", "history.csv") in [row[:2] for row in book["Model"].values]
 
 
 def test_a_shift_with_nothing_to_predict_still_gives_a_workbook():
-    shift = changed(some_rows(plant(timed=False), slice(0, 3)), slice(None), air=np.nan)
+    shift = changed(
+        some_rows(plant(timed=False), slice(0, 3)),
+        slice(None),
+        load=np.nan,
+        air=np.nan,
+        spray=np.nan,
+    )
     book = opened(
         result_workbook([Answer("Unit 1", predict(train(plant()).model, shift))], ["shift.csv"])
     )

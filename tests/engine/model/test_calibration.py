@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from plants import changed, plant, slow_plant, some_rows, study, train
+from plants import changed, plant, slow_plant, some_rows, study, train, unchecked
 
 from engine.model.familiarity import Familiarity
 from engine.model.prediction import predict
@@ -68,7 +68,7 @@ def test_an_unfamiliar_combination_widens_the_interval_and_is_named():
     shift = changed(
         some_rows(table, slice(0, 2)), slice(None), load=350.0, air=[3.58, 5.8], nox=np.nan
     )
-    prediction = predict(train(table, study("shuffled")).model, shift)
+    prediction = predict(unchecked(train(table, study("shuffled")).model), shift)
     usual, strange = prediction.estimates[0].high - prediction.estimates[0].low
     assert strange > 2 * usual
     assert list(prediction.status) == ["ok", "caution"]
@@ -84,7 +84,7 @@ def test_the_errors_of_a_warm_up_are_not_taken_for_a_bias():
 
 
 def test_a_wild_input_is_flagged_when_it_comes_back_after_its_delay(model):
-    prediction = predict(model, changed(LAB, [305], air=60.0))
+    prediction = predict(unchecked(model), changed(LAB, [305], air=60.0))
     found, truth = prediction.estimates[0], SHIFT.values["nox"][312]
     assert found.predicted[312] > truth + 100
     assert found.low[312] < truth
@@ -92,15 +92,18 @@ def test_a_wild_input_is_flagged_when_it_comes_back_after_its_delay(model):
 
 
 def test_a_model_warms_up_again_after_a_long_gap_in_an_input(model):
-    status = predict(model, changed(LAB, slice(300, 399), load=np.nan)).status
+    status = predict(unchecked(model), changed(LAB, slice(300, 399), load=np.nan)).status
     assert list(status[[299, 399, 400, 600]]) == ["ok", "no prediction", "caution", "ok"]
 
 
-def test_the_errors_of_a_faulty_input_correct_no_other_row():
+@pytest.mark.parametrize("checks", [False, True])
+def test_the_errors_of_a_faulty_input_correct_no_other_row(checks):
+    """With a stand-in they count for a little, as befits their size. The usual error is 10."""
     model, shift = train(plant(1000)).model, plant(100, seed=1)
+    model = model if checks else unchecked(model)
     faulty = result(model, changed(shift, slice(20, 30), spray=9999.0))
     unmeasured = result(model, changed(shift, slice(20, 30), nox=np.nan))
-    assert_allclose(faulty.predicted[31:], unmeasured.predicted[31:])
+    assert_allclose(faulty.predicted[31:], unmeasured.predicted[31:], atol=0.05 * checks)
 
 
 def test_ordinary_rows_are_familiar_although_the_history_had_few_for_its_tags():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from plants import INPUTS, changed, plant, simulated, some_rows, study, train
+from plants import INPUTS, changed, plant, simulated, some_rows, study, train, unchecked
 
 from engine.base.errors import InputError
 from engine.data.split import Split
@@ -70,7 +70,7 @@ def test_each_doubt_has_a_status_and_a_reason(model):
     shift = changed(changed(SHIFT, slice(10, 12), air=np.nan), [20], spray=99.0)
     shift = changed(shift, [30], load=0.0)
     shift = replace(shift, time=shift.time.mask(shift.time.index == 40))
-    frame = predict(model, shift).frame()
+    frame = predict(unchecked(model), shift).frame()
     doubts = frame[frame["status"] != "ok"]
     assert doubts["status"].to_dict() == {
         **dict.fromkeys([10, 11, 20, 40], "caution"),
@@ -97,8 +97,8 @@ def test_an_unseen_state_is_flagged():
 
 
 def test_a_missing_tag_is_named(model):
-    with pytest.raises(InputError, match="no column for “air”"):
-        predict(model, replace(SHIFT, values=SHIFT.values.drop(columns="air")))
+    with pytest.raises(InputError, match="no column for “load”"):
+        predict(model, replace(SHIFT, values=SHIFT.values.drop(columns="load")))
 
 
 def test_a_changed_unit_is_refused(model):
@@ -108,7 +108,7 @@ def test_a_changed_unit_is_refused(model):
 
 def test_a_frozen_input_is_flagged_but_a_set_point_is_not():
     steps = np.repeat([10.0, 20, 30, 15], 100)
-    model = train(changed(plant(), slice(None), spray=steps)).model
+    model = unchecked(train(changed(plant(), slice(None), spray=steps)).model)
     reason = predict(
         model, changed(changed(plant(100, 3), slice(None), spray=20.0), slice(20, None), air=4.0)
     ).reason

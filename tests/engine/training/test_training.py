@@ -122,5 +122,5 @@ def test_a_refit_does_not_learn_a_first_stop_among_the_test_rows(method):
 
 
 def test_a_refit_is_given_up_if_a_fault_would_blow_up_its_intervals():
-    table = changed(plant(1000), slice(920, 960), air=20.0, nox=5000.0)
+    table = changed(plant(1000), slice(920, 960), nox=5000.0)
     assert not train(table, method="boosting", refit=True).model.provenance.refitted

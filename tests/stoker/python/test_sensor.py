@@ -192,8 +192,8 @@ def test_bad_input_names_its_cause(options, rows, message):
 def test_bad_rows_to_predict_name_their_cause(sensor):
     with pytest.raises(NotFittedError):
         stoker.SoftSensor().predict(X)
-    with pytest.raises(stoker.InputError, match="no column for “air”"):
-        sensor.predict(X.drop(columns="air"))
+    with pytest.raises(stoker.InputError, match="no column for “load”"):
+        sensor.predict(X.drop(columns="load"))
     with pytest.raises(stoker.InputError, match="have 2 columns, but the model learned from 3"):
         sensor.predict(np.zeros((5, 2)))
 
@@ -261,3 +261,29 @@ def test_a_target_sorted_apart_from_its_inputs_is_refused(sensor):
     for call in (stoker.SoftSensor("linear").fit, sensor.score):
         with pytest.raises(stoker.InputError, match="same index in another order"):
             call(X, Y.sort_values())
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        lambda time: pd.MultiIndex.from_arrays([["A"] * len(time), time]),
+        lambda time: pd.PeriodIndex(time, freq="min"),
+        lambda time: pd.Index(time.astype(str)).rename(None),
+        lambda time: pd.Index(time.astype("timestamp[ms][pyarrow]")),
+    ],
+)
+def test_the_time_may_be_any_kind_of_index(sensor, index):
+    newest_first = ROWS[::-1]
+    indexed = newest_first.drop(columns="Time").set_axis(index(newest_first["Time"]))
+    assert_array_equal(sensor.predict(indexed), sensor.predict(newest_first))
+    with pytest.raises(stoker.InputError, match="all look like times"):
+        sensor.predict(indexed.assign(Day="2024-03-01"))
+
+
+def test_a_categorical_column_of_codes_holds_states():
+    codes = pd.Series(np.arange(240) % 3)
+    sensor = stoker.SoftSensor("linear").fit(
+        X.assign(coal=codes.astype("category")), Y + 500 * (codes == 1)
+    )
+    change = sensor.predict(X.assign(coal=1.0)) - sensor.predict(X.assign(coal=2))
+    assert_allclose(change, 500, rtol=0.02)

@@ -16,6 +16,7 @@ from engine.model.prediction import predict
 from engine.study.definition import Study
 from engine.study.recipe import Range
 from stoker.administration.storage import RUN, Item, delete
+from stoker.reports.instruments import instruments_to_check
 from stoker.sensors.health import health_of
 from stoker.sensors.retraining import compare_challenger, retrain
 from stoker.sensors.shifts import read_for, run_all, stored_answer, with_aliases
@@ -151,3 +152,14 @@ def test_advice_keeps_another_sensors_limit_or_says_that_it_cannot(workspace, se
     assert 3.7 < free.moves["air"] < 3.9
     assert (blocked.moves, blind.moves) == ({}, {})
     assert "“dust” ≤ 65" in blocked.sentence and "“Dust”" in blind.sentence
+
+
+def test_a_shift_keeps_its_faults_and_a_tag_that_is_done_without_can_be_mapped(workspace, sensor):
+    renamed = replace(shift(0), values=shift(0).values.rename(columns={"spray": "FT-305"}))
+    [found], [offer] = upload(workspace, renamed)
+    assert (offer.ran, offer.absent, offer.spare) == (True, ["spray"], ["FT-305"])
+    [record] = list_shifts(workspace.database, sensor.id)
+    for prediction in (found.prediction, stored_answer(workspace, sensor, record).prediction):
+        [instrument] = instruments_to_check(prediction)
+        assert (instrument.tag.name, len(instrument.faulty)) == ("spray", 400)
+        assert instrument.course["estimate"].between(10, 30).all()
