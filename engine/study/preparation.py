@@ -22,6 +22,8 @@ from engine.study.outliers import strike_outliers
 from engine.study.recipe import Rule
 from engine.study.repairs import Repairer, find_codes
 
+_FEWEST_GAPPY = 5
+"""Fewer rows are not worth the wait for stand-ins."""
 _FEWEST_KEPT = {Part.TRAINING: 10, Part.VALIDATION: 2, Part.TEST: 2}
 
 
@@ -163,7 +165,7 @@ def _stand_in(
     if not (
         recipe.stand_ins
         and recipe.fill != "drop"
-        and gappy.any()
+        and gappy.sum() >= _FEWEST_GAPPY
         and Repairer.can_learn(x, training)
     ):
         return np.zeros(len(x), bool)

@@ -4,7 +4,7 @@ Each input has a regression on a few witnesses among the `Regressors`. Their cov
 that when a witness fails, the regression can be chosen and solved again without it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from engine.base.schema import Array, Floats, Frozen, Integers, Mask
 from engine.data.state import State
 from engine.data.timeline import Timeline
 from engine.study.regressors import Regressors
-from engine.study.stepwise import LEAST_PENALTY, moments, select, solve
+from engine.study.stepwise import LEAST_PENALTY, Solution, moments, select, solve
 
 _MOST_ROWS, _MOST_NUMBERS = 20_000, 3_000_000
 _FOLDS = 4
@@ -66,26 +66,28 @@ class Redundancy(Frozen):
         sample = regressors.of(regressors.scores(x[rows]), timeline.excerpt(rows), State())
         folds, width = np.array_split(sample, _FOLDS), x.shape[1]
         products = [fold.T @ fold for fold in folds]
-        whole, allowed = np.sum(products, axis=0), _others(regressors, np.arange(width))
+        columns, whole = np.arange(width), np.sum(products, axis=0)
+        allowed = _others(regressors, columns)
         # Each fold is estimated from the others, with every number of witnesses.
         paths = []
         for product in products:
             means, covariance = moments(whole - product)
-            chosen = select(covariance, np.arange(width), allowed, MOST_WITNESSES)
+            chosen = select(covariance, columns, allowed, MOST_WITNESSES)
             paths.append((means, covariance, chosen))
 
-        def residuals(sizes: ArrayLike, penalties: ArrayLike) -> Floats:
+        def solved(sizes: ArrayLike, penalties: ArrayLike) -> Iterator[Solution]:
             settings = np.broadcast_to(sizes, width), np.broadcast_to(penalties, width)
-            return np.vstack(
-                [
-                    fold[:, :width] - fold @ solve(*path, np.arange(width), *settings)
-                    for fold, path in zip(folds, paths, strict=True)
-                ]
-            )
+            return (solve(*path, columns, *settings) for path in paths)
 
-        sizes = _simplest(_SIZES, lambda size: residuals(size, LEAST_PENALTY), _WORTHWHILE)
-        penalties = _simplest(_PENALTIES, lambda penalty: residuals(sizes, penalty), _SLACK)
-        left, (means, covariance) = residuals(sizes, penalties), moments(whole)
+        def squares(sizes: ArrayLike, penalties: ArrayLike) -> Floats:
+            pairs = zip(solved(sizes, penalties), products, strict=True)
+            return np.sum([one.squared_errors(columns, product) for one, product in pairs], axis=0)
+
+        sizes = _simplest(_SIZES, [squares(size, LEAST_PENALTY) for size in _SIZES], _WORTHWHILE)
+        penalties = _simplest(_PENALTIES, [squares(sizes, one) for one in _PENALTIES], _SLACK)
+        means, covariance = moments(whole)
+        pairs = zip(folds, solved(sizes, penalties), strict=True)
+        left = sample[:, :width] - np.vstack([fold @ one.dense(len(means)) for fold, one in pairs])
         errors = np.sqrt(np.mean(left**2, axis=0)).clip(_LEAST_ERROR)
         fitted = cls(
             regressors=regressors,
@@ -151,9 +153,10 @@ class Redundancy(Frozen):
         sizes = self.sizes[columns]
         allowed = _others(regressors, columns) & ~barred
         chosen = select(self.covariance, columns, allowed, sizes.max(initial=0))
-        weights = solve(
+        solution = solve(
             self.means, self.covariance, chosen, columns, sizes, self.penalties[columns]
         )
+        weights = solution.dense(len(self.means))
         errors = self.errors[columns]
         if usual:  # What is lost on the training rows is lost on any others too.
             now, before = (
@@ -183,11 +186,9 @@ def patterns(cells: Mask) -> Iterator[tuple[Integers, Mask]]:
         yield from ((group, cells[group[0]]) for group in np.split(rows[order], edges))
 
 
-def _simplest(
-    choices: NDArray[Any], residuals: Callable[[Any], Floats], slack: float
-) -> NDArray[Any]:
+def _simplest(choices: NDArray[Any], squares: ArrayLike, slack: float) -> NDArray[Any]:
     """For each column, the first choice whose squared error is near the least."""
-    squares = np.array([np.mean(residuals(choice) ** 2, axis=0) for choice in choices])
+    squares = np.maximum(squares, 0)
     return choices[np.argmax(squares <= slack * squares.min(axis=0), axis=0)]
 
 

@@ -1,5 +1,7 @@
 """Many stepwise regressions at once, all from one covariance matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.base.arrays import tile_slices
@@ -41,6 +43,25 @@ def select(covariance: Floats, columns: Integers, allowed: Mask, count: int) -> 
     return chosen
 
 
+class Solution(NamedTuple):
+    """Regressions by their regressors, the last of which is the constant."""
+
+    chosen: Integers
+    weights: Floats
+
+    def dense(self, count: int) -> Floats:
+        """All `count` regressors and the constant, by regressions."""
+        weights = np.zeros((count + 1, len(self.chosen)))
+        np.add.at(weights, (self.chosen, np.arange(len(self.chosen))[:, None]), self.weights)
+        return weights
+
+    def squared_errors(self, columns: Integers, products: Floats) -> Floats:
+        """Summed over the rows whose sums of products these are."""
+        terms = np.column_stack([columns, self.chosen])
+        factors = np.column_stack([np.ones(len(columns)), -self.weights])
+        return np.vecdot(factors, np.matvec(products[terms[:, :, None], terms[:, None]], factors))
+
+
 def solve(
     means: Floats,
     covariance: Floats,
@@ -48,16 +69,13 @@ def solve(
     columns: Integers,
     sizes: Integers,
     penalties: Floats,
-) -> Floats:
-    """Each column's regression on the first so many of its chosen regressors."""
+) -> Solution:
+    """Each column's ridge regression on the first so many of its chosen regressors."""
     chosen = chosen[:, : sizes.max(initial=0)]
     used = (chosen >= 0) & (np.arange(chosen.shape[1]) < sizes[:, None])
     gram = covariance[chosen[:, :, None], chosen[:, None]] * used[:, :, None] * used[:, None]
-    pull = covariance[chosen, columns[:, None]] * used
-    slopes = np.linalg.solve(
-        gram + penalties[:, None, None] * np.eye(chosen.shape[1]), pull[..., None]
-    )[..., 0]
-    weights = np.zeros((len(means) + 1, len(columns)))
-    weights[chosen[used], used.nonzero()[0]] = slopes[used]
-    weights[-1] = means[columns] - means @ weights[:-1]
-    return weights
+    gram += penalties[:, None, None] * np.eye(chosen.shape[1])
+    slopes = np.linalg.solve(gram, (covariance[chosen, columns[:, None]] * used)[..., None])[..., 0]
+    intercepts = means[columns] - np.vecdot(means[chosen], slopes)
+    constant = np.full(len(columns), len(means))
+    return Solution(np.column_stack([chosen, constant]), np.column_stack([slopes, intercepts]))

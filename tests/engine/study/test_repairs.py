@@ -64,7 +64,7 @@ def test_stepwise_regression_agrees_with_a_plain_loop(seed):
         columns,
         sizes,
         np.full(7, 1e-12),
-    )
+    ).dense(7)
 
     def fitted(column, chosen):
         basis = whole[:, [*chosen, 7]]
