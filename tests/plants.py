@@ -47,6 +47,13 @@ def slow_plant(rows=2500, seed=0, drift=0.0):
     return replace(table, values=values.assign(nox=nox + bias + rng.normal(0, 1, rows)))
 
 
+def in_autumn(table, change_at, step="1min", moment="2025-10-26 01:00", zone="Europe/Berlin"):
+    """In local time, with the clock set back at this row. The moment is in UTC."""
+    start = pd.Timestamp(moment, tz="UTC") - change_at * pd.Timedelta(step)
+    time = pd.date_range(start, periods=len(table), freq=step, unit="ms").tz_convert(zone)
+    return replace(table, time=pd.Series(time.tz_localize(None), name="Time"))
+
+
 def simulated(simulation):
     return read_table([Source("unit.csv", simulation.export.to_csv(index=False).encode())])
 

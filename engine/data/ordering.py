@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.base.schema import Integers
+from engine.base.schema import Integers, Mask
+from engine.data.clock_change import unfold
 from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.timeline import OUTAGE_STEPS, Timeline, median_step, positions
@@ -13,7 +14,7 @@ def arrange(table: Table, step: float | None, state: State = NO_STATE) -> tuple[
 
     Without a `step`, the first rows that show one settle it.
     """
-    position = positions(table)
+    position = unfold(table, state.part("wall clock"))
     order = np.argsort(position, kind="stable")
     position = position[order]
     timeless = np.isnan(position)
@@ -43,5 +44,13 @@ def rows_seen(state: State) -> int:
 
 
 def time_reached(state: State) -> float:
-    """The position of the newest row so far; NaN if none has had a time."""
-    return float(state.get("time"))
+    """The latest position of any row so far; NaN if none has had a time."""
+    return float(state.get("wall clock", NO_STATE).get("time"))
+
+
+def late_rows(table: Table, state: State) -> Mask:
+    """The rows that were sampled before the newest so far. Those of a repeated hour were not."""
+    old = positions(table) <= time_reached(state)
+    if not old.any():
+        return old
+    return np.asarray(unfold(table, state.get("wall clock").copy()) < state.get("time"))

@@ -1,7 +1,5 @@
 """A model that is fed rows as they come, and its state as a file."""
 
-import hashlib
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,8 +7,8 @@ import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.language import _
-from engine.base.schema import Integers
-from engine.data.ordering import time_reached
+from engine.data.clock_change import digests
+from engine.data.ordering import late_rows, time_reached
 from engine.data.state import State
 from engine.data.table import Source, Table
 from engine.data.timeline import positions
@@ -20,7 +18,7 @@ from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction, Results
 
-FORMAT = 1
+FORMAT = 2
 """It must rise whenever a step leaves something else in the state."""
 RECENT_ROWS = 500
 _MOST_BYTES = 200_000_000
@@ -32,7 +30,7 @@ class Stream:
     def __init__(self, model: Model, state: State | None = None) -> None:
         self.model, self.state = model, state or State()
         # A ring of the newest rows' digests and results.
-        self._digests, self._count = np.zeros(RECENT_ROWS, np.uint64), 0
+        self._digests, self._count = np.zeros(RECENT_ROWS, np.int64), 0
         self._results = Results.blank(RECENT_ROWS, len(model.cleaner.targets))
 
     def feed(self, table: Table) -> Prediction:
@@ -42,29 +40,22 @@ class Stream:
             return self._advance(shift)
         places = {digest: place for place, digest in enumerate(self._digests.tolist())}
         found = np.full(len(shift), -1)
-        found[old] = [places.get(digest, -1) for digest in _digests(shift, old)]
+        found[old] = [places.get(digest, -1) for digest in digests(shift, old).tolist()]
         results, new = self._results[found], found < 0
         results[new] = (prediction := self._advance(shift.take(new))).results
         return replace(prediction, shift=shift, results=results)
 
     def _advance(self, shift: Table) -> Prediction:
-        before, position = time_reached(self.state), positions(shift)
+        late, position = late_rows(shift, self.state), positions(shift)
         self.state, prediction = advance(self.model, self.state, shift)
         if shift.time is not None:
             order = np.argsort(position, kind="stable")
-            rows = order[position[order] >= np.fmax(before, -np.inf)][-RECENT_ROWS:]
+            rows = order[~(late | np.isnan(position))[order]][-RECENT_ROWS:]
             places = (self._count + np.arange(len(rows))) % RECENT_ROWS
-            self._digests[places] = list(_digests(shift, rows))
+            self._digests[places] = digests(shift, rows)
             self._results[places] = prediction.results[rows]
             self._count += len(rows)
         return prediction
-
-
-def _digests(shift: Table, rows: Integers) -> Iterator[int]:
-    values = shift.values if len(rows) == len(shift) else shift.values.iloc[np.sort(rows)]
-    cells = values.to_numpy()[np.argsort(np.argsort(rows))].tolist()
-    for row in zip(positions(shift)[rows].tolist(), cells, strict=True):
-        yield int.from_bytes(hashlib.blake2b(repr(row).encode(), digest_size=8).digest())
 
 
 def dump_state(state: State, model_digest: str) -> bytes:

@@ -10,6 +10,8 @@ import pyarrow as pa
 from engine.base.errors import InputError
 from engine.base.language import _, ngettext
 from engine.base.schema import Floats, Integers
+from engine.data.clock_change import second_pass
+from engine.data.table import Table
 from engine.data.timeline import median_step
 from engine.reading.context import Context, Question, blaming, listed, quoted
 from engine.reading.grid import Grid, blank_grid
@@ -119,7 +121,7 @@ def _report_overlaps(blocks: list[Block], grid: Grid, context: Context) -> None:
             message = ngettext(
                 "{count} row is a copy of one in an earlier file or sheet.",
                 "{count} rows are copies of rows in an earlier file or sheet. "
-                "Copies make a model's scores look better than they are.",
+                "A stretch that is repeated counts once in training and in the scores.",
                 count,
             )
             context.notes.append(message.format(count=count))
@@ -140,7 +142,9 @@ def _joined(blocks: list[Block], context: Context) -> Block:
         rows: Integers = np.arange(len(base.grid))
         targets = rows
         if block is not base:
-            rows, targets = _nearest(block.times, base.times)
+            rows, targets = _nearest(
+                _moments(block.grid, block.times), _moments(base.grid, base.times)
+            )
             _report_join(block, base, len(rows), context)
         placements.append(
             (block.grid, rows, targets, list(range(len(names), len(names) + len(block.names))))
@@ -148,6 +152,12 @@ def _joined(blocks: list[Block], context: Context) -> Block:
         names += block.names
     grid = _placed(placements, len(base.grid), len(names))
     return replace(base, grid=grid, names=unique(names), units=[u for b in blocks for u in b.units])
+
+
+def _moments(grid: Grid, times: Floats) -> Floats:
+    """The times, with a repeated hour's second pass mirrored so that it meets only its like."""
+    table = Table(pd.DataFrame(grid.numbers, copy=False), pd.Series(times.astype("datetime64[ms]")))
+    return np.where(second_pass(table), -times, times)
 
 
 def _nearest(times: Floats, base: Floats) -> tuple[Integers, Integers]:

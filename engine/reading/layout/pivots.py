@@ -8,6 +8,7 @@ import pandas as pd
 from engine.base.errors import InputError
 from engine.base.language import _, ngettext
 from engine.base.schema import Floats, Integers
+from engine.data.clock_change import HOUR, repeatable_hours
 from engine.reading.context import NoValues, blaming
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block, Section
@@ -101,7 +102,12 @@ def _pivoted(
     readings["repeat"] = readings.groupby(["time", "tag"]).cumcount()
     steps = readings.groupby("tag")["time"].diff()
     oldest_first = (steps > 0).sum() >= (steps < 0).sum()
-    at = readings.groupby(["time", "repeat"]).ngroup(ascending=bool(oldest_first)).to_numpy()
+    # In an hour that may come twice, the first readings all go before the second ones.
+    hour = times // HOUR * HOUR
+    readings["period"] = np.where(np.isin(hour, repeatable_hours(times)), hour, times)
+    if not oldest_first:
+        readings[["period", "time"]] *= -1
+    at = readings.groupby(["period", "repeat", "time"]).ngroup().to_numpy()
     with blaming(_("With a row for each time and a column for each tag")):
         grid = blank_grid(at.max() + 1, tags.max() + 1, body.words)
     grid.numbers[at, tags] = body.numbers[rows, columns]

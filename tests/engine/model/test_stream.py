@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from plants import INPUTS, changed, quick, slow_plant, some_rows, study, train
+from plants import INPUTS, changed, in_autumn, quick, slow_plant, some_rows, study, train
 
 from engine.base.errors import InputError
 from engine.data.state import State
@@ -122,6 +122,23 @@ def test_rows_that_are_sent_again_get_their_first_result(kind, seed):
         for _repeat in range(rng.integers(1, 3)):
             rows = rng.permutation(np.arange(max(0, start - rng.choice([0, 1, 50])), stop))
             assert_same(stream.feed(some_rows(table, rows)).results, whole[rows])
+
+
+@pytest.mark.parametrize("kind", ["auto", "means", "forecast"])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_repeated_hour_follows_the_first_whole_or_in_pieces(kind, seed):
+    model, rng = model_of(kind), np.random.default_rng(seed)
+    table = by_model_names(model, rough(rng, kind))
+    expected = predict(model, replace(table, time=LATER.time)).results
+    table, state, stream = in_autumn(table, change_at=120), State(), Stream(model)
+    assert_same(predict(model, table).results, expected)
+    for start, stop in pairwise(np.unique([0, *rng.integers(ROWS, size=9), *range(117, 123), 300])):
+        state, piece = advance(model, state, some_rows(table, slice(start, stop)))
+        assert_same(piece.results, expected[start:stop], kind == "forecast")
+        state = load_state(Source("state", dump_state(state, "model")), "model")
+        resent = slice(max(0, start - rng.choice([0, 1, 50, 100])), stop)
+        found = stream.feed(some_rows(table, resent)).results
+        assert_same(found, expected[resent], kind == "forecast")
 
 
 def test_a_model_that_learned_without_times_takes_its_step_from_the_first_rows():

@@ -3,7 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from plants import changed, shift, some_rows
+from plants import changed, in_autumn, shift, some_rows
 from workspaces import ENGINEER, upload
 
 from engine.data.rows import stack
@@ -56,6 +56,14 @@ def test_a_late_or_deleted_shift_changes_what_the_next_goes_on_from(workspace, s
     upload(workspace, second)
     delete(workspace, ENGINEER, Item(SHIFT, list_shifts(workspace.database, sensor.id)[1].id, ""))
     next_is_as_after(second)
+
+
+def test_stored_shifts_keep_the_repeated_hour(workspace, sensor):
+    table = in_autumn(with_lab_values(shift(0, offset=3)), change_at=280)
+    whole = predict(model_of(workspace, sensor), table).results
+    for rows in (slice(200), slice(150, 345), slice(345, None)):  # The overlap forces a replay.
+        [found], _ = upload(workspace, some_rows(table, rows))
+        assert_allclose(found.prediction.results.corrected, whole.corrected[rows], rtol=1e-9)
 
 
 def test_a_damaged_state_is_worked_out_again(workspace, sensor):
