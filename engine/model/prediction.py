@@ -9,7 +9,7 @@ from engine.base.errors import InputError
 from engine.base.formatting import duration
 from engine.base.language import _
 from engine.data.gaps import ahead
-from engine.data.ordering import rows_seen, time_reached
+from engine.data.ordering import late_rows, rows_seen, time_reached
 from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.timeline import gaps_between, positions
@@ -35,7 +35,7 @@ def advance(model: Model, state: State, shift: Table) -> tuple[State, Prediction
     """
     _check_times(model, state, shift)
     after, position = state.copy(), positions(shift)
-    timeless, late = np.isnan(position), position < time_reached(state)
+    timeless, late = np.isnan(position), late_rows(shift, state)
     results = Results.blank(len(shift), len(model.cleaner.targets))
     for rows, memory, doubt in (
         (~(timeless | late), NO_STATE if model.cleaner.independent else after, ""),
