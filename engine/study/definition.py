@@ -9,6 +9,7 @@ from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.base.schema import Frozen, Integers
 from engine.data.ordering import arrange
+from engine.data.rows import copied_rows
 from engine.data.split import Split
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
@@ -89,7 +90,7 @@ def divide(
     """The Part of each row in time order, and the block whose mean the row belongs to."""
     check_targets(table, targets)
     order, timeline = arrange(table, sampling_step(table))
-    measured = table.values[list(targets)].notna().all(axis=1).to_numpy()
+    measured = table.values[list(targets)].notna().all(axis=1).to_numpy() & ~copied_rows(table)
     if table.time is not None:
         measured = measured & table.time.notna().to_numpy()
     if measured.sum() < FEWEST_ROWS:

@@ -12,6 +12,7 @@ from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask
 from engine.data.gaps import ahead
 from engine.data.ordering import arrange
+from engine.data.rows import copied_rows
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import Tag
@@ -91,7 +92,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     cleaner = _learn_cleaner(table, study, part)
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, screened.position
-    marks, repeated = screened.marks, _repeated(screened)
+    marks, repeated = screened.marks, _repeated(screened) | copied_rows(table)
 
     excluded = np.zeros(len(table), dtype=bool)
     for period in study.recipe.excluded:
