@@ -14,6 +14,7 @@ from engine.base.arrays import quantiles
 from engine.base.language import _
 from engine.base.schema import Floats, Integers
 from engine.study.screening import unit_scores
+from engine.study.smoothed_copies import find_smoothed_copies
 
 SAMPLE_ROWS = 3000
 FEWEST_ROWS = 30
@@ -47,8 +48,7 @@ def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str],
         return {}, {}
     x_jitter = x - (inputs.iloc[before].to_numpy() + inputs.iloc[after].to_numpy()) / 2
     y_jitter = y - (target.iloc[before].to_numpy() + target.iloc[after].to_numpy()) / 2
-    leaks: dict[str, str] = {}
-    doubts: dict[str, str] = {}
+    leaks, doubts = find_smoothed_copies(inputs, target)
 
     def rest(of: pd.DataFrame = x) -> pd.DataFrame:
         return of.drop(columns=list(leaks))
@@ -62,7 +62,7 @@ def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str],
 
     def dominates(tag: str) -> bool:
         """A main cause is unknown to the other tags, which explain just what it leaves open."""
-        others = x.columns.difference(list(copies))
+        others = x.columns.difference([*copies, *leaks])
         scores = unit_scores(x[others].to_numpy())
         whole = _explained(unit_scores(y.to_numpy()), scores)
         left_open = _explained(_residual(y, x[tag]), scores)
@@ -72,7 +72,7 @@ def find_leaks(inputs: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str],
         return not DERIVED_WORDS.search(tag) and moves_alone(tag)
 
     # The order matters: beside a corrected value, the cause corrected for looks like a ratio.
-    copies = _copies(x, y)
+    copies = _copies(rest(), y)
     judge(copies, dominates)
     echoes = _echoes(rest(x_jitter), y_jitter) or _echoes(rest(), y)
     leaks |= {tag: evidence for tag, evidence in echoes.items() if not moves_alone(tag)}

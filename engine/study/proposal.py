@@ -17,6 +17,7 @@ from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
 from engine.study.definition import Study, divide
 from engine.study.detectors import find_frozen, find_spikes
+from engine.study.formulas import Formula, find_formula
 from engine.study.leaks import find_leaks
 from engine.study.recipe import Range, Recipe
 from engine.study.screening import find_counters, find_gappy, find_twins, find_uninformative
@@ -38,6 +39,13 @@ class Proposal:
     """What is worth knowing about inputs that stay."""
     reasons: tuple[str, ...]
     """Why each cleaning rule is on or off."""
+    formulas: tuple[Formula, ...]
+    """The targets that were calculated from inputs."""
+
+    def relearned(self, study: Study) -> list[Formula]:
+        """The formulas that a model of this study would only learn again. A forecast does more."""
+        inputs = set(() if study.horizon else study.inputs)
+        return [formula for formula in self.formulas if inputs.issuperset(formula.tags)]
 
 
 def suggest_split(table: Table) -> Split:
@@ -77,6 +85,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
     recipe = Recipe(running=running, frozen=frozen, spikes=spikes)
+    formulas = (find_formula(_among(used, inputs), used[target]) for target in targets)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},
@@ -86,6 +95,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
             *reasons,
             _("The 3-sigma rule is off: it would also remove real low loads and real peaks."),
         ),
+        tuple(filter(None, formulas)),
     )
 
 

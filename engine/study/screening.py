@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.arrays import quantiles
-from engine.base.language import _
+from engine.base.language import _, ngettext
 from engine.base.schema import Floats, Mask
 from engine.data.tags import MOST_STATES, state_names
 
@@ -14,6 +14,9 @@ ROWS_PER_STATE = 10
 FEWEST_LABELS = 5
 TWIN_CORRELATION = 0.9995
 SAMPLE_ROWS = 2000
+FEW_RESETS = 3
+ROWS_PER_RESET = 1000
+"""A count that restarts more often, as the hours since soot blowing do, may well be a cause."""
 
 
 def find_counters(numbers: pd.DataFrame, timed: bool) -> dict[str, str]:
@@ -25,18 +28,51 @@ def find_counters(numbers: pd.DataFrame, timed: bool) -> dict[str, str]:
     for tag in numbers:
         values = numbers[tag].to_numpy()
         known = ~np.isnan(values)
-        steps = np.diff(values[known])
-        if len(steps) < ROWS_PER_STATE or steps.min() < 0 < steps.max():
+        values = values[known]
+        steps = np.diff(values)
+        if len(steps) < ROWS_PER_STATE:
+            continue
+        resets = _resets(values) if steps.min() < 0 < steps.max() else 0
+        if resets is None:
             continue
         per_row = steps / np.diff(numbers.index[known])
         usual = np.median(per_row)
         even = usual != 0 and np.isclose(per_row, usual, rtol=0.01, atol=0).mean() > 0.9
-        if even or (timed and np.count_nonzero(steps) > max(50, len(steps) / 2)):
-            found[str(tag)] = _(
-                "It only counts, from {first:.6g} to {last:.6g}. Later rows would always lie "
-                "outside what the model has seen."
-            ).format(first=values[known][0], last=values[known][-1])
+        if even or (timed and np.count_nonzero(steps) > max(50, len(steps) / (4 if resets else 2))):
+            found[str(tag)] = _why_counter(values, resets)
     return found
+
+
+def _resets(values: Floats) -> int | None:
+    """How often a rising count starts again; None if it falls in any other way, or often."""
+    falls = np.flatnonzero(values[1:] < values[:-1])
+    if len(falls) > max(FEW_RESETS, len(values) / ROWS_PER_RESET):
+        return None
+    # A reset within an averaged row shows as two falls.
+    tops, bottoms = falls[~np.isin(falls - 1, falls)], falls[~np.isin(falls + 1, falls)] + 1
+    return len(tops) if (np.abs(values[bottoms]) < values[tops] / 2).all() else None
+
+
+def _why_counter(values: Floats, resets: int) -> str:
+    if resets:
+        sentence = ngettext(
+            "It is a totaliser: it only counts up, apart from {resets} reset. It tells the time "
+            "since then, not the state of the plant.",
+            "It is a totaliser: it only counts up, apart from {resets} resets. It tells the time "
+            "since then, not the state of the plant.",
+            resets,
+        )
+    elif (values[-max(ROWS_PER_STATE, len(values) // 10) :] == values[-1]).all():
+        sentence = _(
+            "It only moves one way, from {first:.6g} to {last:.6g}, and then stands still. It "
+            "tells the date, not the state of the plant."
+        )
+    else:
+        sentence = _(
+            "It only counts, from {first:.6g} to {last:.6g}. Later rows would always lie "
+            "outside what the model has seen."
+        )
+    return sentence.format(first=values[0], last=values[-1], resets=resets)
 
 
 def find_uninformative(values: pd.DataFrame) -> dict[str, str]:
@@ -107,6 +143,17 @@ def unit_scores(values: Floats) -> Floats:
     length = np.sqrt(np.einsum("ij,ij->j", scores, scores))
     scores /= np.where(length > 0, length, 1)
     return scores.reshape(values.shape)
+
+
+def jitter(values: Floats) -> Floats:
+    """Each value's distance from the mean of its neighbours."""
+    return values[1:-1] - (values[:-2] + values[2:]) / 2
+
+
+def noise_of(values: Floats) -> float:
+    """The standard deviation of a reading's noise, or more. Jitter has 1.5 times its variance."""
+    distances = np.abs(jitter(values))
+    return float(np.sqrt(np.mean(distances.clip(max=np.quantile(distances, 0.95)) ** 2) / 1.5))
 
 
 def _is_varying_number(column: pd.Series) -> bool:

@@ -67,8 +67,11 @@ if not targets:
 split = suggest_split(table).model_copy(update={"order": "shuffled" if independent else "time"})
 proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
 inputs = ask_inputs(table, proposal, f"{choices}-inputs")
+study = proposal.study.model_copy(update={"inputs": inputs})
+for formula in proposal.relearned(study):
+    st.warning(plain(formula.advice), title=plain(formula.title))
 if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
     with st.spinner(_("Storing the history")):
-        study_id = start(proposal.study.model_copy(update={"inputs": inputs}))
+        study_id = start(study)
     workspace().library.keep_proposal(study_id, proposal)
     go_to("clean", study=study_id)

@@ -27,10 +27,11 @@ def along(position: Floats, timed: bool) -> pd.Index:
     return pd.to_datetime(position, unit="ms") if timed else pd.Index(position)
 
 
-def overruled(library: Library, record: StudyRecord) -> list[Finding]:
-    """Inputs that the engineer has restored. A leak among them makes every score too good."""
-    left_out = library.proposal(record.dataset_id, record.study).left_out
-    return [
+def input_findings(library: Library, record: StudyRecord) -> list[Finding]:
+    """What may make every score too good: a target's formula, or a leak that was restored."""
+    proposal = library.proposal(record.dataset_id, record.study)
+    left_out = proposal.left_out
+    return [Finding(one.title, one.advice) for one in proposal.relearned(record.study)] + [
         Finding(_("“{tag}” is an input, against Stoker's advice").format(tag=tag), left_out[tag])
         for tag in record.study.inputs
         if tag in left_out
@@ -105,7 +106,7 @@ class Review:
         training = self.model.provenance.metrics(self.tag.name, Part.TRAINING)
         found = diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)
         return [
-            *overruled(self.library, self.record),
+            *input_findings(self.library, self.record),
             *report_on_test(self.model, self.target),
             *found,
         ]

@@ -22,6 +22,26 @@ def test_counters_go_but_a_tag_that_the_file_was_sorted_by_stays():
     assert list(find_counters(numbers, timed=True)) == ["number", "countdown", "rising"]
 
 
+def test_a_totaliser_goes_though_it_resets_and_each_reason_is_true():
+    flow = 5 + NOISE[0].clip(-4)
+    total = flow.cumsum()
+    numbers = pd.DataFrame(
+        {
+            "once": np.where(ROW < 400, 9000 + total, total - total[399]),
+            "twice": total % 2000,
+            "stalled": total.clip(max=total[700]),
+            "fouling": total % 300,
+            "set-point": np.where(ROW // 300 % 2, 10.0, 50.0),
+            "flow": flow,
+        }
+    )
+    found = find_counters(numbers, timed=True)
+    assert list(found) == ["once", "twice", "stalled"]
+    assert "1 reset." in found["once"]
+    assert "2 resets." in found["twice"]
+    assert "stands still" in found["stalled"]
+
+
 def test_states_stay_while_labels_and_dead_tags_go():
     values = pd.DataFrame(
         {
