@@ -21,7 +21,7 @@ from pages.shared.visit import visitor
 from stoker.reports.summaries import kept_sentence, removal_counts
 from stoker.studies.history import cleaning_rows, correlations
 from stoker.studies.records import start_study_on
-from stoker.studies.review import overruled
+from stoker.studies.review import input_findings
 from stoker.studies.workbooks import cleaning_workbook
 from stoker.web.lifespan import workspace
 
@@ -40,7 +40,7 @@ with results, errors_shown():
 prepared = library.prepared(record.dataset_id, record.study)
 
 with results:
-    show_findings(overruled(library, record))
+    show_findings(input_findings(library, record))
     st.markdown(f"**{plain(kept_sentence(prepared))}**")
     used = prepared.cleaner.targets + prepared.cleaner.inputs
     tags = {tag.name: tag for tag in used if not tag.states}

@@ -86,7 +86,10 @@ def define_study(table: Table, options: Options, remark: Remark) -> Study:
     inputs = tuple(dict.fromkeys(proposal.study.inputs + included))
     study = {"targets": targets, "inputs": inputs, "recipe": recipe, "split": split}
     delays = list(_delays(table, options["delay"], inputs))
-    return build(Study, study | {"delays": delays} | given(options, STUDY))
+    defined = build(Study, study | {"delays": delays} | given(options, STUDY))
+    for formula in proposal.relearned(defined):
+        remark(f"{formula.title}: {formula.advice}")
+    return defined
 
 
 def _listed(items: Any) -> list[Any]:
