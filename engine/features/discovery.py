@@ -6,12 +6,12 @@ from engine.base.arrays import inverse_spread
 from engine.base.schema import Floats, Integers
 from engine.features.filters import Term, apply_terms
 from engine.features.regression import SLOW, prewhitened_ridge
-from engine.features.selection import choose_terms, main_responses
+from engine.features.selection import LONGEST_ON_GRID, choose_terms, main_responses
 from engine.features.stages import Features, Products, Stage, Standardiser
 from engine.features.training_set import TrainingSet
 
 _HISTORY = 4000
-"""In sampling steps. Older rows no longer affect even three stages of the slowest terms."""
+"""In sampling steps. Older rows affect neither three stages of slow terms nor a long dead time."""
 _SETTLED = 10  # response times, after which a filter has forgotten its start
 
 
@@ -49,6 +49,8 @@ class Discovery:
         terms = self._choose(signals, y, self._given)
         inputs = tuple(dict.fromkeys(term.column for term in terms))
         given = [index for index, column in enumerate(inputs) if column in self._given]
+        # A long dead time that shows only in a product is more likely chance.
+        far = any(term.response.dead_time > LONGEST_ON_GRID for term in terms)
         stages = []
         for _stage in range(depth - 1):
             applied = apply_terms(terms, signals, self._timeline)
@@ -61,7 +63,7 @@ class Discovery:
             products = products.model_copy(update={"limits": limits})
             stages.append(Stage(terms=tuple(terms), products=products))
             signals = products.signals(self._x, applied)
-            terms = self._choose(signals, y, given)
+            terms = self._choose(signals, y, given, far)
         return Features(scores=self._scores, stages=(*stages, Stage(terms=tuple(terms))))
 
     def delays(self, target: int, most: int) -> list[Term]:
@@ -72,5 +74,5 @@ class Discovery:
         given = dict(self._scores.given)
         return [Term(column, given.get(column, response)) for column, response in found]
 
-    def _choose(self, signals: Floats, y: Floats, given: list[int]) -> list[Term]:
-        return choose_terms(signals, y, self._timeline, self._rows, given)
+    def _choose(self, signals: Floats, y: Floats, given: list[int], far: bool = True) -> list[Term]:
+        return choose_terms(signals, y, self._timeline, self._rows, given, far)

@@ -92,6 +92,14 @@ def effective_sample_size(series: Floats) -> float:
     return float(len(series) * (1 - r) / (1 + r))
 
 
+def shared_sample_size(one: Floats, other: Floats) -> float:
+    """The effective sample size of a correlation between two series, by Bartlett's formula:
+    n over the sum of the products of their autocorrelations, here at every lag.
+    """
+    power = np.abs(np.fft.rfft([one, other])) ** 2
+    return float(2 * power.sum(axis=1).prod() / (power[0] @ power[1] + 1e-100))
+
+
 def select_forward(series: Floats, target: Floats, most: int, strictness: float) -> list[int]:
     """Orthogonal least squares: add the series that explains most of the residual, for as long as
     it explains more than the best of so many would by chance. One is always chosen.
