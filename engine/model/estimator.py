@@ -9,6 +9,7 @@ from pydantic import Field
 from engine.base.schema import Array, Floats, Frozen, Integers
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import Timeline
+from engine.features.filters import Response
 from engine.features.stages import Features, View
 from engine.model.predictors import Predictor
 
@@ -56,8 +57,16 @@ class Estimator(Frozen):
     @property
     def remembers(self) -> bool:
         """Whether earlier rows bear on a row's estimate."""
-        return any(
-            any(term.response)
+        return any(map(any, self._responses()))
+
+    @property
+    def dead_time(self) -> float:
+        """The longest of any term."""
+        return max((response.dead_time for response in self._responses()), default=0)
+
+    def _responses(self) -> Iterator[Response]:
+        return (
+            term.response
             for ensemble in self.ensembles
             if ensemble.features
             for terms in (

@@ -5,6 +5,7 @@ import numpy as np
 from engine.base.schema import Floats
 from engine.data.split import Part
 from engine.data.timeline import Timeline
+from engine.features.selection import LONGEST_ON_GRID
 from engine.model.calibrated import CalibratedEstimator
 from engine.model.calibration import Calibration, Evidence
 from engine.model.estimator import Estimator
@@ -64,6 +65,8 @@ def coverage_of(calibrated: CalibratedEstimator, prepared: Prepared) -> tuple[fl
 def cold_start_errors(estimator: Estimator, x: Floats, timeline: Timeline) -> Floats:
     """Targets by steps since the start: the RMS change when the last rows lose their history."""
     length = max(1, min(_LONGEST, len(x) // _TRIALS))
+    if estimator.dead_time > max(length / 2, LONGEST_ON_GRID):  # The warm-up must outlast it.
+        length = min(int(2 * estimator.dead_time), len(x) // 2)
     rows = slice(-length * min(len(x), _TRIALS + 4), None)
     if not estimator.remembers:
         rows = slice(-length, None)

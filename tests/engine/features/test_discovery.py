@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from plants import slow_plant, study, train
+from plants import changed, lagged, slow_plant, study, train
 from scipy.signal import lfilter
 
 from engine.data.split import Part
@@ -11,6 +11,7 @@ from engine.features.discovery import Discovery, excerpt
 from engine.features.filters import Response, Term
 from engine.features.regression import select_forward
 from engine.features.training_set import TrainingSet
+from engine.model.prediction import predict
 from engine.study.definition import Delay
 from engine.study.preparation import prepare
 from stoker.reports.delays import delay_sentence, find_delays
@@ -37,6 +38,37 @@ def test_an_excerpt_gives_the_features_of_the_whole_history(delays):
     found = features.views(part.x, part.timeline, places)
     for name, view in features.views(x, whole.timeline, rows).items():
         np.testing.assert_allclose(found[name], view, atol=1e-4)
+
+
+def with_dead_times(air, load, seed=0):
+    table = slow_plant(5000, seed)
+    tags, noise = table.values, np.random.default_rng(seed).normal(size=5000)
+    nox = 10 * lagged(tags["air"], air, 0) + 0.1 * lagged(tags["load"], load, 8) + noise
+    return changed(table, slice(None), nox=nox)
+
+
+@pytest.mark.parametrize(("air", "load"), [(67, 20), (100, 3), (7, 300), (611, 150)])
+def test_long_dead_times_are_found(air, load):
+    found = find_delays(prepare(with_dead_times(air, load, seed=air), study()), 0)
+    assert {delay.tag: (delay.dead_time, delay.response_time) for delay in found} == {
+        "air": (air, 0),
+        "load": (pytest.approx(load, abs=1), pytest.approx(8, abs=2)),
+    }
+
+
+def test_a_model_uses_a_long_dead_time_and_warms_up_for_as_long():
+    model = train(with_dead_times(400, 20), dynamics=True).model
+    assert model.provenance.metrics("nox", Part.TEST).rmse < 1.5
+    reasons = predict(model, with_dead_times(400, 20, seed=1)).reason
+    assert "warming up" in reasons[380]
+    assert "warming up" not in reasons[450]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_delay_is_told_without_skill(seed):
+    wandering = np.random.default_rng(seed).normal(size=2500).cumsum()
+    table = changed(slow_plant(seed=seed), slice(None), nox=wandering)
+    assert find_delays(prepare(table, study()), 0) == []
 
 
 def test_a_delay_is_told_in_minutes():
