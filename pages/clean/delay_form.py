@@ -17,6 +17,8 @@ def show_delays(record: StudyRecord, target: int) -> None:
     with st.spinner(_("Looking for delays in the training rows")):
         found = {delay.tag: delay for delay in library.delays(record.dataset_id, study, target)}
     own = {delay.tag: delay for delay in study.delays}
+    if not found | own:
+        st.info(_("No delay can be told: the inputs explain too little of this target."))
     st.markdown(
         "\n".join(
             f"- {plain(delay_sentence(study.targets[target], delay, step))} "

@@ -104,7 +104,7 @@ def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str,
         print_table(score_table(run.model, index))
         if run.best.fit.trace.candidates:
             print_table(candidates_table(run.model, run.best.fit.trace, index))
-        if run.model.calibrated.estimator.remembers:
+        if run.model.calibrated.estimator.remembers and run.best.error < baselines[MEAN].error:
             for delay in find_delays(prepared, index):
                 results.print(delay_sentence(target.name, delay, prepared.cleaner.step))
         coverage = run.model.provenance.coverage[index]
