@@ -18,6 +18,7 @@ from engine.data.timeline import Timeline, sampling_step
 from engine.study.bounds import bound_reasons, propose_bounds
 from engine.study.definition import Study, divide
 from engine.study.detectors import find_frozen, find_spikes
+from engine.study.formulas import Formula, find_formula
 from engine.study.leaks import find_leaks
 from engine.study.recipe import Range, Recipe
 from engine.study.screening import find_counters, find_gappy, find_twins, find_uninformative
@@ -39,6 +40,13 @@ class Proposal:
     """What is worth knowing about inputs that stay."""
     reasons: tuple[str, ...]
     """Why each cleaning rule is on or off."""
+    formulas: tuple[Formula, ...]
+    """The targets that were calculated from inputs."""
+
+    def relearned(self, study: Study) -> list[Formula]:
+        """The formulas that a model of this study would only learn again. A forecast does more."""
+        inputs = set(() if study.horizon else study.inputs)
+        return [formula for formula in self.formulas if inputs.issuperset(formula.tags)]
 
 
 def suggest_split(table: Table) -> Split:
@@ -79,6 +87,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
     bounds = propose_bounds(used[list(targets)], table.units)
     recipe = Recipe(running=running, bounds=bounds, frozen=frozen, spikes=spikes, stand_ins=True)
+    formulas = (find_formula(_among(used, inputs), used[target]) for target in targets)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},
@@ -89,6 +98,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
             *bound_reasons(bounds),
             _("The 3-sigma rule is off: it would also remove real low loads and real peaks."),
         ),
+        tuple(filter(None, formulas)),
     )
 
 
