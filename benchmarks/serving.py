@@ -23,7 +23,7 @@ from engine.data.split import Part, Split
 from engine.data.table import Source, Table
 from engine.model.model import Model
 from engine.model.prediction import predict
-from engine.model.stream import Stream
+from engine.model.stream import TableStream
 from engine.model.trust import Status
 from engine.reading import read_table
 from engine.simulator import HISTORY_ROWS, simulate
@@ -59,7 +59,7 @@ def one_more_row() -> Iterator[tuple[str, str]]:
     inputs = frame.drop(columns="Target")
     sensor = SoftSensor().fit(inputs[:10_000], frame["Target"][:10_000])
     frame["Target"] = frame["Target"].where(frame.index % 10 == 0)
-    stream, engine, done = sensor.stream(), Stream(sensor.model_), 0
+    stream, engine, done = sensor.stream(), TableStream(sensor.model_), 0
     for start in (1000, 100_000):
         rows = [frame[done:start], *(frame[at : at + 1] for at in range(start, start + 500))]
         tables = [shift_of(row, sensor.model_) for row in rows]

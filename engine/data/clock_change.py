@@ -51,8 +51,10 @@ def repeatable_hours(time: Floats) -> list[float]:
 
 def digests(table: Table, rows: Integers) -> Integers:
     """A number for each of these rows, which only a row with its time and values shares."""
-    values = table.values if len(rows) == len(table) else table.values.iloc[np.sort(rows)]
-    cells = values.to_numpy()[np.argsort(np.argsort(rows))].tolist()
+    values = table.values  # Indexing in pandas is slow for one row, and converting for very many.
+    cells = (
+        values.to_numpy()[rows] if len(rows) == len(table) else values.iloc[rows].to_numpy()
+    ).tolist()
     hashes = (
         hashlib.blake2b(repr(row).encode(), digest_size=8).digest()
         for row in zip(positions(table)[rows].tolist(), cells, strict=True)

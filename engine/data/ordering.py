@@ -12,7 +12,8 @@ from engine.data.timeline import OUTAGE_STEPS, Timeline, median_step, positions
 def arrange(table: Table, step: float | None, state: State = NO_STATE) -> tuple[Integers, Timeline]:
     """The file's rows in time order. Rows without a time come last, each on its own.
 
-    Without a `step`, the first rows that show one settle it.
+    Without a `step`, the first rows that show one settle it. The state keeps the last row's
+    position as `time` and its clock as `newest`; without times, the count of `rows`.
     """
     position = unfold(table, state.part("wall clock"))
     order = np.argsort(position, kind="stable")

@@ -46,21 +46,21 @@ class Results:
     def blank(cls, rows: int, model: Model) -> Self:
         targets, inputs = (rows, len(model.cleaner.targets)), (rows, len(model.calibrated.patience))
         (status, reason), (raw, corrected, half_width, measured, last) = (
-            np.empty((2, rows), object),
-            np.empty((5, *targets)),
+            np.full((2, rows), "", object),
+            np.zeros((5, *targets)),
         )
         return cls(
             status,
             reason,
-            np.empty(rows, bool),
+            np.zeros(rows, bool),
             raw,
             corrected,
             half_width,
             measured,
             last,
-            np.empty(targets, bool),
-            np.empty(inputs, np.int8),
-            np.empty(inputs, np.float32),
+            np.zeros(targets, bool),
+            np.zeros(inputs, np.int8),
+            np.zeros(inputs, np.float32),
         )
 
     def __getitem__(self, rows: Mask | Integers | slice) -> Self:

@@ -18,20 +18,41 @@ from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction, Results
 
-FORMAT = 2
+FORMAT = 1
 """It must rise whenever a step leaves something else in the state."""
 RECENT_ROWS = 500
+_MOST_LATE_FEEDS = 2
 _MOST_BYTES = 200_000_000
 
 
-class Stream:
+class TableStream:
     """One of the last rows that is sent again gets its first result, and changes nothing."""
 
-    def __init__(self, model: Model, state: State | None = None) -> None:
-        self.model, self.state = model, state or State()
+    def __init__(self, model: Model) -> None:
+        self.model, self.state, self._late_feeds = model, State(), 0
         # A ring of the newest rows' digests and results.
         self._digests, self._count = np.zeros(RECENT_ROWS, np.int64), 0
         self._results = Results.blank(RECENT_ROWS, model)
+
+    def dump(self, model_digest: str) -> bytes:
+        """The state with the recent results, since a job that restarts often sends rows again."""
+        saved, recent = self.state.copy(), State()
+        for name, array in {**vars(self._results), "digests": self._digests}.items():
+            if array.dtype.kind == "O":
+                texts, array = np.unique(array.astype(str), return_inverse=True)
+                recent.put(f"{name} texts", texts)
+            recent.put(name, array)
+        recent.put("count", self._count)
+        saved.put("recent", recent)
+        return dump_state(saved, model_digest)
+
+    def load(self, source: Source, model_digest: str) -> None:
+        self.state = load_state(source, model_digest)
+        recent = self.state.pop("recent")
+        self._digests, self._count = recent.get("digests"), int(recent.get("count"))
+        for name, array in vars(self._results).items():
+            stored = recent.get(name)
+            array[:] = recent.get(f"{name} texts")[stored] if array.dtype.kind == "O" else stored
 
     def feed(self, table: Table) -> Prediction:
         shift = by_model_names(self.model, table)
@@ -47,7 +68,13 @@ class Stream:
 
     def _advance(self, shift: Table) -> Prediction:
         late, position = late_rows(shift, self.state), positions(shift)
-        self.state, prediction = advance(self.model, self.state, shift)
+        state = self.state
+        if len(shift):
+            self._late_feeds = self._late_feeds + 1 if late.all() else 0
+        # Then it was the newest time that was wrong, as when one row had a mistyped year.
+        if self._late_feeds > _MOST_LATE_FEEDS:
+            state, late, self._late_feeds = State(), np.zeros_like(late), 0
+        self.state, prediction = advance(self.model, state, shift)
         if shift.time is not None:
             order = np.argsort(position, kind="stable")
             rows = order[~(late | np.isnan(position))[order]][-RECENT_ROWS:]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.model import stream
 from engine.model.model import Model
 from engine.model.model_file import dump_model
+from engine.model.stream import TableStream
 from stoker import files
 from stoker.python.reading import File, Rows, shift_of
 
@@ -16,9 +16,9 @@ class Stream:
     """Rows give the same results whole, in pieces or one at a time. See `SoftSensor.stream`."""
 
     def __init__(self, model: Model, state: File | None = None) -> None:
-        self._stream = stream.Stream(model)
+        self._stream = TableStream(model)
         if state is not None:
-            self._stream.state = stream.load_state(files.load(Path(state)), self._digest())
+            self._stream.load(files.load(Path(state)), self._digest())
 
     def feed(self, rows: Rows) -> pd.DataFrame:
         """The result for these rows, under their index. It remembers the earlier ones."""
@@ -28,7 +28,7 @@ class Stream:
 
     def save(self, file: File) -> None:
         """The state, from which `SoftSensor.stream(file)` goes on."""
-        files.save(Path(file), stream.dump_state(self._stream.state, self._digest()))
+        files.save(Path(file), self._stream.dump(self._digest()))
 
     def _digest(self) -> str:
         return hashlib.sha256(dump_model(self._stream.model)).hexdigest()

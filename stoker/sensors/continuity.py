@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.base.errors import InputError
 from engine.data.ordering import time_reached
-from engine.data.rows import merge
+from engine.data.rows import identities, merge, stack
 from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
@@ -35,7 +35,9 @@ class Checkpoint:
 
     state: State
     period: int
+    """Of `_STEPS_BETWEEN_STATES`, since 1970. A later state replaces an earlier one within it."""
     revision: object
+    """Of the sensor's shifts, as the state was worked out."""
 
 
 def carry_on(
@@ -52,14 +54,31 @@ def carry_on(
     if rows := _stored_rows(workspace, sensor, shift.tags, since, start - _INSTANT):
         with suppress(InputError):  # An earlier model took rows that are too coarse for this one.
             before = advance(model, before, rows)[0]
-    after, prediction = advance(model, before, shift, doubts)
-    # Where the shift overlaps stored rows, the next one is to go on from both merged.
-    state = before if shifts_between(database, sensor.id, start, shift.time.max()) else after
+    if stored := _stored_rows(workspace, sensor, shift.tags, start, shift.time.max()):
+        # The next shift is to go on from all these rows as they are stored, so from before them.
+        state, prediction = before, _among(stored, model, before, shift, doubts)
+    else:
+        state, prediction = advance(model, before, shift, doubts)
     if np.isnan(reached := time_reached(state)):
         return prediction, None
     return prediction, Checkpoint(
         state, int(reached / 1000 / step // _STEPS_BETWEEN_STATES), revision
     )
+
+
+def _among(
+    stored: Table, model: Model, state: State, shift: Table, doubts: Sequence[Doubt]
+) -> Prediction:
+    """With the stored rows that lie between the shift's own, and the measurements that it lacks."""
+    own, others = identities(shift, []), identities(stored, [])
+    targets = [tag.name for tag in model.cleaner.targets]
+    known = stored.values[targets].groupby(others).last().reindex(own).reset_index(drop=True)
+    filled = replace(
+        shift, values=shift.values.fillna(known) if known.count().any() else shift.values
+    )
+    whole = stack([filled, stored.take(~others.isin(own))])
+    results = advance(model, state, whole, doubts)[1].results
+    return Prediction(model, shift, results[: len(shift)])
 
 
 def _stored_rows(

@@ -8,11 +8,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from boilers import HISTORY, INPUTS, heater
 from dashboard import Dashboard
 from plants import as_csv, changed, plant, slow_plant, some_rows
 from servers import Server
 from workspaces import opened, put_in_service, upload
 
+from engine.study.definition import Study
 from stoker.cli import main
 
 TABLE = slow_plant(6400)
@@ -135,3 +137,26 @@ def test_one_row_over_http(server):
 def test_http_errors_name_their_cause(server, name, body, kind, status, words):
     found, answer = call(server, predict_path(name), body, kind)
     assert found == status and words in answer["error"]
+
+
+def test_an_operator_sees_which_instrument_has_failed(browser, tmp_path):
+    table, path = heater()[0], tmp_path / "shift.csv"
+    with opened(tmp_path / "data", workers=1) as workspace:
+        definition = Study(targets=("stack",), inputs=INPUTS)
+        put_in_service(
+            workspace, "Stack", some_rows(table, slice(HISTORY)), definition, dynamics=True
+        )
+    shift = changed(some_rows(table, slice(HISTORY, None)), slice(200, None), oxygen=0.0)
+    path.write_bytes(as_csv(shift).content)
+    with Server(tmp_path) as server, browser.new_context() as context:
+        dashboard = Dashboard(context.new_page(), server.address, tmp_path)
+        dashboard.open("predict")
+        dashboard.upload(path)
+        dashboard.see("Instruments to check")
+        dashboard.see("From the other tags")
+        book = openpyxl.load_workbook(dashboard.download("Download workbook"))
+        listed = ("oxygen", "is stuck or drawn as a line", "2024-05-03 05:20", "The last row", 600)
+        assert listed in book["Instruments"].values
+        dashboard.open("model?study=1")
+        dashboard.click("If an instrument fails", "tab")
+        dashboard.see("No other tag can vouch for “weather”")

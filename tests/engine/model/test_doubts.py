@@ -10,7 +10,7 @@ from engine.analysis.setup import Control
 from engine.data.split import Part
 from engine.model.doubts import model_doubts
 from engine.model.prediction import predict
-from engine.model.stream import Stream
+from engine.model.stream import TableStream
 from engine.model.trust import Status
 from stoker.reports.shift_summaries import trust_statement
 
@@ -75,7 +75,7 @@ def test_a_failed_interval_is_doubted_except_while_lab_values_bear_the_model_out
     ok = predict(model, shift).rows(Status.OK)
     assert not ok[:51].any() and ok[120:421].all() and not ok[421:].any()
 
-    stream = Stream(model)
+    stream = TableStream(model)
     pieces = [stream.feed(some_rows(shift, slice(at, at + 7))) for at in range(0, 600, 7)]
     assert (np.concatenate([piece.rows(Status.OK) for piece in pieces]) == ok).all()
 

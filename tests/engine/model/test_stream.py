@@ -18,7 +18,7 @@ from engine.data.state import State
 from engine.data.table import Source
 from engine.model.matching import by_model_names
 from engine.model.prediction import advance, predict
-from engine.model.stream import Stream, dump_state, load_state
+from engine.model.stream import TableStream, dump_state, load_state
 from engine.study.definition import Delay
 from engine.study.recipe import Range
 
@@ -78,7 +78,7 @@ def rough(rng, kind):
     if kind == "no times":
         return replace(LATER, values=values, time=None)
     minutes = rng.choice([1, 0.1, 0.9, 3, 45], ROWS, p=[0.85, 0.03, 0.05, 0.06, 0.01])
-    minutes[stretches(1, 8)] = 2
+    minutes[stretches(1, 8)] = rng.choice([2, 4])
     time = LATER.time[0] + pd.to_timedelta((minutes.cumsum() * 60).round(), "s").as_unit("ms")
     return replace(LATER, values=values, time=pd.Series(time, name="Time").mask(stretches(2, 6)))
 
@@ -117,12 +117,15 @@ def test_any_pieces_give_the_result_of_the_whole(kind, seed):
 @given(seed=st.integers(0, 2**32))
 def test_rows_that_are_sent_again_get_their_first_result(kind, seed):
     model, rng = model_of(kind), np.random.default_rng(seed)
-    table, stream = rough(rng, kind), Stream(model)
+    table, stream = rough(rng, kind), TableStream(model)
     whole = predict(model, table).results
     for start, stop in cuts(rng):
         for _repeat in range(rng.integers(1, 3)):
             rows = rng.permutation(np.arange(max(0, start - rng.choice([0, 1, 50])), stop))
             assert_same(stream.feed(some_rows(table, rows)).results, whole[rows])
+            if rng.random() < 0.2:  # A restart.
+                saved, stream = stream.dump("model"), TableStream(model)
+                stream.load(Source("state", saved), "model")
 
 
 @pytest.mark.parametrize("kind", ["auto", "means", "forecast"])
@@ -131,7 +134,7 @@ def test_the_repeated_hour_follows_the_first_whole_or_in_pieces(kind, seed):
     model, rng = model_of(kind), np.random.default_rng(seed)
     table = by_model_names(model, rough(rng, kind))
     expected = predict(model, replace(table, time=LATER.time)).results
-    table, state, stream = in_autumn(table, change_at=120), State(), Stream(model)
+    table, state, stream = in_autumn(table, change_at=120), State(), TableStream(model)
     assert_same(predict(model, table).results, expected)
     for start, stop in pairwise(np.unique([0, *rng.integers(ROWS, size=9), *range(117, 123), 300])):
         state, piece = advance(model, state, some_rows(table, slice(start, stop)))
@@ -144,14 +147,23 @@ def test_the_repeated_hour_follows_the_first_whole_or_in_pieces(kind, seed):
 
 def test_a_model_that_learned_without_times_takes_its_step_from_the_first_rows():
     model, table = model_of("no times"), some_rows(LATER, np.r_[0:100, 200:300])
-    whole, stream = predict(model, table).results, Stream(model)
+    whole, stream = predict(model, table).results, TableStream(model)
     for rows in (slice(0, 1), slice(1, 2), slice(2, 100), slice(100, 101), slice(101, 200)):
         assert_same(stream.feed(some_rows(table, rows)).results, whole[rows])
 
 
+def test_a_stream_gets_over_a_row_with_a_mistyped_year():
+    model, stream = model_of("auto"), TableStream(model_of("auto"))
+    stream.feed(replace(first := some_rows(LATER, [0]), time=first.time + pd.Timedelta(days=3650)))
+    found = [stream.feed(some_rows(LATER, [row])) for row in (1, 2, 3)]
+    assert ["came after later rows" in one.reason[0] for one in found] == [True, True, False]
+    rest = stream.feed(some_rows(LATER, slice(4, None))).results
+    assert_same(rest, predict(model, some_rows(LATER, slice(3, None))).results[1:])
+
+
 def test_a_late_row_is_flagged_and_changes_nothing():
     model = model_of("auto")
-    table, stream = some_rows(LATER, np.r_[0:150, 151:300]), Stream(model)
+    table, stream = some_rows(LATER, np.r_[0:150, 151:300]), TableStream(model)
     stream.feed(some_rows(table, slice(200)))
     late = stream.feed(some_rows(LATER, [150]))
     assert (late.status[0], "came after later rows" in late.reason[0]) == ("caution", True)
@@ -168,7 +180,7 @@ def test_a_step_leaves_the_state_that_it_was_given():
 
 
 def test_the_state_is_small_and_does_not_grow():
-    stream, table = Stream(model_of("auto")), changed(slow_plant(30_000), [100], air=60.0)
+    stream, table = TableStream(model_of("auto")), changed(slow_plant(30_000), [100], air=60.0)
     table, sizes = replace(table, values=table.values.assign(mill="On")), []
     for start in range(0, 30_000, 10_000):
         stream.feed(some_rows(table, slice(start, start + 10_000)))
@@ -178,7 +190,7 @@ def test_the_state_is_small_and_does_not_grow():
 
 
 def test_rows_with_and_without_times_are_not_mixed():
-    stream = Stream(model_of("no times"))
+    stream = TableStream(model_of("no times"))
     stream.feed(some_rows(LATER, slice(5)))
     with pytest.raises(InputError, match="Some rows have times and others none"):
         stream.feed(replace(some_rows(LATER, [5]), time=None))

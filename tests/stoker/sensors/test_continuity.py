@@ -72,3 +72,15 @@ def test_a_damaged_state_is_worked_out_again(workspace, sensor):
     [(name,)] = workspace.database.rows("SELECT state FROM states WHERE sensor_id = ?", sensor.id)
     (workspace.database.files.folder / name).write_bytes(b"damaged")
     assert_allclose(answer(workspace, sensor, shift(1))[0].prediction.results.corrected, before)
+
+
+def test_a_request_that_overlaps_stored_rows_keeps_their_lab_values_and_the_rows_between(
+    workspace, sensor
+):
+    table = changed(with_lab_values(shift(0, rows=450, offset=4)), slice(400, None), nox=np.nan)
+    whole = predict(model_of(workspace, sensor), table).results
+    upload(workspace, some_rows(table, slice(400)))
+    for rows in (np.r_[280:450], np.r_[375, 400:450]):
+        request = changed(some_rows(table, rows), slice(None), nox=np.nan)
+        found = answer(workspace, sensor, request)[0].prediction.results
+        assert_allclose(found.corrected, whole.corrected[rows], rtol=1e-9)
