@@ -11,6 +11,7 @@ from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.tags import Tag, encode, owners
 from engine.data.timeline import Timeline, positions
+from engine.study.measurements.recording import Readings, Recording
 from engine.study.recipe import Recipe, Rule
 from engine.study.stops import find_stops
 
@@ -28,8 +29,8 @@ class Screened:
     marks: Integers
     """The Rule that struck each value."""
     stopped: Mask
-    measured: Floats
-    """The targets as they were read."""
+    readings: Readings
+    """The targets' measurements, before any limit has struck them."""
 
     @property
     def timeless(self) -> Mask:
@@ -66,6 +67,8 @@ class Cleaner(Frozen):
     """Rows are separate samples, so none may borrow from a neighbour."""
     horizon: int = 0
     """For a forecast, the steps ahead. The targets are then also the last inputs."""
+    recordings: tuple[Recording, ...] = ()
+    """One for each target. Without them, every value counts as a measurement."""
 
     @property
     def columns(self) -> list[Tag]:
@@ -83,7 +86,6 @@ class Cleaner(Frozen):
         """Apply the rules that need no statistics. The table must hold every tag by name."""
         order, timeline = arrange(table, self.step, state)
         values = encode(self.inputs + self.targets, table.values, order)
-        measured = values[:, -len(self.targets) :].copy()
         marks = np.isnan(values) * np.uint8(Rule.MISSING)
         limits = {limit.tag: limit for limit in self.recipe.limits}
         for index, tag in enumerate(self.columns):
@@ -96,9 +98,30 @@ class Cleaner(Frozen):
             Timeline.of_samples(len(order)) if self.independent else timeline,
             state.part("stops"),
         )
+        readings = self._read_targets(values, marks, stopped, timeline, state.part("readings"))
         marks[stopped] = Rule.STOPPED
         np.copyto(values, np.nan, where=marks.astype(bool))
-        return Screened(order, positions(table)[order], timeline, values, marks, stopped, measured)
+        return Screened(order, positions(table)[order], timeline, values, marks, stopped, readings)
+
+    def _read_targets(
+        self, values: Floats, marks: Integers, stopped: Mask, timeline: Timeline, state: State
+    ) -> Readings:
+        """Leave only measurements in the targets' columns of `values`, and mark the others."""
+        count = len(self.targets)
+        read = values[:, -count:].copy()
+        readings = Readings(read, np.zeros(read.shape, np.uint8), np.zeros(read.shape, bool))
+        for at, recording in enumerate(() if timeline.independent else self.recordings):
+            column = at - count
+            usable = np.where(stopped | (marks[:, column] > 0), np.nan, read[:, at])
+            found = recording.read(usable, timeline.clock, state.part(at))
+            if len(rows := np.flatnonzero(found.marks)):
+                for whole, part in zip(readings, found, strict=True):
+                    whole[rows, at] = part[rows]
+                values[rows, column] = found.measured[rows]
+                marks[rows, column] = np.where(found.late, Rule.KEPT, found.marks)[rows]
+                if self.horizon:  # An analyser at rest may look held, so only gas is no input.
+                    marks[found.marks == Rule.TEST_GAS, column - count] = Rule.TEST_GAS
+        return readings
 
     def finish(self, screened: Screened, state: State = NO_STATE) -> Signals:
         """Fill and average, from earlier rows alone."""

@@ -13,6 +13,7 @@ from engine.data.split import Split
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
 from engine.reading import find_tag
+from engine.study.measurements.history import Measurements, only_measurements
 from engine.study.recipe import Recipe
 
 FEWEST_ROWS = 20
@@ -81,6 +82,21 @@ def check_targets(table: Table, targets: tuple[str, ...]) -> None:
                     "Choose another tag or another period."
                 ).format(tag=target, value=column.min())
             )
+
+
+def measure(
+    table: Table, targets: tuple[str, ...], split: Split
+) -> tuple[Table, list[Measurements]]:
+    """The table with only its targets' real measurements, and how those were found."""
+    check_targets(table, targets)
+    if split.order == "shuffled":
+        return table, []
+    found = [Measurements.find(table, target) for target in targets]
+    for one in found:
+        if one.real.sum() < FEWEST_ROWS and one.marks.any():
+            remedy = _("A model needs at least {least}. Export a longer period.")
+            raise InputError(" ".join([*one.sentences(), remedy.format(least=FEWEST_ROWS)]))
+    return only_measurements(table, found), found
 
 
 def divide(

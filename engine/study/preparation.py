@@ -1,6 +1,6 @@
 """A study applied to its table: split first, then cleaned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,9 +17,11 @@ from engine.data.table import Table
 from engine.data.tags import Tag
 from engine.data.timeline import sampling_step
 from engine.study.cleaner import Cleaner, Screened, Signals
-from engine.study.definition import Study, divide
+from engine.study.definition import Study, divide, measure
+from engine.study.measurements.history import Measurements
 from engine.study.outliers import strike_outliers
 from engine.study.recipe import Rule
+from engine.study.steps import Step, find_steps, lifts
 
 _FEWEST_KEPT = {Part.TRAINING: 10, Part.VALIDATION: 2, Part.TEST: 2}
 
@@ -41,10 +43,32 @@ class Prepared:
     """The rows as a shift would give them. Every score is taken on these."""
     for_training: Signals
     """The rows to learn from: without outliers, and blank in the test rows."""
+    measurements: tuple[Measurements, ...] = ()
+    lift: Floats = field(default_factory=lambda: np.zeros((1, 1)))
+    """For a refit: what was added to each row's targets to bring them to their newest level."""
 
     @cached_property
     def kept(self) -> Mask:
         return self.verdict == Rule.KEPT
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Sought in the test rows too, so they are for remarks and the refit, never for a score."""
+        if self.cleaner.independent or self.cleaner.horizon:
+            return []
+        signals = self.for_scoring
+        return find_steps(signals.x, signals.y, signals.timeline, np.flatnonzero(self.kept))
+
+    def at_newest_level(self) -> "Prepared":
+        """As if the targets' lasting steps had come before the first row."""
+        if not (self.study.recipe.newest_level and self.steps):
+            return self
+        lift = lifts(self.steps, self.for_scoring.y.shape)
+        for_scoring, for_training = (
+            replace(signals, y=signals.y + lift)
+            for signals in (self.for_scoring, self.for_training)
+        )
+        return replace(self, for_scoring=for_scoring, for_training=for_training, lift=lift)
 
     def rows(self, part: Part) -> Mask:
         """The kept rows of a part. With folds, the training rows also validate."""
@@ -85,6 +109,9 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     validate, all the others train.
     """
     _check_study(study)
+    found: list[Measurements] = []
+    if study.recipe.real_measurements:
+        table, found = measure(table, study.targets, study.split)
     part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
     others = Part.TRAINING if test_rows == Part.VALIDATION else part
     part = np.where(part == Part.TEST, test_rows, others).astype(np.int8)
@@ -92,6 +119,12 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, screened.position
     marks, repeated = screened.marks, _repeated(screened)
+
+    # The history's measurements were found with hindsight. Shifts will need the recordings.
+    recordings = tuple(one.recording((part == Part.TRAINING) & ~screened.stopped) for one in found)
+    cleaner = cleaner.model_copy(update={"recordings": recordings})
+    for column, one in enumerate(found, start=-len(found)):
+        np.copyto(marks[:, column], one.marks, where=one.marks > 0)
 
     excluded = np.zeros(len(table), dtype=bool)
     for period in study.recipe.excluded:
@@ -120,6 +153,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
         Rule.LIMITS: any_value(Rule.LIMITS) & (no_input | no_target),
         **{rule: any_value(rule) for rule in (Rule.FROZEN, Rule.SPIKE, Rule.SIGMA)},
         Rule.MISSING: no_input,
+        **{rule: any_value(rule) & no_target for rule in (Rule.TEST_GAS, Rule.BETWEEN_SAMPLES)},
         Rule.NO_TARGET: no_target,
         Rule.UNSTEADY: unsteady,
     }
@@ -128,7 +162,16 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     usable = np.flatnonzero(verdict == Rule.KEPT)
     verdict[usable[:-1][np.diff(block[usable]) == 0]] = Rule.AVERAGED
     return Prepared(
-        cleaner, study, screened.order, position, part, verdict, marks, for_scoring, for_training
+        cleaner,
+        study,
+        screened.order,
+        position,
+        part,
+        verdict,
+        marks,
+        for_scoring,
+        for_training,
+        tuple(found),
     )
 
 
@@ -174,7 +217,7 @@ def _cause(prepared: Prepared, part: Part) -> str:
         return _("Most have no measurement that far ahead: shorten the horizon.")
     if rule == Rule.AVERAGED:
         return _("Take means of fewer rows, or export a longer period.")
-    if rule in (Rule.NO_TIME, Rule.REPEATED, Rule.NO_TARGET):
+    if rule in (Rule.NO_TIME, Rule.REPEATED, Rule.NO_TARGET, Rule.BETWEEN_SAMPLES):
         return _("Most went as “{rule}”: export a longer period.").format(rule=rule.label)
     return _("Most went as “{rule}”: relax that rule or export a longer period.").format(
         rule=rule.label

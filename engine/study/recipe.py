@@ -28,6 +28,8 @@ class Rule(IntEnum):
     NO_TARGET = 10
     UNSTEADY = 11
     AVERAGED = 12
+    BETWEEN_SAMPLES = 13
+    TEST_GAS = 14
 
     @property
     def label(self) -> str:
@@ -45,6 +47,8 @@ class Rule(IntEnum):
             Rule.NO_TARGET: _("Target not measured"),
             Rule.UNSTEADY: _("Not steady"),
             Rule.AVERAGED: _("Merged into a mean"),
+            Rule.BETWEEN_SAMPLES: _("Target held or drawn between samples"),
+            Rule.TEST_GAS: _("Analyser's zero or span check"),
         }[self]
 
 
@@ -108,6 +112,22 @@ class Recipe(Frozen):
         le=10_000,
         title=N_("Resample to means of this many rows"),
         description=N_("Means calm noisy tags. 1 keeps the rows as they are."),
+    )
+    real_measurements: bool = Field(
+        False,
+        title=N_("Use real measurements only"),
+        description=N_(
+            "Leaves out the target's values that a historian held or drew between samples, and an "
+            "analyser's zero and span checks. In shifts too."
+        ),
+    )
+    newest_level: bool = Field(
+        True,
+        title=N_("Start from the newest level"),
+        description=N_(
+            "If the target has taken a lasting step, as after an overhaul, the refit moves the "
+            "earlier measurements by that step. The scores are not affected."
+        ),
     )
     frozen: bool = Field(
         False,

@@ -1,0 +1,122 @@
+"""Lasting steps in a target that its inputs do not explain, as after an overhaul.
+
+The target is regressed on its inputs, their delayed averages and their squares. With Q an
+orthonormal basis of those and r the residual, a step s (0 before a row, 1 from it on) takes
+(s'r)² / (s's - |Q's|²) off the squared error. Running sums give that for every row at once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.base.arrays import inverse_spread
+from engine.base.schema import Floats, Integers
+from engine.data.smoothing import earlier, smooth
+from engine.data.timeline import Timeline
+
+_MOST_STEPS, _MOST_INPUTS, _MOST_ROWS = 3, 15, 10_000
+_RESPONSES = ((0, 4), (0, 0), (8, 8), (4, 1), (20, 8), (8, 1), (30, 30))
+"""Dead and response times, in steps. Their sums come near most others."""
+_ROWS_PER_TERM = 4
+_FEWEST_AFTER, _SHORTEST = 5, 60
+"""To be lasting, a level must hold for so many measurements and so many steps of the clock."""
+_LEAST_SIZE, _LEAST_OVER_WANDER = 2, 6
+"""In standard deviations: of the residual, and of its moving mean."""
+_LEAST_SHARE = 0.2  # of the target's own standard deviation
+_ABRUPT = 0.7  # of the step comes at once: a drift is no step
+_LEAST_UNEXPLAINED = 0.25  # of the step's shape: with less, the inputs changed too
+_WIDER_SCATTER = 2
+
+
+class Step(NamedTuple):
+    target: int
+    row: int
+    """The first at the new level."""
+    size: float
+
+
+def find_steps(x: Floats, y: Floats, timeline: Timeline, rows: Integers) -> list[Step]:
+    """Among these rows, which have no blank."""
+    rows = rows[:: 1 + len(rows) // _MOST_ROWS]
+    if len(rows) < 8 * _FEWEST_AFTER:
+        return []
+    return sorted(
+        Step(target, int(rows[at]), size)
+        for target, measured in enumerate(y[rows].T)
+        for at, size in _steps(_basis(x, measured, timeline, rows), measured, timeline.clock[rows])
+    )
+
+
+def lifts(steps: list[Step], shape: tuple[int, ...]) -> Floats:
+    """What brings each row's targets to their newest level."""
+    lift = np.zeros(shape)
+    for step in steps:
+        lift[: step.row, step.target] += step.size
+    return lift
+
+
+def _basis(x: Floats, measured: Floats, timeline: Timeline, rows: Integers) -> Floats:
+    def standard(columns: Floats) -> Floats:
+        centre = columns.mean(axis=0)
+        return (columns - centre) * inverse_spread(columns.std(axis=0), centre)
+
+    strength = np.array([abs(standard(column[rows, None])[:, 0] @ measured) for column in x.T])
+    terms = []
+    for column in (x[:, at] for at in np.argsort(-strength)[:_MOST_INPUTS]):
+        known = np.flatnonzero(~np.isnan(column))
+        signal, line, at = column[known], timeline[known], known.searchsorted(rows)
+        late = [smooth(signal, line, time)[earlier(line, at, dead)] for dead, time in _RESPONSES]
+        terms.append([*late, (late[0] - late[0].mean()) ** 2])
+    # With few measurements, the first kinds of term are kept for every input.
+    columns = np.array(terms).swapaxes(0, 1).reshape(-1, len(rows))[: len(rows) // _ROWS_PER_TERM]
+    columns = np.column_stack([np.ones(len(rows)), standard(columns.T)])
+    squares, directions = np.linalg.eigh(columns.T @ columns)
+    kept = squares > 1e-9 * squares[-1]
+    return columns @ (directions[:, kept] / np.sqrt(squares[kept]))
+
+
+def _steps(basis: Floats, measured: Floats, clock: Floats) -> list[tuple[int, float]]:
+    count = len(measured)
+    after = np.arange(count, 0, -1)
+
+    def unexplained(columns: Floats) -> Floats:
+        """For a step at each row: s's - |Q's|²."""
+        return np.asarray(after - (columns[::-1].cumsum(axis=0)[::-1] ** 2).sum(axis=1))
+
+    free = unexplained(basis) > _LEAST_UNEXPLAINED * after * (1 - after / count)
+    free &= (after >= _FEWEST_AFTER) & (clock[-1] - clock >= _SHORTEST)
+    free &= (count - after >= _FEWEST_AFTER) & (clock - clock[0] >= _SHORTEST)
+    found: list[int] = []
+    shapes, spanned = np.empty((count, 0)), basis
+    while len(found) < _MOST_STEPS and free.any():
+        residual = measured - spanned @ (spanned.T @ measured)
+        gains = residual[::-1].cumsum()[::-1] ** 2 / unexplained(spanned).clip(1e-9)
+        found.append(at := int(np.argmax(np.where(free, gains, -1))))
+        free &= (np.abs(after - after[at]) >= _FEWEST_AFTER) & (abs(clock - clock[at]) >= _SHORTEST)
+        shapes = np.column_stack([shapes, shape := 1.0 * (np.arange(count) >= at)])
+        shape = shape - spanned @ (spanned.T @ shape)
+        spanned = np.column_stack([spanned, shape / (np.linalg.norm(shape) + 1e-12)])
+    if not found:
+        return []
+    sizes = np.linalg.lstsq(shapes - basis @ (basis.T @ shapes), measured)[0]
+    residual = measured - spanned @ (spanned.T @ measured)
+    course, scatter = residual + shapes @ sizes, residual.std()
+    steps = []
+    for at, size in zip(found, sizes.tolist(), strict=True):
+        width = int(np.clip(min(at, count - at) // 10, _FEWEST_AFTER, 30))
+        wander = np.convolve(residual, np.ones(width) / width, "valid").std()
+        before = np.median(course[at - width : at])
+        at_once, in_the_end = np.median(course[at : at + width]), np.median(course[-width:])
+        if (
+            abs(size) > max(_LEAST_SIZE * scatter, _LEAST_SHARE * measured.std())
+            and abs(size) > _LEAST_OVER_WANDER * wander
+            and (at_once - before) / size > _ABRUPT
+            and abs(in_the_end - (shapes @ sizes)[-1]) < abs(size) / 2
+            # A failed analyser leaves a step too, but no longer follows the inputs.
+            and residual[at:].std() < _WIDER_SCATTER * residual[:at].std()
+            and measured[at:].std() > residual[at:].std()
+        ):
+            steps.append((at, size))
+    # Half of a passing fault must not be taken for a step.
+    rest = sizes.sum() - sum(size for _at, size in steps)
+    return steps if abs(rest) < max((abs(size) for _at, size in steps), default=0) / 2 else []
