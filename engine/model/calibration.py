@@ -8,6 +8,7 @@ from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import OUTAGE_STEPS, Timeline
 from engine.features.regression import effective_sample_size
+from engine.model.offsets import lasting_offset
 from engine.model.residual import ResidualModel, Track
 
 COVERAGE = 0.9
@@ -46,7 +47,7 @@ class Calibration(Frozen):
     centre: float
     spread: float
     plausible: tuple[float, float]
-    """A measurement outside this corrects nothing, however often it comes."""
+    """A measurement outside this corrects nothing, unless it is part of a lasting offset."""
     residual: ResidualModel
     usual_disagreement: float
     quantiles: tuple[float, float] = (1, 1)
@@ -86,11 +87,28 @@ class Calibration(Frozen):
         scores = np.abs(error) / self._half_width(evidence, track)
         return float(np.quantile(scores, min(level, 0.995))) + 1e-9
 
-    def band(self, evidence: Evidence, measured: Floats, state: State = NO_STATE) -> Band:
-        """A row's own measurement bears only on the rows after it."""
+    def band(
+        self,
+        evidence: Evidence,
+        measured: Floats,
+        state: State = NO_STATE,
+        late: Mask | bool = False,
+    ) -> Band:
+        """A row's own measurement bears only on the rows after it.
+
+        One that is `late` was taken in the row before.
+        """
         timeline, absurd = evidence.timeline, self._absurd(measured)
         # A historian repeats a lab value until the next one: the repeats are no news.
         stale = np.abs(state.changes("measured", measured)) <= _ROUNDING * np.abs(measured)
+        moved = state.changes("estimate", evidence.estimate)
+        if np.any(late):
+            measured, stale = measured + np.where(late, moved, 0), stale & ~np.asarray(late)
+        if absurd.any() or state.get("offset", None) is not None:
+            fresh = np.where(stale, np.nan, measured) / self.spread
+            absurd &= ~lasting_offset(
+                fresh, evidence.estimate / self.spread, absurd, timeline, state
+            )
         # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
         useless = absurd | stale | self._absurd(evidence.estimate)
         measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
