@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.base.schema import Array, Floats, Frozen
+from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.model.calibration import Band, Calibration, Evidence
 from engine.model.estimator import Estimate, Estimator
@@ -28,7 +28,7 @@ class CalibratedEstimator(Frozen):
         return self.model_copy(update={"calibrations": tuple(warm)})
 
     def bands(
-        self, signals: Signals, measured: Floats, state: State = NO_STATE
+        self, signals: Signals, measured: Floats, state: State = NO_STATE, late: Mask | None = None
     ) -> tuple[list[Band], Floats]:
         """Each target's band, and each row's novelty."""
         (mean, disagreement), echo = self._estimate(signals, state)
@@ -38,6 +38,7 @@ class CalibratedEstimator(Frozen):
                 Evidence(mean[:, at], disagreement[:, at], novelty, timeline, echo[:, at]),
                 measured[:, at],
                 state.part("targets").part(at),
+                late is not None and late[:, at],
             )
             for at, calibration in enumerate(self.calibrations)
         ], novelty

@@ -53,12 +53,12 @@ def _step(model: Model, state: State, shift: Table, doubt: str) -> Results:
     signals = cleaner.finish(screened, state)
     # A forecast has the measurements among its inputs already, and its outcomes lie ahead.
     usable = np.full_like(signals.y, np.nan) if cleaner.horizon else signals.y
-    bands, novelty = model.calibrated.bands(signals, usable, state)
+    bands, novelty = model.calibrated.bands(signals, usable, state, screened.readings.late)
     verdict = judge(model, screened, signals, bands, novelty, state.part("trust"), doubt)
     raw, corrected, half_width, _warming_up, rejected = (
         np.array(column).T for column in zip(*bands, strict=True)
     )
-    measured, timeline = screened.measured, signals.timeline
+    measured, timeline = screened.readings.measured, signals.timeline
     last = state.latest("measured", np.where(rejected, np.nan, measured), timeline)
     if cleaner.horizon:
         measured = ahead(measured, timeline, cleaner.horizon)

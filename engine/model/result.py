@@ -13,8 +13,8 @@ from engine.base.frames import columns_of, frame_of
 from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask, Texts
 from engine.data.table import Table
-from engine.data.tags import Tag
-from engine.data.timeline import sampling_step
+from engine.data.tags import Tag, encode
+from engine.data.timeline import positions, sampling_step
 from engine.model.metrics import Metrics
 from engine.model.model import Model
 from engine.model.trust import Status
@@ -145,10 +145,26 @@ class Prediction:
     def estimates(self) -> tuple[TargetResult, ...]:
         return tuple(map(self._estimate, range(len(self.model.cleaner.targets))))
 
+    @cached_property
+    def _believed(self) -> Floats:
+        return np.where(self.results.rejected, np.nan, self.results.measured)
+
+    def with_hindsight(self, measured: Floats) -> Floats:
+        """Measurements for figures, which unlike a row's result may draw on later rows."""
+        cleaner = self.model.cleaner
+        if cleaner.horizon or len(measured) == 1 or not cleaner.recordings:
+            return measured
+        order, revised = np.argsort(positions(self.shift), kind="stable"), measured.copy()
+        read = encode(cleaner.targets, self.shift.values, order)
+        for at, recording in enumerate(cleaner.recordings):
+            revised[order, at] = recording.revise(read[:, at], measured[order, at])
+        return revised
+
     def _estimate(self, target: int) -> TargetResult:
         results = self.results
         raw, corrected = results.raw[:, target], results.corrected[:, target]
-        half_width, measured = results.half_width[:, target], results.measured[:, target]
+        half_width = results.half_width[:, target]
+        measured = self.with_hindsight(self._believed)[:, target]
         return TargetResult(
             self.model.cleaner.targets[target],
             predicted=corrected,
@@ -193,8 +209,10 @@ class Prediction:
         results: dict[str, Any] = (
             {"forecast_for": self.moments().to_numpy()} if self.model.cleaner.horizon else {}
         )
-        for estimate in self.estimates:
-            results.update(estimate.columns(estimate.tag.name in measured))
+        for estimate, known in zip(self.estimates, self._believed.T, strict=True):
+            # A row of the result never depends on a later one.
+            causal = replace(estimate, measured=None if np.isnan(known).all() else known)
+            results.update(causal.columns(estimate.tag.name in measured))
         results |= {"status": self.status.array, "reason": self.reason.array}
         columns = columns_of(self.shift.values)
         given = {} if self.time is None else {str(self.time.name): self.time.to_numpy()}

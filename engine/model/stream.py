@@ -20,7 +20,7 @@ from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction, Results
 
-FORMAT = 1
+FORMAT = 2
 """It must rise whenever a step leaves something else in the state."""
 RECENT_ROWS = 500
 _MOST_BYTES = 200_000_000

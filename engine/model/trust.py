@@ -86,7 +86,17 @@ def judge(
     for tag, band in zip(model.cleaner.targets, bands, strict=True):
         reason = _("the measured “{tag}” is implausible, so it is ignored")
         explain([(band.rejected, reason.format(tag=tag.name))], complete)
+    explain(_not_measured(model, screened), complete)
     return status, reasons, unfamiliar
+
+
+def _not_measured(model: Model, screened: Screened) -> Iterator[Doubt]:
+    if (marks := screened.readings.marks).any():
+        for tag, mark in zip(model.cleaner.targets, marks.T, strict=True):
+            reason = _("“{tag}” is held or drawn between samples, so it is no measurement")
+            yield mark == Rule.BETWEEN_SAMPLES, reason.format(tag=tag.name)
+            reason = _("the measured “{tag}” leapt as in an analyser's check, so it is ignored")
+            yield mark == Rule.TEST_GAS, reason.format(tag=tag.name)
 
 
 def _inputs(model: Model, cells: Mask) -> Iterator[tuple[int, Tag]]:

@@ -15,7 +15,7 @@ from engine.data.ordering import arrange
 from engine.data.split import Part, Split
 from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
-from engine.study.definition import Study, divide
+from engine.study.definition import Study, divide, measure
 from engine.study.detectors import find_frozen, find_spikes
 from engine.study.leaks import find_leaks
 from engine.study.recipe import Range, Recipe
@@ -45,6 +45,7 @@ def suggest_split(table: Table) -> Split:
 
 
 def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
+    table = measure(table, targets, split)[0]
     order, timeline = arrange(table, sampling_step(table))
     part = divide(table, targets, split)[0]
     training = part == Part.TRAINING
@@ -76,7 +77,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
 
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
-    recipe = Recipe(running=running, frozen=frozen, spikes=spikes)
+    recipe = Recipe(running=running, frozen=frozen, spikes=spikes, real_measurements=True)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),
         {tag: left_out[tag] for tag in tags if tag in left_out},

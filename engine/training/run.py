@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.language import _
+from engine.base.schema import Floats
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.model.model import Model, Provenance
@@ -59,13 +60,14 @@ def make_run(
     coverage, refitted = coverage_of(calibrated, prepared), False
     if whole:
         [refit] = done[plan.repeats :] or run_tasks({plan.repeats: (whole, best.seed)})
-        if refitted := not _spoiled(prepared, best, refit):
+        if refitted := not _spoiled(prepared, best, refit.predicted - whole.lift):
             fit = refit.fit
             if not (prepared.study.split.folded or fit.refits_on_validation):
                 # Its validation rows lie between rows that it learned from, which flatters it. So
                 # its intervals come from the scored fit's errors on all the later rows.
                 later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
-                fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
+                lifted = best.predicted + whole.lift[min(later.argmax(), len(whole.lift) - 1)]
+                fit = replace(fit, out_of_time=np.where(later[:, None], lifted, np.nan))
             calibrated, cleaner = calibrate(whole, fit), whole.cleaner
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
@@ -97,7 +99,7 @@ def _with_test_rows(table: Table, study: Study, plan: Plan) -> Prepared | None:
         check_trainable(whole)
     except InputError:  # The cleaning takes all those rows, say. The scored model still stands.
         return None
-    return whole
+    return whole.at_newest_level()
 
 
 def _check_repeats(prepared: Prepared, plan: Plan) -> None:
@@ -110,13 +112,13 @@ def _check_repeats(prepared: Prepared, plan: Plan) -> None:
         )
 
 
-def _spoiled(prepared: Prepared, scored: Trial, refit: Trial) -> bool:
+def _spoiled(prepared: Prepared, scored: Trial, refit: Floats) -> bool:
     """Whether the test rows taught the refit something that is false of all the others.
 
     The recipe was drawn up without them, so it may let a stop or a fault among them through.
     """
     rows = prepared.kept & (prepared.part != Part.TEST)
     before, after = (
-        np.sqrt(prepared.losses(trial.predicted, rows).mean()) for trial in (scored, refit)
+        np.sqrt(prepared.losses(predicted, rows).mean()) for predicted in (scored.predicted, refit)
     )
     return bool(after > _SPOILED_RATIO * max(before, scored.error, _NEGLIGIBLE_ERROR))
