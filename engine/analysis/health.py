@@ -18,6 +18,7 @@ _MOSTLY_UNFAMILIAR = 0.5
 _PERIOD_ROWS = 480
 _RECENT_PERIODS = 3
 _FEWEST_FOR_SCATTER = 10
+_FEWEST_IN_A_ROW = 3
 
 
 class HealthState(StrEnum):
@@ -44,14 +45,29 @@ class Health:
     """Healthy for want of lasting evidence, but lately far off."""
 
 
+def lasting(ignored: pd.Series, shift: pd.Series) -> pd.Series:
+    """Of measurements in time order: the ignored ones that are too many to be slips.
+
+    They come several in a row, and are the most of their shift.
+    """
+    run = ignored.groupby((ignored != ignored.shift()).cumsum().to_numpy()).transform("size")
+    share = ignored.groupby(shift.to_numpy()).transform("mean")
+    return ignored & (run >= _FEWEST_IN_A_ROW) & (share > 0.5)
+
+
 def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     """`rows` are predicted rows in time order, with the `shift` that each came from, its `moment`,
-    the `residual` of the model alone (NaN if not to be judged), and whether it was `unfamiliar`.
+    the `residual` of the model alone (NaN if not to be judged), whether its measurement was
+    `ignored`, and whether it was `unfamiliar`.
 
     A two-sided CUSUM runs over the mean residuals of periods: a shift, or 480 rows of a long one.
     Single rows would not do, since their errors come in runs.
     """
     shift = (rows["shift"] != rows["shift"].shift()).cumsum()
+    measured, residual = rows["residual"].notna().to_numpy(), rows["residual"].to_numpy(copy=True)
+    ignored = rows["ignored"][measured]
+    residual[np.flatnonzero(measured)[ignored & ~lasting(ignored, shift[measured])]] = np.nan
+    rows = rows.assign(residual=residual)
     period = ((rows.groupby(shift).cumcount() % _PERIOD_ROWS) == 0).cumsum()
     periods = (
         rows.assign(square=rows["residual"] ** 2)

@@ -1,9 +1,12 @@
 """Tags before and after cleaning."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from engine.base.formatting import quantity
 from engine.base.language import _
 from engine.study.recipe import Rule
 from pages.shared.charts import (
@@ -17,7 +20,7 @@ from pages.shared.charts import (
 )
 from stoker.reports import palette
 
-_FEWEST_DOTS = 100
+_FEWEST_DOTS, _FEW_KEPT = 100, 300
 # Every removed row has one colour, so the shape tells the rule.
 _SYMBOLS = {
     Rule.EXCLUDED: "square-open",
@@ -28,10 +31,13 @@ _SYMBOLS = {
     Rule.SIGMA: "diamond-open",
     Rule.MISSING: "circle-open",
     Rule.UNSTEADY: "cross-thin-open",
+    Rule.TEST_GAS: "star",
 }
 
 
-def cleaning_chart(rows: pd.DataFrame, label: str) -> go.Figure:
+def cleaning_chart(
+    rows: pd.DataFrame, label: str, steps: Sequence[tuple[object, float]] = ()
+) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
     add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)
     for rule in map(Rule, np.flatnonzero(np.bincount(rows["rule"])).tolist()):
@@ -39,10 +45,18 @@ def cleaning_chart(rows: pd.DataFrame, label: str) -> go.Figure:
         # Each rule gets its share of the dots, or a few removed rows would hide all the kept ones.
         most = max(_FEWEST_DOTS, MOST_DOTS * len(values) // len(rows))
         if rule == Rule.KEPT:
-            add_dots(chart, values, rule.label, palette.MEASURED, 3)
-        elif rule != Rule.AVERAGED and values.notna().any():
+            add_dots(
+                chart, values, rule.label, palette.MEASURED, 3 if len(values) > _FEW_KEPT else 6
+            )
+        elif rule not in (Rule.AVERAGED, Rule.BETWEEN_SAMPLES) and values.notna().any():
             symbol = _SYMBOLS.get(rule, "circle")
             add_dots(chart, values, rule.label, palette.REMOVED, 6, symbol, most)
+    for place, size in steps:
+        chart.add_vline(place, line={"color": palette.REMOVED, "dash": "dash", "width": 1.5})
+        text = _("Step of {size}").format(size=quantity(size))
+        chart.add_annotation(
+            x=place, y=0, yref="paper", text=text, xanchor="right", showarrow=False
+        )
     shade_parts(chart, rows["part"])
     return chart.update_layout(selectdirection="h")
 

@@ -19,6 +19,7 @@ from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports.summaries import kept_sentence, removal_counts
+from stoker.reports.targets import about_targets, steps_of
 from stoker.studies.history import cleaning_rows, correlations
 from stoker.studies.records import start_study_on
 from stoker.studies.review import overruled
@@ -40,12 +41,14 @@ with results, errors_shown():
 prepared = library.prepared(record.dataset_id, record.study)
 
 with results:
-    show_findings(overruled(library, record))
+    show_findings([*overruled(library, record), *about_targets(prepared)])
     st.markdown(f"**{plain(kept_sentence(prepared))}**")
     used = prepared.cleaner.targets + prepared.cleaner.inputs
     tags = {tag.name: tag for tag in used if not tag.states}
     tag = tags[st.selectbox(_("Show"), list(tags), key=f"shown-{record.id}")]
-    chart = cleaning_chart(cleaning_rows(table, prepared, tag.name), tag.label)
+    chart = cleaning_chart(
+        cleaning_rows(table, prepared, tag.name), tag.label, steps_of(prepared, tag.name)
+    )
     show_with_exclusions(chart, record, table.time is not None)
     show_table(removal_counts(prepared))
     with st.expander(

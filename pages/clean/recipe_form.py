@@ -31,6 +31,9 @@ def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
         shares = ask(options_of(Split.model_fields)["shares"], key, study.split.shares, locked)
         independent = ask_independent(f"{key}-order", study.split.order == "shuffled", locked)
     with st.expander(_("Faults and outliers"), expanded=True, icon=":material/troubleshoot:"):
+        if not independent:
+            setting("real_measurements")
+            setting("newest_level")
         for switch, strength in _STRENGTHS.items():
             if not independent and setting(switch):
                 setting(strength)

@@ -16,6 +16,7 @@ from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.files import check_destination, load_all, save
 from stoker.reports.delays import delay_sentence, find_delays
 from stoker.reports.summaries import candidates_table, removal_counts, score_table, table_sentence
+from stoker.reports.targets import about_targets
 from stoker.training.backends import PRELOAD, on_pool
 from stoker.training.options import RECIPE, SPLIT, STUDY, define_plan, define_study, method_options
 from stoker.training.progress import Progress
@@ -84,6 +85,8 @@ def run(arguments: Namespace) -> None:
         table = read_table(load_all(arguments.files), read_options(arguments))
         remarks.print(table_sentence(table), *table.notes, sep="\n")
         prepared = prepare(table, define_study(table, vars(arguments), remarks.print))
+        for finding in about_targets(prepared):
+            remarks.print(f"{finding.title}. {finding.advice}")
         with display:
             result = train(table, [path.name for path in arguments.files], prepared, plan, progress)
     save(arguments.out, dump_model(result.model))

@@ -22,6 +22,7 @@ from engine.study.preparation import prepare
 from stoker import files
 from stoker.python.reading import File, Rows, history_of, read_with, shift_of, targets_of
 from stoker.python.stream import Stream
+from stoker.reports.targets import about_targets
 from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
 from stoker.training.run import one_thread, processes_for, refit_remarks, train
 
@@ -75,6 +76,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         plan = define_plan(options, remarks.append)
         with one_thread(), parallel_config(n_jobs=processes_for(plan, self.jobs)):
             prepared = prepare(table, define_study(table, options, remarks.append))
+            remarks += [f"{one.title}. {one.advice}" for one in about_targets(prepared)]
             run = train(table, [], prepared, plan)
         self.model_, self.remarks_ = run.model, [*remarks, *refit_remarks(plan, run.model)]
         return self

@@ -53,7 +53,7 @@ def kept_sentence(prepared: Prepared) -> str:
     counts = np.bincount(prepared.verdict, minlength=len(Rule))
     kept, rows = counts[Rule.KEPT] + counts[Rule.AVERAGED], counts.sum()
     sentence = _("{kept:,} of {rows:,} rows are kept ({share:.1%}).")
-    if counts[Rule.NO_TARGET] > rows / 2:
+    if counts[Rule.NO_TARGET] + counts[Rule.BETWEEN_SAMPLES] > rows / 2:
         sentence = _("{kept:,} rows are kept, with a measured target. The others give history.")
     sentence = sentence.format(kept=kept, rows=rows, share=kept / rows)
     if counts[Rule.AVERAGED]:

@@ -35,7 +35,11 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
         rows["moment"] = np.arange(1, len(rows) + 1)
     model = model_of(workspace, sensor)
     return [
-        assess(rows.rename(columns={number: "residual"}), tag, model.usual_error(number))
+        assess(
+            rows.assign(residual=rows[number], ignored=rows[f"ignored {number}"] > 0),
+            tag,
+            model.usual_error(number),
+        )
         for number, tag in enumerate(model.cleaner.targets)
     ]
 
@@ -70,10 +74,18 @@ def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
 
 def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:
     results, tags = prediction.results, list(prediction.inputs.columns)
-    judged = ~(results.rejected | results.unfamiliar[:, None])
+    residuals = prediction.with_hindsight(results.measured) - results.raw
+    residuals[results.unfamiliar] = np.nan
+    ignored = np.isnan(
+        prediction.with_hindsight(np.where(results.rejected, np.nan, results.measured))
+    )
+    # Blank where nothing was measured, so that such a row erases nothing when it comes again.
+    ignored = np.where(np.isnan(residuals), np.nan, ignored)
     # Each target's residuals are the column of its number.
-    rows = pd.DataFrame(np.where(judged, results.measured - results.raw, np.nan)).assign(
-        shift=record.id, moment=prediction.time, unfamiliar=results.unfamiliar
+    rows = (
+        pd.DataFrame(residuals)
+        .join(pd.DataFrame(ignored).add_prefix("ignored "))
+        .assign(shift=record.id, moment=prediction.time, unfamiliar=results.unfamiliar)
     )
     rows.index = identities(prediction.shift, tags)
     return rows[~prediction.rows(Status.NO_PREDICTION)]

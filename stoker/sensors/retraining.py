@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.comparison import too_close_to_call
+from engine.analysis.health import lasting
 from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.rows import identities, merge, stack
@@ -14,7 +15,9 @@ from engine.data.table import Source, Table
 from engine.model.metrics import Metrics, block_losses
 from engine.model.model import Model
 from engine.model.prediction import predict
+from engine.model.result import Prediction
 from engine.study.definition import Study
+from engine.study.measurements.history import Measurements, only_measurements
 from engine.study.preparation import check_trainable, prepare
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
@@ -37,8 +40,12 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     model = workspace.library.version(sensor.version.id)
     history, study = _origin(workspace, sensor, model)
     fresh = _fresh_rows(workspace, sensor, history, study)
-    measured = 0 if fresh is None else fresh.values[list(study.targets)].notna().all(axis=1).sum()
-    blocks = measured // study.recipe.mean_rows
+    if (
+        "real_measurements" not in study.recipe.model_fields_set
+    ):  # The study is older than the rule.
+        recipe = study.recipe.model_copy(update={"real_measurements": True})
+        study = study.model_copy(update={"recipe": recipe})
+    blocks = 0 if not fresh else _count_measured(history, fresh, study) // study.recipe.mean_rows
     if fresh is None or blocks < _FEWEST_MEASURED:
         raise InputError(
             _(
@@ -61,6 +68,14 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
         add_challenge(transaction, study_id, sensor.version.id)
     workspace.jobs.submit(person, study_id, [_plan(workspace, sensor)])
     return study_id
+
+
+def _count_measured(history: Table | None, fresh: Table, study: Study) -> int:
+    """The fresh rows that the study will take as measured."""
+    table = fresh if history is None else stack([history, fresh])
+    if study.recipe.real_measurements and study.split.order == "time":
+        table = only_measurements(table, [Measurements.find(table, tag) for tag in study.targets])
+    return int(table.values[list(study.targets)][-len(fresh) :].notna().all(axis=1).sum())
 
 
 @dataclass(frozen=True)
@@ -136,6 +151,21 @@ def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:
     return found[1].model_copy(update={"refit": True}) if found else Plan(method=AUTO)
 
 
+def _without_slips(prediction: Prediction) -> Table:
+    """The shift, less the measurements that were ignored. A lasting offset is to be learned."""
+    shift, results = prediction.shift, prediction.results
+    values = shift.values.copy(deep=False)
+    for at, tag in enumerate(prediction.model.cleaner.targets):
+        measured = results.measured[:, at]
+        ignored = pd.Series(results.rejected[:, at])[~np.isnan(measured)]
+        slips = ignored.index[ignored & ~lasting(ignored, pd.Series(0, ignored.index))]
+        # A sample on a drawn line is known in the row after it, whose own value is another.
+        values[tag.name] = values[tag.name].mask(
+            np.isin(np.arange(len(shift)), slips) & (values[tag.name] == measured)
+        )
+    return replace(shift, values=values)
+
+
 def _fresh_rows(
     workspace: Workspace, sensor: SensorRecord, history: Table | None, study: Study
 ) -> Table | None:
@@ -150,7 +180,7 @@ def _fresh_rows(
             time=table.time if model.provenance.period else None,
         )
         for record in records
-        if set(tags) <= set((table := workspace.library.prediction(record).shift).tags)
+        if set(tags) <= set((table := _without_slips(workspace.library.prediction(record))).tags)
         and (record.start or not model.provenance.period)
     ]
     if not tables:

@@ -19,7 +19,7 @@ def states(residual, unfamiliar=False, usual_error=1.0, rows_per_shift=100):
     """The verdict after each shift."""
     number = np.arange(len(residual))
     rows = pd.DataFrame({"shift": number // rows_per_shift, "moment": number, "residual": residual})
-    rows["unfamiliar"] = unfamiliar
+    rows = rows.assign(unfamiliar=unfamiliar, ignored=False)
     ends = range(rows_per_shift, len(rows) + 1, rows_per_shift)
     return [assess(rows[:end], Tag(name="y"), usual_error).state for end in ends]
 

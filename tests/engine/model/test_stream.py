@@ -34,6 +34,7 @@ PLANT = replace(
 )
 HISTORY, LATER = some_rows(PLANT, slice(900)), some_rows(PLANT, slice(900, None))
 RULES = {"running": (Range(tag="load", low=100),), "limits": (Range(tag="air", high=500),)}
+RULES |= {"real_measurements": True}
 KINDS = {
     "auto": ("auto", study(inputs=(*INPUTS, "mill"), **RULES)),
     "network": ("degwo-bp", study(**RULES)),
@@ -57,7 +58,10 @@ def model_of(kind):
 
 
 def rough(rng, kind):
-    """The later rows with gaps, stops, outages, jitter, wild values and sparse lab values."""
+    """The later rows with gaps, stops, outages, jitter, wild values and sparse lab values.
+
+    For some stretches the target is held, drawn between samples, on test gas or far off.
+    """
     values = LATER.values.copy()
 
     def stretches(count, longest):
@@ -68,6 +72,11 @@ def rough(rng, kind):
         for target in ("nox", "co"):
             lab = values[target].where(rng.random(ROWS) < rng.choice([0.05, 0.3, 1]))
             values[target] = lab.ffill(limit=2) if rng.random() < 0.3 else lab
+    lab = LATER.values["nox"].where(np.arange(ROWS) % rng.integers(2, 25) == 0)
+    for filled in (lab.ffill(), lab.interpolate()):
+        values["nox"] = values["nox"].mask(stretches(1, 90), filled)
+    values["nox"] = values["nox"].mask(stretches(2, 20), rng.normal(rng.choice([0, 400]), 1, ROWS))
+    values.loc[stretches(1, 200) & (rng.random() < 0.3), "nox"] += 600
     values.loc[stretches(3, 3), "nox"] += rng.choice([30, 9000])
     values.loc[stretches(1, 60), "air"] = 4.0
     values.loc[stretches(2, 3), "air"] = rng.choice([60, 600])
@@ -78,6 +87,7 @@ def rough(rng, kind):
         return replace(LATER, values=values, time=None)
     minutes = rng.choice([1, 0.1, 0.9, 3, 45], ROWS, p=[0.85, 0.03, 0.05, 0.06, 0.01])
     minutes[stretches(1, 8)] = 2
+    minutes[stretches(2, 120)] = 1
     time = LATER.time[0] + pd.to_timedelta((minutes.cumsum() * 60).round(), "s").as_unit("ms")
     return replace(LATER, values=values, time=pd.Series(time, name="Time").mask(stretches(2, 6)))
 

@@ -1,0 +1,50 @@
+"""What is said of a history's targets: which values are measurements, and where the level moved."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from engine.analysis.findings import Finding
+from engine.base.formatting import moment, quantity
+from engine.base.language import _
+from engine.study.preparation import Prepared
+
+
+def about_targets(prepared: Prepared) -> Iterator[Finding]:
+    for one in prepared.measurements:
+        if sentences := one.sentences():
+            title = _("Not every value of “{tag}” is a measurement").format(tag=one.tag)
+            yield Finding(title, " ".join(sentences))
+    for tag in prepared.cleaner.targets:
+        for place, size in steps_of(prepared, tag.name):
+            title = (
+                _("“{tag}” steps up by {size} at {place}")
+                if size > 0
+                else _("“{tag}” steps down by {size} at {place}")
+            )
+            facts = {"tag": tag.name, "size": quantity(abs(size), tag.unit), "place": moment(place)}
+            yield Finding(title.format(**facts), _advice(prepared))
+
+
+def steps_of(prepared: Prepared, tag: str) -> list[tuple[pd.Timestamp | int, float]]:
+    """The time or row number of each lasting step, and its size."""
+    timed = prepared.cleaner.step is not None
+    return [
+        (pd.Timestamp(position, unit="ms") if timed else position, step.size)
+        for step in prepared.steps
+        if prepared.cleaner.targets[step.target].name == tag
+        for position in [int(prepared.position[step.row])]
+    ]
+
+
+def _advice(prepared: Prepared) -> str:
+    if prepared.study.recipe.newest_level:
+        return _(
+            "The step lasts and no input explains it, as after an overhaul. It may spoil the "
+            "scores, but the refitted model starts from the newest level. If an instrument is at "
+            "fault, exclude that period."
+        )
+    return _(
+        "The step lasts and no input explains it, as after an overhaul. The model will mix both "
+        "levels: start from the newest level, or exclude a period."
+    )

@@ -1,0 +1,219 @@
+"""Only real samples of a target count, in a history and in service."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from plants import changed, lagged, slow_plant, some_rows, study, train
+
+from engine.base.errors import InputError
+from engine.data.split import Part, Split
+from engine.data.table import Source
+from engine.model.prediction import predict
+from engine.reading import read_table
+from engine.study.measurements.history import Measurements
+from engine.study.preparation import check_trainable, prepare
+from engine.study.proposal import propose
+from engine.study.recipe import Rule
+from stoker.reports.targets import about_targets
+
+PLANT = slow_plant(5000, drift=3)
+PLANT = changed(PLANT, slice(None), nox=(PLANT.values["nox"] + 100).round(3))
+NOX, ROW = PLANT.values["nox"], np.arange(5000)
+REAL = study(real_measurements=True)
+FILLS = {"held": pd.Series.ffill, "drawn": lambda lab: lab.interpolate().round(3)}
+
+
+def with_nox(values, table=PLANT):
+    return changed(table, slice(None), nox=np.asarray(values))
+
+
+def real_rows(values):
+    return np.flatnonzero(Measurements.find(with_nox(values), "nox").real)
+
+
+def checked(zero=0.0, span=400.0, response_time=0):
+    """A check of 16 minutes every 12 hours, and its rows."""
+    minute = (ROW - 300) % 720
+    read = lagged(np.select([minute < 8, minute < 16], [zero, span], NOX), 0, response_time)
+    return read + np.random.default_rng(0).normal(0, 0.2, 5000), minute < 16
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(some_rows(PLANT, slice(4000)), REAL, dynamics=True).model
+
+
+def served(model, values):
+    return predict(model, some_rows(with_nox(values), slice(4000, None)))
+
+
+@pytest.mark.parametrize("fill", FILLS)
+@pytest.mark.parametrize("every", [2, 5, 45, None])
+def test_the_samples_are_recovered(fill, every):
+    taken = ROW % every == 0 if every else np.random.default_rng(0).random(5000) < 1 / 50
+    found, taken = real_rows(FILLS[fill](NOX.where(taken))), np.flatnonzero(taken)
+    assert len(np.setxor1d(found, taken)) <= 0.02 * len(taken) + 1
+
+
+def test_samples_are_recovered_from_a_coarse_export_and_from_between_rows():
+    taken = np.arange(0, 5000, 60)
+    for offset, digits in ((0, 1), (0.4, 3)):
+        found = real_rows(np.interp(ROW, taken + offset, NOX[taken]).round(digits))
+        assert 0.9 * len(taken) < len(found) <= 2 * len(taken)
+        assert np.mean(np.abs(found[:, None] - taken).min(axis=1) <= 2) > 0.9
+
+
+def test_a_coarse_lab_value_is_known_by_its_timetable():
+    lab = (NOX / 40).round().where(ROW % 30 == 0)
+    assert_array_equal(real_rows(lab.ffill()) % 30, 0)
+
+
+def test_a_history_may_change_from_an_analyser_to_a_laboratory():
+    found = real_rows(NOX.where((ROW < 2000) | (ROW % 40 == 0)).ffill())
+    assert_array_equal(found, ROW[(ROW < 2000) | (ROW % 40 == 0)])
+
+
+def compressed():
+    """A point is stored whenever the reading has moved by three."""
+    stored = [0]
+    for row, value in enumerate(NOX):
+        if abs(value - NOX[stored[-1]]) > 3:
+            stored.append(row)
+    return NOX[stored].reindex(ROW)
+
+
+def peaks():
+    rng = np.random.default_rng(1)
+    return NOX + lagged((rng.random(5000) < 0.004) * rng.exponential(900, 5000), 0, 3)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        NOX,
+        NOX.round(),
+        (NOX / 10).round(),
+        lagged(lagged(NOX, 0, 30), 0, 30).round(2),
+        lagged(lagged(NOX, 0, 30), 0, 30),
+        NOX.clip(upper=NOX.quantile(0.9)),
+        NOX.where(ROW % 20 == 0).round(-1),
+        compressed().ffill(),
+        compressed().interpolate(),
+        peaks(),
+        peaks().clip(upper=330),
+        NOX.mask(np.isin(ROW // 10, [31, 107, 290, 333]), 0),
+    ],
+    ids=[
+        "plain",
+        "whole",
+        "coarse",
+        "smooth",
+        "smoother",
+        "saturated",
+        "sparse",
+        "deadband",
+        "door",
+        "peaks",
+        "clipped",
+        "trips",
+    ],
+)
+def test_real_readings_are_not_mistaken(values):
+    assert not Measurements.find(with_nox(values), "nox").marks.any()
+
+
+@pytest.mark.parametrize("name", ["SRU_data.txt", "debutanizer_y_measurement_span_10.csv"])
+def test_a_compressed_analyser_and_a_sparse_laboratory_are_left_alone(plant_data, name):
+    table = read_table([Source(name, (plant_data / name).read_bytes())])
+    assert not Measurements.find(table, "Y" if "Y" in table.tags else table.tags[-1]).marks.any()
+
+
+@pytest.mark.parametrize("fill", FILLS)
+def test_a_filled_history_gives_the_model_and_scores_of_its_samples(fill):
+    lab = NOX.where(ROW % 49 == 0)[:4901]
+    filled, sparse = (
+        with_nox(one, some_rows(PLANT, slice(4901))) for one in (FILLS[fill](lab), lab)
+    )
+    proposed = propose(filled, ("nox",), Split()).study
+    found, expected = (train(table, proposed).model for table in (filled, sparse))
+    assert found.provenance.scores == expected.provenance.scores
+    assert found.provenance.metrics("nox", Part.TEST).rows == 15
+    [finding] = about_targets(prepare(filled, proposed))
+    assert "4,800 rows. Only the 101 real measurements" in finding.advice
+
+
+def test_too_few_samples_are_refused_and_so_is_a_forecast_of_a_held_value():
+    with pytest.raises(InputError, match="Only the 6 real measurements"):
+        prepare(with_nox(NOX.where(ROW % 834 == 0).ffill()), REAL)
+    forecast = study(horizon=10, real_measurements=True)
+    with pytest.raises(InputError, match="horizon"):
+        check_trainable(prepare(with_nox(NOX.where(ROW % 40 == 0).ffill()), forecast))
+
+
+@pytest.mark.parametrize(
+    ("zero", "span", "response_time"),
+    [(0, 400, 0), (0, 400, 1), (400, 0, 0), (0, 250, 0), (500, 500, 0)],
+)
+def test_checks_are_left_out_of_a_history(zero, span, response_time):
+    values, gas = checked(zero, span, response_time)
+    prepared = prepare(with_nox(values), REAL)
+    struck = prepared.verdict == Rule.TEST_GAS
+    assert struck[gas].all()
+    assert struck.sum() < 1.5 * gas.sum()
+    assert "in 7 zero or span checks" in next(about_targets(prepared)).advice
+
+
+@pytest.mark.parametrize("fill", FILLS)
+def test_a_filled_shift_is_corrected_and_judged_by_its_samples(model, fill):
+    lab = (NOX + 6).where(ROW % 40 == 0)
+    prediction = served(model, FILLS[fill](lab))
+    found, expected = prediction.estimates[0], served(model, lab).estimates[0]
+    assert_allclose(found.measured[40:960], expected.measured[40:960], atol=1e-3)
+    assert np.abs(found.predicted - expected.predicted)[300:].mean() < 0.2
+    assert "no measurement" in prediction.reason[500]
+    assert prediction.status[500] == "ok"
+
+
+@pytest.mark.parametrize("fill", FILLS)
+@pytest.mark.parametrize("filled_history", [False, True])
+def test_a_shift_that_begins_between_samples_counts_only_the_samples(model, fill, filled_history):
+    values = FILLS[fill](NOX.where(ROW % 70 == 0))
+    if filled_history:
+        model = train(some_rows(with_nox(values), slice(4000)), REAL).model
+    measured = served(model, values).estimates[0].measured[:950]
+    assert_array_equal(4000 + np.flatnonzero(~np.isnan(measured)), np.arange(4060, 4950, 70))
+
+
+def test_a_check_in_a_shift_corrects_nothing_though_the_history_had_none(model):
+    values, gas = checked()
+    prediction, expected = served(model, values), served(model, np.where(gas, np.nan, values))
+    assert_allclose(prediction.results.corrected, expected.results.corrected, atol=1.5)
+    assert np.isnan(prediction.estimates[0].measured[gas[4000:]]).all()
+    assert prediction.reason[gas[4000:]].str.contains("analyser's check").all()
+
+
+def test_a_coarse_analysers_repeats_count_in_a_shift():
+    coarse = with_nox((NOX / 5).round() * 5)
+    model = train(some_rows(coarse, slice(4000)), REAL).model
+    assert predict(model, some_rows(coarse, slice(4000, None))).estimates[0].metrics().rows > 950
+
+
+@pytest.mark.parametrize("every", [1, 30])
+def test_an_ignored_measurement_enters_no_figure(model, every):
+    lab = NOX.where(ROW % every == 0)
+    prediction, without = (served(model, lab.mask(ROW == 4500, one)) for one in (79500, np.nan))
+    found = prediction.estimates[0]
+    assert found.metrics().rmse == pytest.approx(without.estimates[0].metrics().rmse, rel=0.01)
+    assert prediction.frame()["nox_residual"].abs().max() < 50
+    assert "ignored" in prediction.reason[500]
+
+
+@pytest.mark.parametrize("every", [1, 30])
+def test_a_lasting_offset_is_believed_in_the_end_but_a_dead_analyser_never(model, every):
+    def last_errors(values):
+        found = served(model, NOX.where(ROW < 4200, values).where(ROW % every == 0))
+        return (found.estimates[0].predicted - NOX[4000:].to_numpy())[-200:]
+
+    assert last_errors(NOX + 250).mean() == pytest.approx(250, abs=25)
+    assert np.abs(last_errors(np.random.default_rng(0).normal(0, 1, 5000))).max() < 10
