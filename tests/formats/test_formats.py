@@ -44,6 +44,13 @@ def second(tmp_path):
     return unpacked("simulated_format_2.zip", tmp_path)
 
 
+def without_ignored(result):
+    """Release 0.2.0 gave an ignored measurement and its residual like any other."""
+    ignored = result["reason"].astype("str").str.contains("implausible", na=False)
+    result.loc[ignored, result.columns.intersection(["nox", "nox_residual"])] = None
+    return result
+
+
 def then_and_now(folder, name, shift):
     files = (str(folder / file) for file in (f"{name}.stoker", shift))
     assert main(["predict", *files, "--out", str(folder / "now.csv")]) == 0
@@ -61,7 +68,7 @@ def test_a_model_of_the_second_release_predicts_as_it_did(second, kind):
     """The shift has gaps, a stop, an outage, repeated rows, a wild input and wild lab values."""
     shift = "measured_shift.csv" if kind == "forecast" else "shift.csv"
     then, now = then_and_now(second, kind, shift)
-    pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
+    pd.testing.assert_frame_equal(now, without_ignored(then), rtol=1e-6, atol=1e-4)
 
 
 @pytest.mark.parametrize("folder", ["data", "restored"])
@@ -95,7 +102,7 @@ def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monke
         assert len(answers) == 3
         for number, answer in enumerate(answers, start=1):
             now = pd.read_csv(io.StringIO(answer.prediction.frame().to_csv(index=False)))
-            then = pd.read_csv(second / f"stored_{number}.csv")
+            then = without_ignored(pd.read_csv(second / f"stored_{number}.csv"))
             pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
 
 

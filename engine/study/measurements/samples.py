@@ -73,6 +73,9 @@ def find_held(values: Floats, clock: Floats) -> Mask:
     waits = np.diff(clock[starts[1:]]) / np.median(np.diff(clock))
     # A window that is half in a sampled stretch fails, so the stretch is widened again.
     sampled = (_nearby_share(sampled) > 0) | _to_a_timetable(waits)
+    # So few samples that they fill no window still show as three long holds in a row.
+    three = np.convolve(leaps & (lengths >= 2 * _LONG_WAIT), np.ones(3), "same") == 3
+    sampled |= np.convolve(three, np.ones(5))[2:-2] > 0
     held = np.repeat(sampled, lengths)
     held[starts] = False
     return _between_samples(held)

@@ -69,9 +69,10 @@ def test_a_coarse_lab_value_is_known_by_its_timetable():
     assert_array_equal(real_rows(lab.ffill()) % 30, 0)
 
 
-def test_a_history_may_change_from_an_analyser_to_a_laboratory():
-    found = real_rows(NOX.where((ROW < 2000) | (ROW % 40 == 0)).ffill())
-    assert_array_equal(found, ROW[(ROW < 2000) | (ROW % 40 == 0)])
+@pytest.mark.parametrize("change", [2000, 4800])
+def test_a_history_may_change_from_an_analyser_to_a_laboratory(change):
+    taken = (change > ROW) | (ROW % 40 == 0)
+    assert_array_equal(real_rows(NOX.where(taken).ffill()), ROW[taken])
 
 
 def compressed():
