@@ -36,7 +36,7 @@ _SYMBOLS = {
 
 
 def cleaning_chart(
-    rows: pd.DataFrame, label: str, steps: Sequence[tuple[object, float]] = ()
+    rows: pd.DataFrame, label: str, steps: Sequence[tuple[object, float]]
 ) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
     add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)

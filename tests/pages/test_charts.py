@@ -50,7 +50,7 @@ def every_chart(rows):
     curve = [Point(phase, 1 / (1 + n)) for phase in ("search", "refine") for n in range(10_000)]
     return {
         trend_chart: (rows["measured"], "nox"),
-        clean.cleaning_chart: (rows, "nox"),
+        clean.cleaning_chart: (rows, "nox", [(rows.index[5], 12.0)]),
         clean.correlation_chart: (pd.Series(0.5, names), "nox"),
         model.history_chart: (rows, "nox"),
         model.parity_chart: (rows, ""),
