@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.base.schema import Array, Floats, Frozen
+from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.model.calibration import Band, Calibration, Evidence
 from engine.model.estimator import Estimate, Estimator
@@ -34,6 +34,7 @@ class CalibratedEstimator(Frozen):
         state: State = NO_STATE,
         cost: Floats | float = 0,
         unknown: Floats | float = 0,
+        late: Mask | None = None,
     ) -> tuple[list[Band], Floats]:
         """Each target's band, and each row's novelty.
 
@@ -49,6 +50,7 @@ class CalibratedEstimator(Frozen):
                 ),
                 measured[:, at],
                 state.part("targets").part(at),
+                late is not None and late[:, at],
             )
             for at, calibration in enumerate(self.calibrations)
         ], novelty

@@ -16,7 +16,7 @@ from engine.data.split import Part, Split
 from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
 from engine.study.bounds import bound_reasons, propose_bounds
-from engine.study.definition import Study, divide
+from engine.study.definition import Study, divide, measure
 from engine.study.detectors import find_frozen, find_spikes
 from engine.study.formulas import Formula, find_formula
 from engine.study.leaks import find_leaks
@@ -54,6 +54,7 @@ def suggest_split(table: Table) -> Split:
 
 
 def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
+    table = measure(table, targets, split)[0]
     order, timeline = arrange(table, sampling_step(table))
     part = divide(table, targets, split)[0]
     training = part == Part.TRAINING
@@ -86,7 +87,14 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     used = _among(numbers, [*inputs, *targets])[~stopped]
     frozen, spikes, reasons = _choose_fault_rules(used, cut[~stopped], independent)
     bounds = propose_bounds(used[list(targets)], table.units)
-    recipe = Recipe(running=running, bounds=bounds, frozen=frozen, spikes=spikes, stand_ins=True)
+    recipe = Recipe(
+        running=running,
+        bounds=bounds,
+        frozen=frozen,
+        spikes=spikes,
+        stand_ins=True,
+        real_measurements=True,
+    )
     formulas = (find_formula(_among(used, inputs), used[target]) for target in targets)
     return Proposal(
         Study(targets=targets, inputs=tuple(inputs), recipe=recipe, split=split),

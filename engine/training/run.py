@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.language import _
+from engine.base.schema import Floats
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.model.calibrated import CalibratedEstimator
@@ -73,9 +74,11 @@ def make_run(
             later &= (prepared.part != Part.TEST) | (
                 calibrated.familiarity.novelty(prepared.for_scoring.x) < STRANGE
             )
-            fit = replace(fit, out_of_time=np.where(later[:, None], best.predicted, np.nan))
+            lifted = best.predicted + whole.lift[min(later.argmax(), len(whole.lift) - 1)]
+            fit = replace(fit, out_of_time=np.where(later[:, None], lifted, np.nan))
         newer = calibrate(whole, fit)
-        if refitted := not (_spoiled(prepared, best, refit) or _far_wider(calibrated, newer)):
+        spoiled = _spoiled(prepared, best, refit.predicted - whole.lift)
+        if refitted := not (spoiled or _far_wider(calibrated, newer)):
             calibrated, learned_from = newer, whole
     usual = np.array([score.metrics.rmse for score in best.scores if score.part == Part.VALIDATION])
     checks = fit_checks(learned_from, calibrated.estimator, usual + 1e-9 * prepared.target_spread)
@@ -115,7 +118,7 @@ def _with_test_rows(table: Table, prepared: Prepared, plan: Plan) -> Prepared | 
         check_trainable(whole)
     except InputError:  # The cleaning takes all those rows, say. The scored model still stands.
         return None
-    return whole
+    return whole.at_newest_level()
 
 
 def _with_late_stop(table: Table, prepared: Prepared) -> Study:
@@ -145,14 +148,14 @@ def _check_repeats(prepared: Prepared, plan: Plan) -> None:
         )
 
 
-def _spoiled(prepared: Prepared, scored: Trial, refit: Trial) -> bool:
+def _spoiled(prepared: Prepared, scored: Trial, refit: Floats) -> bool:
     """Whether the test rows taught the refit something that is false of all the others.
 
     The recipe was drawn up without them, so it may let a fault among them through.
     """
     rows = prepared.kept & (prepared.part != Part.TEST)
     before, after = (
-        np.sqrt(prepared.losses(trial.predicted, rows).mean()) for trial in (scored, refit)
+        np.sqrt(prepared.losses(predicted, rows).mean()) for predicted in (scored.predicted, refit)
     )
     return bool(after > _SPOILED_RATIO * max(before, scored.error, _NEGLIGIBLE_ERROR))
 
