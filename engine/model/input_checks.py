@@ -9,6 +9,7 @@ from pydantic import model_validator
 from engine.base.arrays import tile_length
 from engine.base.language import _
 from engine.base.schema import Array, Floats, Frozen, Integers, Mask
+from engine.data.smoothing import follow
 from engine.data.state import State
 from engine.data.timeline import Timeline
 from engine.model.isolation import isolate
@@ -17,8 +18,10 @@ from engine.model.stand_ins import StandIns
 from engine.study.redundancy import MOST_WITNESSES, Redundancy
 
 STANDARD_ERRORS = 4
+_LASTING_STEPS = 12.0
 _EXTRAPOLATION = 0.25
 """Of the distance outside the training range: the error to allow for that."""
+_NEAR_WORST = 0.8
 
 
 class Fault(IntEnum):
@@ -67,6 +70,8 @@ class InputChecks(Frozen):
     stand_ins: StandIns
     limits: Array
     """A residual beyond this is more than the training rows showed. Zero: it is never judged."""
+    lasting: Array
+    """The share of that limit which the running mean of a residual may reach."""
     harmless: Array
     """A residual under this would not matter to any target."""
 
@@ -81,7 +86,8 @@ class InputChecks(Frozen):
         by_input = (
             *(regressors.centre, regressors.gain, regressors.low, regressors.high),
             *(redundancy.sizes, redundancy.penalties, redundancy.errors),
-            *(self.limits, self.harmless, self.jitter.usual, self.jitter.floor, stand_ins.fading),
+            *(self.limits, self.lasting, self.harmless),
+            *(self.jitter.usual, self.jitter.floor, stand_ins.fading),
         )
         if (
             {array.shape for array in by_input} != {(width,)}
@@ -126,8 +132,10 @@ class InputChecks(Frozen):
         )
         cost = stand_ins.cost(self.redundancy, failed & ~empty, found.errors)
         lost = failed.all(axis=1) | (cost > stand_ins.useless).any(axis=1)
-        if doubtful.any():  # The estimate might be the one that is right.
-            apart = np.where(doubtful, np.abs(scores - estimates), 0)
+        # A doubtful tag's estimate may be right, and so may a still one that nothing vouches for.
+        if (doubtful | stuck).any():
+            shares = np.where(doubtful, 1, np.minimum(found.errors, 1) ** 2)
+            apart = np.where(doubtful | stuck, shares * np.abs(scores - estimates), 0)
             cost = np.hypot(cost, (apart[..., None] * np.abs(stand_ins.gains)).max(axis=1))
         faults = np.zeros(x.shape, np.int8)
         faults[doubtful], faults[wrong], faults[stuck] = Fault.DOUBTFUL, Fault.WRONG, Fault.STILL
@@ -156,6 +164,11 @@ class InputChecks(Frozen):
         fitted = ~(state.previous("misfits", found.misfits, timeline) > 1)
         odd = state.latest("jumped", np.where(fitted, jumps, np.nan), timeline) == 1
         odd |= np.abs(scores - regressors.tamed(scores)) > 0
+        # A tag has glided if it has made no jump since the last row in which all fitted.
+        calm = (found.misfits <= 1).all(axis=1, keepdims=True)
+        glided = (
+            state.latest("glided", np.where(jumps, 0, np.where(calm, 1, np.nan)), timeline) == 1
+        )
         alarms = np.flatnonzero((off(found) & ~lacking).any(axis=1))
         blamed, possible = isolate(
             lambda rows, out: compare(rows, out).misfits, found.misfits, lacking, alarms, odd
@@ -167,8 +180,22 @@ class InputChecks(Frozen):
                 whole[rows] = part
         cells = off(found) & ~failed
         wrong = cells & (lacking | blamed)
+        # Tags that glide away together are likelier an upset that the history never showed.
+        glided &= (cells | blamed) & ~odd
+        wrong &= ~glided | (glided.sum(axis=1, keepdims=True) == 1)
         doubtful = cells & ~wrong
-        return found, wrong, doubtful | (possible & doubtful.any(axis=1, keepdims=True))
+        doubtful |= possible & doubtful.any(axis=1, keepdims=True)
+        return found, wrong, doubtful | self._biased(scores, found, failed, timeline, state)
+
+    def _biased(
+        self, scores: Floats, found: _Comparison, failed: Mask, timeline: Timeline, state: State
+    ) -> Mask:
+        """The cells that have long been off to one side, if by too little for one row to show."""
+        residuals = np.where(failed | np.isnan(scores), 0, scores - found.estimates)
+        misfits = np.sign(residuals) * np.minimum(found.misfits, 1)
+        means = running_mean(misfits, timeline, state.part("bias")) / self.lasting
+        sizes = np.abs(means) * (np.sign(means) * residuals > self.harmless)
+        return sizes > np.maximum(_NEAR_WORST * sizes.max(axis=1, keepdims=True), 1)
 
     def _compare(self, scores: Floats, columns: Floats, lacking: Mask, cold: Mask) -> _Comparison:
         """The limit grows as witnesses are lost, and outside the training range.
@@ -192,3 +219,9 @@ class InputChecks(Frozen):
             np.abs(scores - estimates), limits, np.zeros(scores.shape), where=judged
         )
         return _Comparison(estimates, errors, misfits)
+
+
+def running_mean(residuals: Floats, timeline: Timeline, state: State) -> Floats:
+    """It starts from zero, or a segment's first row would count as a long run."""
+    starts = np.isnan(state.previous("clock", timeline.clock[:, None], timeline))
+    return follow(np.where(starts, 0, residuals), timeline, _LASTING_STEPS, state.part("mean"))

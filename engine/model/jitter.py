@@ -15,6 +15,7 @@ _LOUDEST = 2
 """Of the usual jitter. A jump counts for no more, or it would hide the stillness that follows."""
 _JUMP = 10
 _RAREST, _MARGIN = 0.002, 0.4
+_FLAT, _QUIET, _MOST_LAPSES, _MOST_LAPSED = 0.15, 0.7, 3, 0.05
 
 
 class Jitter(Frozen):
@@ -31,6 +32,8 @@ class Jitter(Frozen):
         usual = np.where(known, clipped, 0).sum(axis=0) / known.sum(axis=0).clip(1)
         rough = cls(usual=usual, floor=np.zeros(len(usual)))
         level = rough._level(bends, timeline, State())
+        for column in np.flatnonzero(level.min(axis=0) < _FLAT):
+            level[_lapses(level[:, column], x[:, column]), column] = 1
         floor = _MARGIN * np.quantile(level, _RAREST, axis=0)
         return cls(usual=usual, floor=np.where(floor > 0.01, floor, 0) * (usual > 0))
 
@@ -45,6 +48,18 @@ class Jitter(Frozen):
         """A blank counts as usual, and so does the start of a segment."""
         shares = np.minimum(bends / np.where(self.usual, self.usual, 1), _LOUDEST)
         return follow(np.where(np.isnan(shares), 1, shares), timeline, _MEMORY, state)
+
+
+def _lapses(level: Floats, values: Floats) -> Mask:
+    """The rows in which the history itself was stuck or drawn, which must not pass for normal.
+
+    A tag that is often flat, or is so at an end of its range, rests by nature.
+    """
+    stretch, flat = np.cumsum(level >= _QUIET), level < _FLAT
+    lapses = np.unique(stretch[flat])
+    at_end = np.isin(values[flat], [np.nanmin(values), np.nanmax(values)]).mean() > 0.5
+    rare = len(lapses) <= _MOST_LAPSES and flat.mean() <= _MOST_LAPSED and not at_end
+    return np.isin(stretch, lapses) & rare
 
 
 def _bends(x: Floats, timeline: Timeline, state: State) -> Floats:

@@ -17,6 +17,7 @@ from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import gaps_between, positions
 from engine.model.doubts import Doubt, qualify
+from engine.model.false_stops import without_false_stops
 from engine.model.input_checks import Checked
 from engine.model.matching import by_model_names
 from engine.model.missing_rows import gap_errors
@@ -59,7 +60,7 @@ def advance(
 
 def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence[Doubt]) -> Results:
     cleaner = model.cleaner
-    screened = cleaner.screen(shift, state)
+    screened = cleaner.screen(without_false_stops(model, shift), state)
     signals = cleaner.finish(screened, state)
     checked = _check(model, screened, signals, state.part("checks"))
     signals = replace(signals, x=checked.x)

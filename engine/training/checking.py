@@ -5,9 +5,10 @@ import numpy as np
 from engine.base.arrays import in_runs
 from engine.base.schema import Floats, Integers
 from engine.data.split import Part
+from engine.data.state import State
 from engine.data.tags import tag_numbers
 from engine.model.estimator import Estimator
-from engine.model.input_checks import STANDARD_ERRORS, InputChecks
+from engine.model.input_checks import STANDARD_ERRORS, InputChecks, running_mean
 from engine.model.jitter import Jitter
 from engine.model.predictors.trees import TreePredictor
 from engine.model.stand_ins import StandIns
@@ -19,8 +20,10 @@ from engine.training.methods.boosting import Boosting, as_predictor
 _FEWEST_ROWS = 100
 _RAREST_RESIDUAL = 0.999
 _CELLS_TO_TRY, _SLOW_ERROR = 30_000, 0.5
-_NOTHING_LEFT = 0.95
+_NOTHING_LEFT = 0.9
+"""Of the target's spread, which is the error of a guess."""
 _LAG = 16
+_LEAST_LASTING = 0.4
 _TREES, _MOST_WITH_TREES, _MOST_COLUMNS_FOR_TREES = Boosting(trees=300), 3, 40
 _WORTHWHILE = 0.9
 
@@ -44,7 +47,11 @@ def fit_checks(
         tags
     ]
     judged &= regressors.gain > 0
-    seen = np.quantile(np.abs(residuals), _RAREST_RESIDUAL, axis=0)
+    limits = _limits(residuals, redundancy.errors)
+    # A running mean is rid of the quick part of the error, but keeps what cross-validation found.
+    means = running_mean(residuals, signals.timeline.excerpt(rows), State())
+    slow = redundancy.errors**2 - residuals.var(axis=0) + means.var(axis=0)
+    lasting_limits = _limits(means, np.sqrt(np.maximum(slow, means.var(axis=0))))
     few = in_runs(np.arange(len(rows)), int(np.clip(_CELLS_TO_TRY // len(tags), 64, 2000)))
     tried = Signals(signals.timeline.excerpt(rows[few]), sample.x[few], sample.y[few])
     # A stand-in's errors are mostly quick, and the model's filters calm those. An offset is slow.
@@ -52,11 +59,8 @@ def fit_checks(
         _gains(estimator, tried, regressors.gain, errors)
         for errors in (_SLOW_ERROR * scores[few], residuals[few])
     )
-    # A guess has the target's spread as its error. Even a weak model is worth half of that.
-    spread = prepared.target_spread
-    explained = np.sqrt(np.maximum(spread**2 - usual_errors**2, spread**2 / 4))
     effects = (np.abs(gains) / usual_errors).max(axis=1)
-    lasting = np.sum(residuals[_LAG:] * residuals[:-_LAG], axis=0) / (
+    fading = np.sum(residuals[_LAG:] * residuals[:-_LAG], axis=0) / (
         np.sum(residuals**2, axis=0) + 1e-30
     )
     costly = np.argsort(-effects * redundancy.errors * judged)[:_MOST_WITH_TREES]
@@ -66,15 +70,21 @@ def fit_checks(
         stand_ins=StandIns(
             gains=gains,
             costs=np.abs(quick) * redundancy.errors[:, None],
-            useless=_NOTHING_LEFT * explained,
-            fading=lasting.clip(0, 1) ** (1 / _LAG),
+            useless=_NOTHING_LEFT * prepared.target_spread,
+            fading=fading.clip(0, 1) ** (1 / _LAG),
             trees=_trees(scores, residuals, costly[judged[costly]], tags)
             if cleaner.independent
             else {},
         ),
-        limits=np.maximum(STANDARD_ERRORS * redundancy.errors, seen) * judged,
+        limits=limits * judged,
+        lasting=np.maximum(lasting_limits / (limits + 1e-30), _LEAST_LASTING),
         harmless=1 / np.maximum(effects, 1),
     )
+
+
+def _limits(residuals: Floats, errors: Floats) -> Floats:
+    seen = np.quantile(np.abs(residuals), _RAREST_RESIDUAL, axis=0)
+    return np.maximum(STANDARD_ERRORS * errors, seen)
 
 
 def _gains(estimator: Estimator, signals: Signals, gain: Floats, errors: Floats) -> Floats:

@@ -101,7 +101,7 @@ def show_failures(review: Review) -> None:
         _(
             "In service, each input is checked against the others. If one fails, its estimate "
             "stands in, the row is marked for caution and the interval widens. With all inputs "
-            "sound, the typical error is {error}."
+            "sound, the error on validation rows is {error}."
         ).format(error=plain(quantity(model.usual_error(target), review.tag.unit)))
     )
     for sentence in unvouched_sentences(model, model.checks, target):

@@ -19,6 +19,7 @@ from stoker.reports.delays import delay_sentence, find_delays
 from stoker.reports.summaries import (
     candidates_table,
     doubt_sentences,
+    kept_sentence,
     removal_counts,
     score_table,
     table_sentence,
@@ -111,6 +112,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _print_report(prepared: Prepared, plan: Plan, run: Run, baselines: dict[str, Trial]) -> None:
+    results.print(kept_sentence(prepared))
     print_table(removal_counts(prepared))
     for index, target in enumerate(prepared.cleaner.targets):
         results.print(f"{target.label}: {run.model.provenance.method}")

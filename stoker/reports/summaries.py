@@ -59,6 +59,10 @@ def kept_sentence(prepared: Prepared) -> str:
     sentence = sentence.format(kept=kept, rows=rows, share=kept / rows)
     if counts[Rule.AVERAGED]:
         sentence += " " + _("They make {count:,} means.").format(count=counts[Rule.KEPT])
+    if count := int((prepared.stood_in & prepared.kept).sum()):
+        sentence += " " + _(
+            "In {count:,} of them, an estimate stands in for a gap or a state code in an input."
+        ).format(count=count)
     return sentence
 
 

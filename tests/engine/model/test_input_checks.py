@@ -14,6 +14,7 @@ from engine.model.model_file import dump_model, load_model
 from engine.model.prediction import predict
 from engine.model.trust import Status
 from engine.study.definition import Study
+from engine.study.recipe import Range, Recipe
 from stoker.reports.instruments import (
     instruments_table,
     instruments_to_check,
@@ -25,8 +26,10 @@ TABLE, TRUTH = heater()
 BROKEN, SETTLED = slice(200, 499), slice(240, 500)
 
 
-def model_on(inputs=INPUTS, order="time", table=TABLE):
-    study = Study(targets=("stack",), inputs=inputs, split=Split(order=order))
+def model_on(inputs=INPUTS, order="time", table=TABLE, **recipe):
+    study = Study(
+        targets=("stack",), inputs=inputs, split=Split(order=order), recipe=Recipe(**recipe)
+    )
     model = train(some_rows(table, slice(HISTORY)), study, "bp", dynamics=order == "time").model
     return load_model(Source("model", dump_model(model)))
 
@@ -190,3 +193,36 @@ def test_rows_just_after_missing_rows_are_not_ok_if_the_plant_moved_meanwhile():
     first, last = rows % 100 < 25, rows % 100 > 70
     assert np.mean(outside[first, 0] & found.rows(Status.OK)[first]) < 0.1
     assert outside[first].mean() < 0.25 and found.rows(Status.OK)[last].mean() > 0.95
+
+
+def test_an_offset_too_small_for_one_row_to_show_is_doubted_once_it_lasts(model):
+    column, checks = INPUTS.index("oxygen"), model.checks
+    offset = 0.9 * checks.limits[column] / checks.redundancy.regressors.gain[column]
+    found = predict(model, changed(SHIFT, BROKEN, oxygen=SHIFT.values["oxygen"] + offset))
+    assert found.rows(Status.CAUTION)[SETTLED].mean() > 0.9
+    assert found.rows(Status.OK)[620:].mean() > 0.95
+
+
+def test_a_line_in_the_history_does_not_pass_for_normal():
+    oxygen = TABLE.values["oxygen"]
+    line = oxygen.mask(oxygen.index.to_series().between(1000, 1060)).interpolate()
+    model = model_on(table=changed(TABLE, slice(None), oxygen=line))
+    faults = predict(model, faulty("line", "oxygen")).results.faults
+    assert (faults[SETTLED, INPUTS.index("oxygen")] == Fault.STILL).all()
+
+
+def test_the_interval_allows_that_a_still_tag_which_nothing_vouches_for_is_right(model):
+    weather = TABLE.values["weather"]
+    held = weather.quantile(0.02)
+    found = predict(model, changed(SHIFT, slice(None), weather=held)).estimates[0]
+    truth = (TRUTH + 1.2 * (held - weather.to_numpy()))[HISTORY:]
+    assert np.mean(((found.low < truth) & (truth < found.high))[SETTLED]) > 0.9
+
+
+def test_a_failed_load_meter_is_no_stop():
+    model = model_on(running=(Range(tag="fuel", low=20),))
+    found = predict(model, faulty("zero", "fuel"))
+    assert found.rows(Status.CAUTION)[SETTLED].all() and error(found) < 1.6
+    assert [one.tag.name for one in instruments_to_check(found)] == ["fuel"]
+    stopped = predict(model, changed(SHIFT, BROKEN, fuel=0.0, duty=0.0))
+    assert set(stopped.reason[SETTLED]) == {"not running, going by “fuel”"}
