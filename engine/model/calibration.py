@@ -8,7 +8,7 @@ from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import OUTAGE_STEPS, Timeline
 from engine.features.regression import effective_sample_size
-from engine.model.offsets import lasting_offset
+from engine.model.offsets import lasting_offset, stuck
 from engine.model.residual import ResidualModel, Track
 
 COVERAGE = 0.9
@@ -43,6 +43,8 @@ class Band(NamedTuple):
     warming_up: Mask
     """The earlier rows that the model needs are missing, or wild."""
     rejected: Mask
+    stuck: Mask
+    """The newest measurement, in this row or before it, does not follow the estimate."""
 
 
 class Calibration(Frozen):
@@ -119,12 +121,13 @@ class Calibration(Frozen):
         cold = np.interp(_age(evidence, state), ages, self.cold_start, right=0)
         warming = np.hypot(cold, evidence.echo) / self.spread
         unsettled = np.hypot(warming, evidence.cost / self.spread)
+        dead = self._stuck(measured, estimate, timeline, state)
         track = self.residual.track(
-            estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases")
+            estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases"), dead
         )
         settled, extra = self._half_width(evidence, track), _NORMAL_90 * unsettled
         misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
-        settled *= np.sqrt(_stretch(misses**2, timeline, state))
+        settled *= np.sqrt(_stretch(np.where(dead, np.nan, misses**2), timeline, state))
         # Where exports overlap, a row comes twice, and its copy must not learn from the original.
         copies = stale & (state.changes("clock", timeline.clock) == 0)
         own = np.column_stack([track.correction, settled])
@@ -136,7 +139,14 @@ class Calibration(Frozen):
             self.spread * np.hypot(settled, extra),
             warming**2 > track.prior_variance,
             absurd | track.rejected,
+            state.latest("stuck", np.where(np.isnan(measured), np.nan, dead), timeline) == 1,
         )
+
+    def _stuck(self, measured: Floats, estimate: Floats, timeline: Timeline, state: State) -> Mask:
+        if timeline.independent:
+            return np.zeros(len(measured), bool)
+        error = float(self.residual.variance(np.zeros(1))[0]) ** 0.5
+        return stuck(measured, estimate, self.residual.noise**0.5, error, state)
 
     def _absurd(self, values: Floats) -> Mask:
         return (values < self.plausible[0]) | (values > self.plausible[1])

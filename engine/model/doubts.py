@@ -12,6 +12,7 @@ from engine.base.language import _
 from engine.base.schema import Floats, Mask
 from engine.data.split import Part
 from engine.data.state import State
+from engine.data.timeline import Timeline
 from engine.model.model import Model
 from engine.model.result import Results
 from engine.model.trust import Status
@@ -27,6 +28,10 @@ _RECENT, _PROVING = 8, 6
 """A sound interval holds 6 of 8 measurements 96 times in 100."""
 _MISSED_SAMPLES, _LEAST_STEPS = 3, 120
 """A proof lapses when so many measurements have failed to come, and so many steps have passed."""
+_FAR_MISS = 3
+"""In half-widths of the interval."""
+_LARGE_CORRECTION = 6
+"""In validation or test errors, whichever are larger. It must also pass the target's standard deviation."""
 
 
 class Proof(IntEnum):
@@ -77,10 +82,10 @@ def lacks_skill(model: Model, target: int) -> bool:
 
 
 def qualify(
-    model: Model, results: Results, clock: Floats, state: State, others: Sequence[Doubt] = ()
+    model: Model, results: Results, timeline: Timeline, state: State, others: Sequence[Doubt] = ()
 ) -> Results:
     """Results in time order, within their bounds and marked with `others` and the test's doubts."""
-    cleaner = model.cleaner
+    cleaner, clock = model.cleaner, timeline.clock
     raw, corrected = bounded(cleaner, results.raw), bounded(cleaner, results.corrected)
     correcting = results.corrected != results.raw
     misses = np.abs(bounded(cleaner, results.measured) - corrected)
@@ -92,6 +97,8 @@ def qualify(
     for target, reason, proof in (*others, *model_doubts(model)):
         lasts = -np.inf if proof is None else lapses[target][:, proof]
         found.append((~(correcting[:, target] & (clock <= lasts)), reason))
+    if not (cleaner.horizon or timeline.independent):
+        found += _at_odds(model, results, misses, timeline, state.part("misses"))
     # A bound must not make a wild estimate look sane.
     wild = np.abs(results.corrected - corrected) > results.half_width
     for target in np.flatnonzero(wild.any(axis=0)).tolist():
@@ -99,6 +106,35 @@ def qualify(
         bound = cleaner.recipe.bound(cleaner.targets[target].name)
         found.append((wild[:, target], reason.format(bound=bound)))
     return _cautioned(replace(results, raw=raw, corrected=corrected), found)
+
+
+def _at_odds(
+    model: Model, results: Results, misses: Floats, timeline: Timeline, state: State
+) -> Iterator[tuple[Mask, str]]:
+    """Model and measurements differ as they never did in the history. Either may be wrong."""
+    for at, tag in enumerate(model.cleaner.targets):
+        spread = model.calibrated.calibrations[at].spread
+        correction = np.abs(results.corrected[:, at] - results.raw[:, at])
+        error = max(model.usual_error(at), model.provenance.metrics(tag.name, Part.TEST).rmse)
+        large = correction > max(_LARGE_CORRECTION * error, spread)
+        reason = _("measurements have moved “{tag}” far from the model's own estimate")
+        yield large, reason.format(tag=tag.name)
+        widths = misses[:, at] / results.half_width[:, at]
+        missing = _keeps_missing(widths, results.measured[:, at], timeline, state.part(at))
+        reason = _("the last measurements of “{tag}” fell far outside the interval")
+        yield missing & ~large, reason.format(tag=tag.name)
+
+
+def _keeps_missing(widths: Floats, measured: Floats, timeline: Timeline, state: State) -> Mask:
+    """From the second far miss in a row, since one may be a slip, until a measurement is inside."""
+    verdicts, rows = np.full(len(widths), np.nan), np.flatnonzero(~np.isnan(widths))
+    if len(rows):  # A value that is only repeated is no news.
+        rows = rows[state.changes("measured", measured[rows]) != 0]
+    if len(rows):
+        far = widths[rows] > _FAR_MISS
+        again = far & (state.changes("far", far.astype(float)) == 0)
+        verdicts[rows] = np.select([again, widths[rows] <= 1], [1, 0], np.nan)
+    return state.latest("verdict", verdicts, timeline) == 1
 
 
 def _lapses(

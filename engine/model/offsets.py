@@ -1,4 +1,4 @@
-"""Measurements that look absurd, but keep one distance from the estimate: the plant has moved."""
+"""Whether measurements rise and fall with the estimate: a moved plant, or a dead analyser."""
 
 import numpy as np
 
@@ -10,6 +10,9 @@ _FEWEST, _SHORTEST = 4, 60
 """To be believed, an offset must hold for so many measurements and so many steps."""
 _SAME_OFFSET = 2
 _LEFT_UNEXPLAINED = 0.5
+_LEAST_FLICKER = 0.1
+_CLEAR_MOVE, _FAR = 4, 6
+"""In usual errors."""
 
 
 def lasting_offset(
@@ -37,3 +40,30 @@ def lasting_offset(
     if count:
         state.put("offset", [count, began, believed, *means, *squares])
     return lasting & (not timeline.independent)
+
+
+def stuck(measured: Floats, estimate: Floats, noise: float, error: float, state: State) -> Mask:
+    """The measurements that only flicker while the estimate moves. Units are standard deviations.
+
+    On a steady plant, a drifting input also moves the estimate alone, but one way only. So it must
+    go both up and down, unless the reading was far off from the moment it came to rest.
+    """
+    found, rows = np.zeros(len(measured), bool), np.flatnonzero(~np.isnan(measured - estimate))
+    flicker = max(2 * noise, _LEAST_FLICKER)
+    move = max(_CLEAR_MOVE * error, 3 * flicker)
+    # Since the reading came to rest: its mean, and the estimate's range and largest moves.
+    count, level, far, dead, low, high, rise, fall = state.get("rest", np.zeros(8)).tolist()
+    for row, value, expected in zip(
+        rows.tolist(), measured[rows].tolist(), estimate[rows].tolist(), strict=True
+    ):
+        if not count or abs(value - level) > (move if dead else flicker):
+            far = abs(value - expected) > max(_FAR * error, 1)
+            count, level, dead, low, high, rise, fall = 0, value, False, expected, expected, 0, 0
+        count += 1
+        level += (value - level) / count
+        low, high = min(low, expected), max(high, expected)
+        rise, fall = max(rise, expected - low), max(fall, high - expected)
+        moved = max(rise, fall) if far else min(rise, fall)
+        dead = found[row] = count > _FEWEST and moved > move
+    state.put("rest", [count, level, far, dead, low, high, rise, fall])
+    return found

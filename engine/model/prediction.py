@@ -11,11 +11,14 @@ import numpy as np
 from engine.base.errors import InputError
 from engine.base.formatting import duration
 from engine.base.language import _
+from engine.base.schema import Mask
 from engine.data.gaps import ahead
 from engine.data.ordering import late_rows, rows_seen, time_reached
 from engine.data.state import State
 from engine.data.table import Table
+from engine.data.tags import encode
 from engine.data.timeline import gaps_between, positions
+from engine.model.calibration import Band
 from engine.model.doubts import Doubt, qualify
 from engine.model.input_checks import Checked
 from engine.model.matching import by_model_names
@@ -24,6 +27,7 @@ from engine.model.model import Model
 from engine.model.result import Prediction, Results
 from engine.model.trust import judge
 from engine.study.cleaner import Screened, Signals
+from engine.study.recipe import Rule
 
 _COARSEST = 3.5
 """Of the history's interval. Filters follow the clock, but cannot recover what was not sampled."""
@@ -69,16 +73,19 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
     bands, novelty = model.calibrated.bands(
         signals, usable, state, checked.cost, unknown, screened.readings.late
     )
+    screened, leapt = _review_leaps(model, shift, screened, bands)
     verdict = judge(
-        model, screened, signals, checked.faults, bands, novelty, state.part("trust"), doubt
+        model, screened, signals, checked.faults, bands, novelty, leapt, state.part("trust"), doubt
     )
-    raw, corrected, half_width, _warming_up, rejected = (
+    raw, corrected, half_width, _warming_up, rejected, _stuck = (
         np.array(column).T for column in zip(*bands, strict=True)
     )
     measured, timeline = screened.readings.measured, signals.timeline
-    last = state.latest("measured", np.where(rejected, np.nan, measured), timeline)
-    if cleaner.horizon:
-        measured = ahead(measured, timeline, cleaner.horizon)
+    rejected |= screened.marks[:, -len(bands) :] == Rule.LIMITS
+    believed = np.where(rejected, np.nan, measured)
+    last = state.latest("measured", believed.copy(), timeline)
+    if cleaner.horizon:  # A row's outcome is another row's measurement.
+        measured, rejected = ahead(believed, timeline, cleaner.horizon), np.zeros_like(rejected)
     else:
         last = state.previous("measured before", last, timeline)
     results = Results(
@@ -92,8 +99,30 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
         checked.faults,
         checked.estimates.astype(np.float32),
     )
-    results = qualify(model, results, timeline.clock, state.part("doubts"), doubts)
+    results = qualify(model, results, timeline, state.part("doubts"), doubts)
     return results[np.argsort(screened.order)]
+
+
+def _review_leaps(
+    model: Model, shift: Table, screened: Screened, bands: Sequence[Band]
+) -> tuple[Screened, Mask]:
+    """Where the history had no analyser checks, a leap that is not to zero may well be real.
+
+    One that the inputs explain is a measurement after all. The mask is of the others.
+    """
+    cleaner, (measured, marks, _late) = model.cleaner, screened.readings
+    leapt = marks == Rule.TEST_GAS
+    if cleaner.horizon or not leapt.any():
+        return screened, np.zeros_like(leapt)
+    read = encode(cleaner.targets, shift.values, screened.order)
+    for at, recording in enumerate(cleaner.recordings):
+        leapt[:, at] &= not recording.leaps or ~recording.leaps.surely_gas(read[:, at])
+    expected = np.column_stack([band.corrected for band in bands])
+    real = leapt & (np.abs(read - expected) <= np.column_stack([one.half_width for one in bands]))
+    readings = screened.readings._replace(
+        measured=np.where(real, read, measured), marks=np.where(real, Rule.KEPT, marks)
+    )
+    return replace(screened, readings=readings), leapt & ~real
 
 
 def _check(model: Model, screened: Screened, signals: Signals, state: State) -> Checked:

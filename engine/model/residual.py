@@ -83,10 +83,12 @@ class ResidualModel(Frozen):
         timeline: Timeline,
         passing: Floats | float = 0,
         state: State = NO_STATE,
+        false: Mask | bool = False,
     ) -> Track:
         """`passing` is the variance of any error that a row has, but that says nothing of a bias.
 
-        A wild measurement is rejected, unless the one before it was wild too.
+        A wild measurement is rejected, unless the one before it was wild too. One that is known
+        to be `false` also undoes the correction, which those before it have misled.
         """
         count, clock, segment = len(estimate), timeline.clock, timeline.segment
         prior, rows = self.variance(estimate), np.flatnonzero(np.isfinite(measured - estimate))
@@ -96,6 +98,7 @@ class ResidualModel(Frozen):
         since, surprised = float(state.get("since", -np.inf)), bool(state.get("surprised", False))
         if timeline.independent or (since == -np.inf and not len(rows)):
             return track
+        false = np.broadcast_to(false, count)
         loads, bias = _loadings(estimate), np.zeros(len(_MEMORIES)) + state.get("bias", 0)
         known = np.zeros((len(bias), len(bias))) + state.get("known", 0)
 
@@ -123,7 +126,9 @@ class ResidualModel(Frozen):
             track.variance[row] -= explained
             error, variance = residual - correction, variance - explained
             wild = abs(error) > max(_WILD_DEVIATIONS * variance**0.5, _WILD_SIZE)
-            if wild and not surprised:
+            if false[row]:
+                track.rejected[row], bias[:], known[:] = True, 0, 0
+            elif wild and not surprised:
                 track.rejected[row] = True
             else:
                 gain = (self.variances * load - pull) / variance

@@ -12,13 +12,15 @@ from pandas.api.types import pandas_dtype
 from engine.base.frames import columns_of, frame_of
 from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask, Texts
+from engine.data.ordering import arrange
+from engine.data.state import NO_STATE
 from engine.data.table import Table
 from engine.data.tags import Tag, encode
-from engine.data.timeline import positions, sampling_step
+from engine.data.timeline import sampling_step
 from engine.model.metrics import Metrics
 from engine.model.model import Model
 from engine.model.trust import Status
-from engine.study.recipe import Range
+from engine.study.recipe import Range, Rule
 
 _TEXT = pandas_dtype("str")
 
@@ -36,7 +38,7 @@ class Results:
     measured: Floats
     last_measured: Floats
     rejected: Mask
-    """The measurement was implausible, and corrected nothing."""
+    """The measurement was implausible, stuck or outside its limits, and corrected nothing."""
     faults: Integers
     """The Fault of each input column. As stored, it may end after the last that has one."""
     input_estimates: Floats
@@ -175,11 +177,23 @@ class Prediction:
         cleaner = self.model.cleaner
         if cleaner.horizon or len(measured) == 1 or not cleaner.recordings:
             return measured
-        order, revised = np.argsort(positions(self.shift), kind="stable"), measured.copy()
+        (order, timeline), revised = arrange(self.shift, cleaner.step), measured.copy()
         read = encode(cleaner.targets, self.shift.values, order)
         for at, recording in enumerate(cleaner.recordings):
-            revised[order, at] = recording.revise(read[:, at], measured[order, at])
+            revised[order, at] = recording.revise(read[:, at], timeline.clock, measured[order, at])
         return revised
+
+    def ignored(self, target: int) -> int:
+        """How many of the target's values were not believed. Held and drawn ones do not count."""
+        cleaner, ignored = self.model.cleaner, self.results.rejected[:, target].copy()
+        if cleaner.recordings and not cleaner.horizon and len(ignored):
+            order, timeline = arrange(self.shift, cleaner.step)
+            read = encode(cleaner.targets, self.shift.values, order)[:, target]
+            read[self.rows(Status.NO_PREDICTION)[order]] = np.nan
+            marks = cleaner.recordings[target].read(read, timeline.clock, NO_STATE).marks
+            leapt = order[marks == Rule.TEST_GAS]
+            ignored[leapt] |= np.isnan(self.results.measured[leapt, target])
+        return int(ignored.sum())
 
     def _estimate(self, target: int) -> TargetResult:
         results = self.results

@@ -48,12 +48,13 @@ def judge(
     faults: Integers,
     bands: Sequence[Band],
     novelty: Floats,
+    leapt: Mask,
     state: State,
     doubt: str = "",
 ) -> tuple[Texts, Texts, Mask]:
     """For each row in time order: its status, its reason, and whether it is unfamiliar.
 
-    A `doubt` holds for every row.
+    A `doubt` holds for every row. `leapt` is the ignored leaps that may be the plant's own.
     """
     complete = signals.complete
     reasons, counts = np.full(len(complete), "", dtype=object), np.zeros(len(complete), np.int8)
@@ -83,22 +84,35 @@ def judge(
     warming = np.any([band.warming_up for band in bands], axis=0)
     explain([(warming, _("warming up: the model needs good earlier rows"))], complete)
     explain(_coarse(model, signals, state), complete)
+    explain(_disputed(model, bands, leapt), complete)
     status = _STATUSES[np.where(complete, counts > 0, 2)]
     # A bad measurement says nothing against its row's prediction, so the status stands.
-    for tag, band in zip(model.cleaner.targets, bands, strict=True):
-        reason = _("the measured “{tag}” is implausible, so it is ignored")
-        explain([(band.rejected, reason.format(tag=tag.name))], complete)
-    explain(_not_measured(model, screened), complete)
+    explain(_ignored(model, screened, bands, leapt), complete)
     return status, reasons, unfamiliar
 
 
-def _not_measured(model: Model, screened: Screened) -> Iterator[Doubt]:
-    if (marks := screened.readings.marks).any():
-        for tag, mark in zip(model.cleaner.targets, marks.T, strict=True):
+def _disputed(model: Model, bands: Sequence[Band], leapt: Mask) -> Iterator[Doubt]:
+    """Measurements that are ignored, though it may be the model that is wrong."""
+    for tag, band, rows in zip(model.cleaner.targets, bands, leapt.T, strict=True):
+        reason = _("the measured “{tag}” stays still while the estimate moves, so it is ignored")
+        yield band.stuck & ~rows, reason.format(tag=tag.name)
+        reason = _("the measured “{tag}” leapt and is ignored, but the leap may be real")
+        yield rows, reason.format(tag=tag.name)
+
+
+def _ignored(
+    model: Model, screened: Screened, bands: Sequence[Band], leapt: Mask
+) -> Iterator[Doubt]:
+    for at, (tag, band) in enumerate(zip(model.cleaner.targets, bands, strict=True)):
+        reason = _("the measured “{tag}” is implausible, so it is ignored")
+        yield band.rejected & ~band.stuck, reason.format(tag=tag.name)
+        reason = _("the measured “{tag}” is outside its limits, so it is ignored")
+        yield screened.marks[:, at - len(bands)] == Rule.LIMITS, reason.format(tag=tag.name)
+        if (mark := screened.readings.marks[:, at]).any():
             reason = _("“{tag}” is held or drawn between samples, so it is no measurement")
             yield mark == Rule.BETWEEN_SAMPLES, reason.format(tag=tag.name)
             reason = _("the measured “{tag}” leapt as in an analyser's check, so it is ignored")
-            yield mark == Rule.TEST_GAS, reason.format(tag=tag.name)
+            yield (mark == Rule.TEST_GAS) & ~leapt[:, at], reason.format(tag=tag.name)
 
 
 def _inputs(model: Model, cells: Mask) -> Iterator[tuple[int, Tag]]:

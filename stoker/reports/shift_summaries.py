@@ -34,6 +34,14 @@ def trust_statement(prediction: Prediction, warning: str = "") -> tuple[bool, st
     if count := prediction.count(Status.NO_PREDICTION):
         sentence = ngettext("{:,} row has no prediction.", "{:,} rows have no prediction.", count)
         flagged.append(sentence.format(count))
+    for target, estimate in enumerate(prediction.estimates):
+        if count := prediction.ignored(target):
+            sentence = ngettext(
+                "{count:,} measurement of “{tag}” was ignored.",
+                "{count:,} measurements of “{tag}” were ignored.",
+                count,
+            )
+            flagged.append(sentence.format(count=count, tag=estimate.tag.name))
     if good == rows and not doubts:
         sound.append(_("Every row is like those that the model learned from."))
     elif good and not doubts:

@@ -58,6 +58,10 @@ class Leaps(Frozen):
         }
         return self.model_copy(update=changes)
 
+    def surely_gas(self, leapt: Floats) -> Mask:
+        """Any leap of an analyser that is known to be checked, and otherwise one to zero."""
+        return (np.abs(leapt) < self.zero) | (self.shortest > 0)
+
 
 @dataclass(slots=True)
 class Excursion:

@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.base.schema import Floats, Frozen, Integers, Mask
 from engine.data.state import State
 from engine.study.measurements.checks import NEIGHBOURING, Excursion, Leaps
-from engine.study.measurements.samples import Line, find_corners, rounding, run_starts
+from engine.study.measurements.samples import Line, bends, find_corners, rounding, run_starts
 from engine.study.recipe import Rule
 
 _LONGER_THAN_USUAL = 3
@@ -85,7 +85,7 @@ class Recording(Frozen):
             state.put(name, _numbers(part))
         return found
 
-    def revise(self, values: Floats, measured: Floats) -> Floats:
+    def revise(self, values: Floats, clock: Floats, measured: Floats) -> Floats:
         """What `read` found in these values, as it looks once all of them are known.
 
         A late sample goes back to its own row. And the first few values of a flat or straight
@@ -94,7 +94,9 @@ class Recording(Frozen):
         late = np.flatnonzero((measured[1:] == values[:-1]) & (values[1:] != values[:-1]))
         taken, revised = measured == values, measured.copy()
         struck = ~taken & ~np.isnan(values)
-        for onset in 2 + np.flatnonzero(struck[2:] & taken[1:-1] & taken[:-2]):
+        # A slip or a leap is struck too, but says nothing against the values before it.
+        filled = (values[2:] == values[1:-1]) | (bends(values, clock) <= 2 * self.tolerance)
+        for onset in 2 + np.flatnonzero(filled & struck[2:] & taken[1:-1] & taken[:-2]):
             patience = self.repeats if values[onset] == values[onset - 1] else self.straight
             revised[max(0, onset - int(patience) - 1) : onset] = np.nan
         revised[late + 1], revised[late] = np.nan, values[late]

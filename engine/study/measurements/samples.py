@@ -81,11 +81,15 @@ def find_held(values: Floats, clock: Floats) -> Mask:
     return _between_samples(held)
 
 
+def bends(values: Floats, clock: Floats) -> Floats:
+    """How far each value but the first and last is from the line through its neighbours."""
+    share = (clock[1:-1] - clock[:-2]) / np.maximum(clock[2:] - clock[:-2], 1e-9)
+    return np.abs(values[1:-1] - values[:-2] - share * (values[2:] - values[:-2]))
+
+
 def find_corners(values: Floats, clock: Floats, tolerance: float) -> Integers:
     """The ends of the longest straight lines that the series can be cut into."""
-    share = (clock[1:-1] - clock[:-2]) / (clock[2:] - clock[:-2])
-    bend = np.abs(values[1:-1] - values[:-2] - share * (values[2:] - values[:-2]))
-    corner = np.r_[True, bend > 2 * tolerance, True]
+    corner = np.r_[True, bends(values, clock) > 2 * tolerance, True]
     line, moments, numbers = Line(0, 0), clock.tolist(), values.tolist()
     for row in np.flatnonzero(~corner).tolist():
         if corner[row - 1]:

@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from plants import changed, lagged, slow_plant, some_rows, study, train
+from plants import changed, in_autumn, lagged, slow_plant, some_rows, study, train
 
 from engine.base.errors import InputError
 from engine.data.split import Part, Split
 from engine.data.table import Source
 from engine.model.prediction import predict
+from engine.model.stream import TableStream
 from engine.reading import read_table
 from engine.study.measurements.history import Measurements
 from engine.study.preparation import check_trainable, prepare
 from engine.study.proposal import propose
-from engine.study.recipe import Rule
+from engine.study.recipe import Range, Rule
+from stoker.reports.shift_summaries import trust_statement
 from stoker.reports.targets import about_targets
 
 PLANT = slow_plant(5000, drift=3)
@@ -191,7 +193,9 @@ def test_a_check_in_a_shift_corrects_nothing_though_the_history_had_none(model):
     prediction, expected = served(model, values), served(model, np.where(gas, np.nan, values))
     assert_allclose(prediction.results.corrected, expected.results.corrected, atol=1.5)
     assert np.isnan(prediction.estimates[0].measured[gas[4000:]]).all()
-    assert prediction.reason[gas[4000:]].str.contains("analyser's check").all()
+    zero, span = (values < 1)[4000:], (values > 399)[4000:]
+    assert prediction.reason[zero].str.contains("analyser's check").all()
+    assert set(prediction.status[zero]) == {"ok"} and set(prediction.status[span]) == {"caution"}
 
 
 def test_a_coarse_analysers_repeats_count_in_a_shift():
@@ -218,3 +222,81 @@ def test_a_lasting_offset_is_believed_in_the_end_but_a_dead_analyser_never(model
 
     assert last_errors(NOX + 250).mean() == pytest.approx(250, abs=25)
     assert np.abs(last_errors(np.random.default_rng(0).normal(0, 1, 5000))).max() < 10
+
+
+def dead(level):
+    """From row 4200 to row 4700."""
+    flicker = np.random.default_rng(0).normal(0, 0.05, 5000)
+    return NOX.mask((ROW >= 4200) & (ROW < 4700), level + flicker)
+
+
+@pytest.mark.parametrize("level", [NOX[4200], NOX.max() + 50])
+def test_a_stuck_analyser_stops_correcting_until_it_recovers(model, level):
+    prediction = served(model, dead(level))
+    assert_allclose(prediction.results.corrected[450:700], prediction.results.raw[450:700])
+    assert prediction.reason[450:700].str.contains("stays still").all()
+    assert set(prediction.status[450:700]) == {"caution"}
+    assert (prediction.status[800:] == "ok").mean() > 0.98
+
+
+def test_a_stuck_analyser_gives_the_same_results_in_pieces(model):
+    shift, stream = some_rows(with_nox(dead(NOX.max() + 50)), slice(4150, 4800)), TableStream(model)
+    pieces = [stream.feed(some_rows(shift, slice(at, at + 3))).results for at in range(0, 650, 3)]
+    whole = predict(model, shift).results
+    assert_array_equal(np.concatenate([one.reason for one in pieces]), whole.reason)
+    assert_allclose(np.concatenate([one.corrected for one in pieces]), whole.corrected)
+
+
+def test_an_input_that_drifts_on_a_steady_plant_is_still_corrected(model):
+    steady = changed(with_nox(dead(NOX[4200])), slice(4000, None), **PLANT.values.iloc[4200])
+    steady = changed(steady, slice(4200, None), spray=steady.values["spray"] + (ROW - 4200) / 50)
+    shift = some_rows(with_nox(dead(NOX[4200]), steady), slice(4200, 4700))
+    assert not predict(model, shift).reason.str.contains("stays still").any()
+
+
+@pytest.mark.parametrize("step", [60, 250])
+def test_a_large_step_is_doubted_from_its_second_lab_value(model, step):
+    status = served(model, (NOX + step * (ROW > 4200)).where(ROW % 30 == 0)).status
+    assert set(status[100:260]) == {"ok"} and set(status[260:]) == {"caution"}
+
+
+@pytest.mark.parametrize("horizon", [0, 5])
+def test_a_measurement_outside_its_limits_enters_no_figure(horizon):
+    limited = study(horizon=horizon, limits=(Range(tag="nox", high=1000),))
+    model = train(some_rows(PLANT, slice(4000)), limited).model
+    prediction = served(model, NOX.mask(ROW == 4500, 79500))
+    assert prediction.estimates[0].metrics().rmse < 30
+    assert "outside its limits, so it is ignored" in prediction.reason[500]
+
+
+def test_an_ignored_leap_is_doubted_unless_the_analyser_is_known_to_be_checked(model):
+    values = NOX + 100 * (ROW // 40 == 110)
+    prediction = served(model, values)
+    assert set(prediction.status[400:440]) == {"caution"}
+    assert "40 measurements of “nox” were ignored" in trust_statement(prediction)[1]
+    model = train(some_rows(with_nox(checked()[0]), slice(4000)), REAL, dynamics=True).model
+    assert set(served(model, values).status[400:440]) == {"ok"}
+
+
+def test_a_leap_that_the_inputs_explain_is_a_measurement():
+    spray = PLANT.values["spray"]
+    noise = np.random.default_rng(0).normal(0, 1, 5000)
+    spray = spray + 3 * spray.std() * (ROW // 40 == 110)
+    table = changed(PLANT, slice(None), spray=spray, nox=500 + 10 * spray + noise)
+    model = train(some_rows(table, slice(4000)), REAL).model
+    shift = some_rows(table, slice(4000, None))
+    assert (model.cleaner.screen(shift).readings.marks[400:440] == Rule.TEST_GAS).all()
+    assert np.isfinite(predict(model, shift).estimates[0].measured[400:440]).mean() > 0.8
+
+
+def test_the_measurements_before_a_slip_stay_in_the_figures(model):
+    for slip in (79500, NOX[4500] + 25):
+        assert np.isfinite(
+            served(model, NOX.mask(ROW == 4500, slip)).estimates[0].measured[490:500]
+        ).all()
+
+
+def test_hindsight_keeps_a_repeated_hour_in_its_order(model):
+    shift = some_rows(with_nox(FILLS["drawn"](NOX.where(ROW % 25 == 0))), slice(4000, 4300))
+    found, expected = (predict(model, one).estimates[0] for one in (in_autumn(shift), shift))
+    assert_array_equal(found.measured, expected.measured)
