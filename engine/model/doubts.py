@@ -31,7 +31,8 @@ _MISSED_SAMPLES, _LEAST_STEPS = 3, 120
 _FAR_MISS = 3
 """In half-widths of the interval."""
 _LARGE_CORRECTION = 6
-"""In validation or test errors, whichever are larger. It must also pass the target's standard deviation."""
+"""In validation or test errors, whichever are larger.
+It must also pass the target's standard deviation."""
 
 
 class Proof(IntEnum):

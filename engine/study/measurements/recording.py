@@ -1,7 +1,7 @@
 """Telling measurements from other values as the rows come, with no look at a later row."""
 
 from dataclasses import dataclass, fields
-from math import nan
+from math import nan, remainder
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -36,6 +36,8 @@ class Recording(Frozen):
     """A line that runs straight for more rows than this is being drawn."""
     tolerance: float = Field(gt=0)
     leaps: Leaps | None = None
+    coarsest: float = Field(0, ge=0)
+    """Lab values that are rounded to more than this fall on a line by chance."""
     filled: bool = False
     """Most of the history was held or drawn, so an export is likely to begin between samples."""
 
@@ -44,7 +46,8 @@ class Recording(Frozen):
         """From real measurements alone. A coarse or a smooth analyser earns more patience."""
         moves, leaps = np.abs(np.diff(values)), Leaps.learn(values, clock, step)
         if leaps is None and np.median(np.diff(clock)) >= NEIGHBOURING:
-            return cls(repeats=0, straight=1, tolerance=max(rounding(values), 1e-4 * values.std()))
+            tolerance = max(rounding(values), 1e-4 * values.std())
+            return cls(repeats=0, straight=1, tolerance=tolerance, coarsest=values.std() / 20)
         tolerance = max(rounding(values), float(np.median(moves)) / 100)
         runs = np.diff(run_starts(values), append=len(values))
         lines = np.diff(find_corners(values, clock, tolerance))
@@ -54,6 +57,10 @@ class Recording(Frozen):
             tolerance=tolerance,
             leaps=leaps and leaps.sparing(values, clock, check_steps),
         )
+
+    def slack(self, digit: float) -> float:
+        """The tolerance of a line, in an export that may be rounded more than the history was."""
+        return max(self.tolerance, min(1.01 * digit, self.coarsest))
 
     def read(self, values: Floats, clock: Floats, state: State) -> Readings:
         found = Readings(
@@ -95,7 +102,8 @@ class Recording(Frozen):
         taken, revised = measured == values, measured.copy()
         struck = ~taken & ~np.isnan(values)
         # A slip or a leap is struck too, but says nothing against the values before it.
-        filled = (values[2:] == values[1:-1]) | (bends(values, clock) <= 2 * self.tolerance)
+        slack = max(self.tolerance, self.coarsest)
+        filled = (values[2:] == values[1:-1]) | (bends(values, clock) <= 2 * slack)
         for onset in 2 + np.flatnonzero(filled & struck[2:] & taken[1:-1] & taken[:-2]):
             patience = self.repeats if values[onset] == values[onset - 1] else self.straight
             revised[max(0, onset - int(patience) - 1) : onset] = np.nan
@@ -117,6 +125,8 @@ class _Trace:
     """The value before this one was held, so this one will be too."""
     bends_left: float = 0
     """While there are any, lines are being drawn."""
+    digit: float = 1
+    """The last decimal place that any value so far has used."""
 
     def follow(
         self, line: Line, moment: float, value: float, usual: Recording
@@ -124,10 +134,15 @@ class _Trace:
         """Mark this value. Gives the line that it is on, and any sample that it has revealed."""
         near, same = moment - self.moment < NEIGHBOURING, value == self.value
         held, sample = self.repeats > usual.repeats, nan
-        if (held and not same and self.length <= self.repeats) or not (near or (held and same)):
+        while self.digit > usual.tolerance and abs(remainder(value, self.digit)) > self.digit / 1e3:
+            self.digit /= 10
+        tolerance = usual.slack(self.digit)
+        # Rounding makes a gentle line a staircase, whose steps are no new samples.
+        stays = same or (self.bends_left > 0 and abs(value - self.value) <= tolerance)
+        if (held and not stays and self.length <= self.repeats) or not (near or (held and same)):
             line = Line(moment, value)
             self.holding, self.length, self.bends_left = near, 0, 0
-        elif line.reaches(moment, value, usual.tolerance):
+        elif line.reaches(moment, value, tolerance):
             self.holding, self.length = self.holding and same, self.length + 1
         else:
             if self.length > usual.straight:
@@ -135,7 +150,7 @@ class _Trace:
             else:
                 self.bends_left = max(0, self.bends_left - 1)
             line, self.holding, self.length = Line(self.moment, self.value), False, 1
-            line.reaches(moment, value, usual.tolerance)
+            line.reaches(moment, value, tolerance)
         self.repeats = self.repeats + 1 if same and self.length else 0
         self.moment, self.value = moment, value
         filled = self.repeats > (0 if self.holding else usual.repeats)

@@ -19,6 +19,7 @@ _SHARP_TURN, _CLEAR_RISE = 40, 10
 _DRAWN_SHARE = 0.45  # with a sample in every second row, it is a half
 _SEVERAL = 4
 _LONG_WAIT, _EVEN_WAITS = 8, 1.35
+_SEARCHED = 20_000  # steps in which a timetable is looked for
 
 
 @dataclass(slots=True)
@@ -120,7 +121,41 @@ def find_drawn(values: Floats, clock: Floats) -> Mask:
     sampled = mostly & (_nearby_share(sharp) >= _SEVERAL / _WINDOW)
     drawn = np.append(np.repeat(mostly & sharp | (_nearby_share(sampled) > 0), lengths), False)
     drawn[corners] = False
+    if drawn.mean() < _NEARLY_ALL and np.median(lengths) >= _LONG_WAIT:
+        samples = _turns_by_the_clock(values, clock, tolerance, float(np.median(spans)))
+        if samples.any():
+            stretch = samples.cumsum()
+            whole = np.bincount(stretch, ~_on_lines(values, clock, samples, tolerance)) == 0
+            whole[[0, -1]] = whole[[1, -2]]  # Only one end of these lines is in the export.
+            drawn = (drawn | whole[stretch]) & ~samples
     return _between_samples(drawn)
+
+
+def _turns_by_the_clock(values: Floats, clock: Floats, tolerance: float, span: float) -> Mask:
+    """The rows of a timetable of samples, if any: rounding hides how sharp the turns are, not when.
+
+    Lines between the samples pass through every value, and lines that start midway do not.
+    A smooth analyser fits both alike. `span` is the usual length of a straight stretch.
+    """
+    ticks = np.round(clock - clock[0]).astype(int)
+    first = slice(ticks.searchsorted(_SEARCHED))
+    values, clock = values[first], clock[first]
+    longest = min(int(1.5 * span), len(values) // _WINDOW)
+    for period in range(longest, max(_LONG_WAIT, int(span / 3)) - 1, -1):
+        chord = sum(np.interp(clock + side * period / 4, clock, values) for side in (-1, 1)) / 2
+        turn = np.bincount(ticks[first] % period, np.abs(values - chord)).argmax()
+        phase = (ticks[first] - turn) % period
+        fit, midway = (
+            _on_lines(values, clock, phase == at, tolerance).mean() for at in (0, period // 2)
+        )
+        if fit > _NEARLY_ALL > midway and 1 - fit < (1 - midway) / _SEVERAL:
+            return np.asarray(ticks % period == turn)
+    return np.zeros(len(ticks), bool)
+
+
+def _on_lines(values: Floats, clock: Floats, samples: Mask, tolerance: float) -> Mask:
+    lines = np.interp(clock, clock[samples], values[samples]) if samples.any() else inf
+    return np.asarray(np.abs(values - lines) <= tolerance)
 
 
 def _between_samples(filled: Mask) -> Mask:

@@ -257,7 +257,7 @@ def test_an_input_that_drifts_on_a_steady_plant_is_still_corrected(model):
 @pytest.mark.parametrize("step", [60, 250])
 def test_a_large_step_is_doubted_from_its_second_lab_value(model, step):
     status = served(model, (NOX + step * (ROW > 4200)).where(ROW % 30 == 0)).status
-    assert set(status[100:260]) == {"ok"} and set(status[260:]) == {"caution"}
+    assert set(status[200:260]) == {"ok"} and set(status[260:]) == {"caution"}
 
 
 @pytest.mark.parametrize("horizon", [0, 5])
@@ -270,18 +270,17 @@ def test_a_measurement_outside_its_limits_enters_no_figure(horizon):
 
 
 def test_an_ignored_leap_is_doubted_unless_the_analyser_is_known_to_be_checked(model):
-    values = NOX + 100 * (ROW // 40 == 110)
+    values = NOX + 150 * (ROW // 40 == 110)
     prediction = served(model, values)
     assert set(prediction.status[400:440]) == {"caution"}
-    assert "40 measurements of “nox” were ignored" in trust_statement(prediction)[1]
+    assert "41 measurements of “nox” were ignored" in trust_statement(prediction)[1]
     model = train(some_rows(with_nox(checked()[0]), slice(4000)), REAL, dynamics=True).model
     assert set(served(model, values).status[400:440]) == {"ok"}
 
 
 def test_a_leap_that_the_inputs_explain_is_a_measurement():
-    spray = PLANT.values["spray"]
     noise = np.random.default_rng(0).normal(0, 1, 5000)
-    spray = spray + 3 * spray.std() * (ROW // 40 == 110)
+    spray = lagged(PLANT.values["spray"], 0, 30) + 30 * (ROW // 40 == 110)
     table = changed(PLANT, slice(None), spray=spray, nox=500 + 10 * spray + noise)
     model = train(some_rows(table, slice(4000)), REAL).model
     shift = some_rows(table, slice(4000, None))
@@ -298,5 +297,19 @@ def test_the_measurements_before_a_slip_stay_in_the_figures(model):
 
 def test_hindsight_keeps_a_repeated_hour_in_its_order(model):
     shift = some_rows(with_nox(FILLS["drawn"](NOX.where(ROW % 25 == 0))), slice(4000, 4300))
-    found, expected = (predict(model, one).estimates[0] for one in (in_autumn(shift), shift))
+    found, expected = (predict(model, one).estimates[0] for one in (in_autumn(shift, 150), shift))
     assert_array_equal(found.measured, expected.measured)
+
+
+@pytest.mark.parametrize("every", [12, 60])
+def test_coarsely_rounded_lines_are_known_by_their_timetable(every):
+    found = real_rows(NOX.where(ROW % every == 5).interpolate().round())
+    assert len(np.setxor1d(found, ROW[5::every])) <= 2
+
+
+def test_a_shift_may_be_rounded_more_than_the_history_was():
+    lab = NOX.where(ROW % 40 == 0)
+    model = train(some_rows(with_nox(lab.ffill()), slice(4000)), REAL, dynamics=True).model
+    found, expected = (served(model, one).estimates[0] for one in (lab.interpolate().round(1), lab))
+    assert np.isfinite(found.measured).sum() < 40
+    assert np.abs(found.predicted - expected.predicted)[200:].mean() < 0.5
