@@ -93,7 +93,7 @@ def test_a_refit_learns_the_test_rows_but_keeps_the_earlier_scores():
     assert refit.provenance.scores == plain.provenance.scores
     assert refit.provenance.refitted
     before, after = (predict(m, table).estimates[0].uncorrected().predicted for m in (plain, refit))
-    assert np.mean(after - before) == pytest.approx(50 * 0.15, abs=1.5)
+    assert np.mean(after - before) == pytest.approx(50, abs=1.5)  # It starts from the new level.
 
 
 def test_a_refit_is_given_up_if_a_fault_among_the_test_rows_spoils_it():
