@@ -16,10 +16,11 @@ from engine.study.recipe import Range
 
 # Quantities whose zero is a convention, so that they pass it even if the history never did.
 _SIGNED_NAME = re.compile(
-    r"(?<![a-z])(temp|ambient|dew|level|dra(f|ugh)t|press|dev|diff|delta|error|bias|offset|net\b)"
+    r"(?<![a-z])(temp|ambient|dew|dra(f|ugh)t|press|dev|diff|delta|error|bias|offset|net\b)"
     r"|温|露点|[水液]位|压|差|净",
     re.IGNORECASE,
 )
+_LEVEL = re.compile(r"(?<![a-z])level", re.IGNORECASE)
 _SIGNED_UNIT = re.compile(r"°|º|℃|℉|deg|^[cf]$|(pa|bar|psi)g?$|var|度", re.IGNORECASE)
 _CONTENT_NAME = re.compile(
     r"(?<![a-z])(co2?|no[x2]|so[x23]|h2s|nh3|o2|dust|opacity)(?![a-z])|浓度|含量", re.IGNORECASE
@@ -59,7 +60,9 @@ def bound_reasons(bounds: Iterable[Range]) -> Iterator[str]:
 
 def _bound(name: str, unit: str, values: Floats) -> Range:
     content = bool(_CONTENT_NAME.search(name) or _CONTENT_UNIT.search(unit))
-    if len(values) < 2 or _SIGNED_NAME.search(name) or _SIGNED_UNIT.search(unit):
+    # A drum's level is signed, but a "NOx level" in ppm is a concentration.
+    height = _LEVEL.search(name) and not _CONTENT_UNIT.search(unit)
+    if len(values) < 2 or height or _SIGNED_NAME.search(name) or _SIGNED_UNIT.search(unit):
         return Range(tag=name)
     lowest, highest = np.quantile(values, [0.01, 0.99])
     floor = lowest > -_MOST_NOISE * highest if content else _gathers_above_zero(values)
