@@ -42,7 +42,9 @@ class Health:
     recent_rmse: float | None
     recent_bias: float
     doubtful: bool = False
-    """Healthy for want of lasting evidence, but lately far off."""
+    """Healthy for want of lasting evidence, but lately far off, or `blind`."""
+    blind: bool = False
+    """Most of the newest shift cannot be judged, because of faulty inputs."""
 
 
 def lasting(ignored: pd.Series, shift: pd.Series) -> pd.Series:

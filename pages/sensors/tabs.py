@@ -21,7 +21,7 @@ from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
 from stoker.sensors import versions
 from stoker.sensors.health import health_of, what_to_do
-from stoker.sensors.retraining import Comparison, compare_challenger, retrain
+from stoker.sensors.retraining import Comparison, challenger_notes, compare_challenger, retrain
 from stoker.sensors.versions import SensorRecord, model_of
 from stoker.web.lifespan import workspace
 
@@ -39,6 +39,8 @@ def show_health(sensor: SensorRecord) -> None:
 
     st.subheader(_("Retrain"))
     study_id = versions.challenger_study(workspace(), sensor)
+    for note in challenger_notes(workspace(), study_id) if study_id else ():
+        st.warning(plain(note))
     if study_id and show_active_jobs(study_id):
         return
     if study_id and (comparison := compare_challenger(workspace(), sensor, study_id)):

@@ -1,11 +1,16 @@
 """A sensor's health, from the shifts that its present model has predicted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from engine.analysis.health import Health, HealthState, assess
 from engine.base.language import _
+from engine.base.schema import Mask
 from engine.data.rows import identities
+from engine.data.tags import encode
+from engine.model.input_checks import Fault
 from engine.model.result import Prediction
 from engine.model.trust import Status
 from stoker.sensors.versions import model_of
@@ -14,6 +19,9 @@ from store.sensors import SensorRecord
 from store.shifts import ShiftRecord, list_shifts
 
 _MOST_SHIFTS = 60
+_HARMLESS = 0.5
+"""In usual errors: a fault that costs less cannot raise an alarm, even as a steady bias."""
+_MOSTLY = 0.5
 
 
 def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
@@ -34,14 +42,26 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
     else:
         rows["moment"] = np.arange(1, len(rows) + 1)
     model = model_of(workspace, sensor)
+    newest = rows[rows["shift"] == rows["shift"].iloc[-1]]
     return [
-        assess(
-            rows.assign(residual=rows[number], ignored=rows[f"ignored {number}"] > 0),
-            tag,
-            model.usual_error(number),
+        _unless_blind(
+            assess(
+                rows.assign(residual=rows[number], ignored=rows[f"ignored {number}"] > 0),
+                tag,
+                model.usual_error(number),
+            ),
+            newest[f"faulty {number}"].mean(),
         )
         for number, tag in enumerate(model.cleaner.targets)
     ]
+
+
+def _unless_blind(health: Health, left_out: float) -> Health:
+    """Rows that were left out show no fault in the sensor, but neither do they clear it."""
+    if left_out <= _MOSTLY or health.state != HealthState.HEALTHY or health.doubtful:
+        return health
+    evidence = _("{share:.0%} of its newest shift cannot be judged, because an input had a fault.")
+    return replace(health, evidence=evidence.format(share=left_out), doubtful=True, blind=True)
 
 
 def worst(healths: list[Health]) -> Health | None:
@@ -55,6 +75,8 @@ def worst(healths: list[Health]) -> Health | None:
 def what_to_do(health: Health | None) -> str:
     if health is None:
         return _("Predict a shift to see how it is doing.")
+    if health.blind:
+        return _("Have the instruments checked that the shift lists.")
     if health.doubtful:
         return _("Check the next shifts, and retrain if it lasts.")
     return {
@@ -75,7 +97,9 @@ def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
 def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:
     results, tags = prediction.results, list(prediction.inputs.columns)
     residuals = prediction.with_hindsight(results.measured) - results.raw
-    residuals[results.unfamiliar] = np.nan
+    faulty = _costly_faults(prediction)
+    residuals[faulty | results.unfamiliar[:, None]] = np.nan
+    unfamiliar = results.unfamiliar & ~faulty.any(axis=1)
     ignored = np.isnan(
         prediction.with_hindsight(np.where(results.rejected, np.nan, results.measured))
     )
@@ -85,7 +109,30 @@ def _rows(record: ShiftRecord, prediction: Prediction) -> pd.DataFrame:
     rows = (
         pd.DataFrame(residuals)
         .join(pd.DataFrame(ignored).add_prefix("ignored "))
-        .assign(shift=record.id, moment=prediction.time, unfamiliar=results.unfamiliar)
+        .join(pd.DataFrame(faulty).add_prefix("faulty "))
+        .assign(shift=record.id, moment=prediction.time, unfamiliar=unfamiliar)
     )
     rows.index = identities(prediction.shift, tags)
     return rows[~prediction.rows(Status.NO_PREDICTION)]
+
+
+def _costly_faults(prediction: Prediction) -> Mask:
+    """Rows by targets: where an error may be that of an instrument, and not of the model."""
+    model, results = prediction.model, prediction.results
+    costly, rows = np.zeros(results.raw.shape, bool), np.flatnonzero(results.faults.any(axis=1))
+    if not (model.checks and len(rows)):
+        return costly
+    readings = encode(model.cleaner.inputs, prediction.shift.values, rows)
+    unstored = ((0, 0), (0, readings.shape[1] - results.faults.shape[1]))
+    faults, estimates = (
+        np.pad(cells[rows], unstored) for cells in (results.faults, results.input_estimates)
+    )
+    doubtful = faults == Fault.DOUBTFUL
+    # A doubtful reading is used, though its estimate might be the one that is right.
+    apart = np.where(doubtful, np.nan_to_num(np.abs(readings - estimates)), 0)
+    cost = np.hypot(
+        model.checks.cost_without((faults != Fault.NONE) & ~doubtful),
+        (apart * model.checks.redundancy.regressors.gain) @ np.abs(model.checks.stand_ins.gains),
+    )
+    costly[rows] = cost > [_HARMLESS * model.usual_error(at) for at in range(cost.shape[1])]
+    return costly

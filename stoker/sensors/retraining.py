@@ -1,5 +1,6 @@
 """A challenger trained with the stored shifts, against the model in service."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,10 +13,14 @@ from engine.base.language import _
 from engine.data.rows import identities, merge, stack
 from engine.data.split import Part
 from engine.data.table import Source, Table
+from engine.data.tags import owners
+from engine.model.input_checks import Fault
 from engine.model.metrics import Metrics, block_losses
 from engine.model.model import Model
 from engine.model.prediction import predict
 from engine.model.result import Prediction
+from engine.reading.context import quoted
+from engine.study.bounds import propose_bounds
 from engine.study.definition import Study
 from engine.study.measurements.history import Measurements, only_measurements
 from engine.study.preparation import check_trainable, prepare
@@ -32,6 +37,8 @@ from store.studies import ensure_study
 _VALIDATION_SHARE, _TEST_SHARE = 0.2, 0.3
 _FEWEST_MEASURED = 20
 _NEGLIGIBLE = 0.02
+_FAULTY = "\0faulty "
+"""Before a tag's name, for a column of flags that no file can have."""
 
 
 def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
@@ -40,11 +47,7 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     model = workspace.library.version(sensor.version.id)
     history, study = _origin(workspace, sensor, model)
     fresh = _fresh_rows(workspace, sensor, history, study)
-    if (
-        "real_measurements" not in study.recipe.model_fields_set
-    ):  # The study is older than the rule.
-        recipe = study.recipe.model_copy(update={"real_measurements": True})
-        study = study.model_copy(update={"recipe": recipe})
+    study = _with_newer_rules(study, real_measurements=True, stand_ins=True)
     blocks = 0 if not fresh else _count_measured(history, fresh, study) // study.recipe.mean_rows
     if fresh is None or blocks < _FEWEST_MEASURED:
         raise InputError(
@@ -57,10 +60,13 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     newest = (round(_VALIDATION_SHARE * blocks), round(_TEST_SHARE * blocks))
     study = study.model_copy(update={"split": study.split.model_copy(update={"newest": newest})})
     table = fresh if history is None else stack([history, fresh])
-    table = replace(
-        table, notes=(_("The model's history, followed by the stored shifts."),), missing={}
+    notes = (_("The model's history, followed by the stored shifts."), *fresh.notes)
+    table = replace(table, notes=notes, missing={})
+    check_trainable(prepared := prepare(table, study))
+    learned = pd.DataFrame(
+        prepared.for_training.y[prepared.rows(Part.TRAINING)], columns=list(study.targets)
     )
-    check_trainable(prepare(table, study))
+    study = _with_newer_rules(study, bounds=propose_bounds(learned, table.units))
     content = pd.concat([table.time, table.values], axis=1).to_csv(index=False).encode("utf-8-sig")
     source = Source(_("{sensor} with shifts.csv").format(sensor=sensor.name), content)
     with workspace.database.transaction() as transaction:
@@ -68,6 +74,12 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
         add_challenge(transaction, study_id, sensor.version.id)
     workspace.jobs.submit(person, study_id, [_plan(workspace, sensor)])
     return study_id
+
+
+def _with_newer_rules(study: Study, **rules: object) -> Study:
+    """Only those that the study is too old to have: any other is as the engineer chose it."""
+    new = {name: rule for name, rule in rules.items() if name not in study.recipe.model_fields_set}
+    return study.model_copy(update={"recipe": study.recipe.model_copy(update=new)})
 
 
 def _count_measured(history: Table | None, fresh: Table, study: Study) -> int:
@@ -127,6 +139,11 @@ def compare_challenger(
     )
 
 
+def challenger_notes(workspace: Workspace, study_id: int) -> tuple[str, ...]:
+    """What was done to the stored rows. The first note only says where they came from."""
+    return workspace.library.table(workspace.library.study(study_id).dataset_id).notes[1:]
+
+
 def _origin(workspace: Workspace, sensor: SensorRecord, model: Model) -> tuple[Table | None, Study]:
     """An imported model brings no history, so its challenger learns from the shifts alone."""
     cleaner, run_id = model.cleaner, sensor.version.run_id
@@ -166,28 +183,48 @@ def _without_slips(prediction: Prediction) -> Table:
     return replace(shift, values=values)
 
 
+def _fault_flags(prediction: Prediction, tags: Sequence[str]) -> pd.DataFrame:
+    """1 where a reading was overruled. Blank beside a blank, so that flags merge as readings do."""
+    readings, faults = prediction.shift.values[list(tags)], prediction.results.faults
+    flags = pd.DataFrame(0.0, readings.index, readings.columns)
+    for tag, column in zip(owners(prediction.model.cleaner.inputs), faults.T, strict=False):
+        if tag.name in flags:
+            flags.loc[np.isin(column, (Fault.STILL, Fault.WRONG)), tag.name] = 1
+    return flags.where(readings.notna()).add_prefix(_FAULTY)
+
+
+def _without_faults(table: Table, tags: Sequence[str]) -> Table:
+    """The flagged readings blanked, with a note that names their tags, and the flags dropped."""
+    flags = {tag: table.values[_FAULTY + tag] == 1 for tag in tags}
+    values = table.values.drop(columns=[_FAULTY + tag for tag in tags])
+    blanked = {tag: values[tag].mask(rows) for tag, rows in flags.items() if rows.any()}
+    note = _(
+        "Readings of {tags} that were found stuck or wrong are blanked, and not learned. If they "
+        "were right, train a new study on an export."
+    )
+    notes = (note.format(tags=quoted(list(blanked))),) if blanked else ()
+    return replace(table, values=values.assign(**blanked), notes=notes)
+
+
 def _fresh_rows(
     workspace: Workspace, sensor: SensorRecord, history: Table | None, study: Study
 ) -> Table | None:
     """The stored rows that the model in service has not learned from, each once."""
-    model = workspace.library.version(sensor.version.id)
+    period = workspace.library.version(sensor.version.id).provenance.period
     records = sorted(list_shifts(workspace.database, sensor.id), key=lambda record: record.id)
-    tags = [*study.inputs, *(rule.tag for rule in study.recipe.running), *study.targets]
-    tables = [
-        replace(
-            table,
-            values=table.values[list(dict.fromkeys(tags))],
-            time=table.time if model.provenance.period else None,
-        )
-        for record in records
-        if set(tags) <= set((table := _without_slips(workspace.library.prediction(record))).tags)
-        and (record.start or not model.provenance.period)
-    ]
+    running = (rule.tag for rule in study.recipe.running)
+    tags, tables = list(dict.fromkeys([*study.inputs, *running, *study.targets])), []
+    for record in records:
+        table = _without_slips(prediction := workspace.library.prediction(record))
+        if set(tags) <= set(table.tags) and (record.start or not period):
+            # Rows without times are known by their readings, so those are blanked last.
+            values = table.values[tags].join(_fault_flags(prediction, study.inputs))
+            tables.append(replace(table, values=values, time=table.time if period else None))
     if not tables:
         return None
-    stored = merge(tables, study.inputs)
-    if model.provenance.period and stored.time is not None:
-        return stored.take((stored.time > model.provenance.period[1]).to_numpy())
-    if history is None:
-        return stored
-    return stored.take(~identities(stored, study.inputs).isin(identities(history, study.inputs)))
+    rows = merge(tables, study.inputs)
+    if period and rows.time is not None:
+        rows = rows.take((rows.time > period[1]).to_numpy())
+    elif history is not None:
+        rows = rows.take(~identities(rows, study.inputs).isin(identities(history, study.inputs)))
+    return _without_faults(rows, study.inputs)
