@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 
 from engine.base.errors import InputError
+from engine.base.language import _
+from engine.data.clock_change import HOUR, repeatable_hours
 from engine.data.ordering import time_reached
 from engine.data.rows import identities, merge, stack
 from engine.data.state import State
 from engine.data.table import Table
-from engine.data.timeline import sampling_step
+from engine.data.timeline import positions, sampling_step
 from engine.model.doubts import Doubt
 from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction
+from engine.model.trust import Status
 from stoker.server.workspace import Workspace
 from store.sensors import SensorRecord
 from store.shifts import shifts_between
@@ -57,6 +60,7 @@ def carry_on(
     if stored := _stored_rows(workspace, sensor, shift.tags, start, shift.time.max()):
         # The next shift is to go on from all these rows as they are stored, so from before them.
         state, prediction = before, _among(stored, model, before, shift, doubts)
+        prediction = _with_repeated_hour_marked(workspace, sensor, prediction)
     else:
         state, prediction = advance(model, before, shift, doubts)
     if np.isnan(reached := time_reached(state)):
@@ -79,6 +83,31 @@ def _among(
     whole = stack([filled, stored.take(~others.isin(own))])
     results = advance(model, state, whole, doubts)[1].results
     return Prediction(model, shift, results[: len(shift)])
+
+
+def _with_repeated_hour_marked(
+    workspace: Workspace, sensor: SensorRecord, prediction: Prediction
+) -> Prediction:
+    """An upload that begins after the clock was set back looks like a correction of the first pass.
+
+    Its rows in that hour then go on from the wrong earlier rows.
+    """
+    shift, results, time = prediction.shift, prediction.results, positions(prediction.shift)
+    own, rows = identities(shift, []), np.zeros(len(shift), bool)
+    inputs = prediction.inputs.select_dtypes("number")
+    for hour in repeatable_hours(time) if prediction.model.calibrated.estimator.remembers else ():
+        ends = (pd.Timestamp(at, unit="ms") for at in (hour, hour + HOUR))
+        for record in shifts_between(workspace.database, sensor.id, *ends):
+            other = workspace.library.prediction(record).shift
+            stored = other.values.select_dtypes("number").groupby(identities(other, [])).last()
+            apart = inputs.to_numpy() - stored.reindex(own, columns=inputs.columns).to_numpy()
+            rows |= (np.abs(apart) > 0).any(axis=1) & (hour <= time) & (time < hour + HOUR)
+    rows &= ~prediction.rows(Status.NO_PREDICTION)
+    status, reason = results.status.copy(), results.reason.copy()
+    doubt = _("the clock may have been set back, so it may follow the wrong earlier rows")
+    status[rows] = Status.CAUTION.value
+    reason[rows] = [f"{doubt}; {said}" if said else doubt for said in reason[rows]]
+    return replace(prediction, results=replace(results, status=status, reason=reason))
 
 
 def _stored_rows(

@@ -66,6 +66,16 @@ def test_stored_shifts_keep_the_repeated_hour(workspace, sensor):
         assert_allclose(found.prediction.results.corrected, whole.corrected[rows], rtol=1e-9)
 
 
+def test_a_repeated_hour_that_is_split_across_uploads_is_marked(workspace, sensor):
+    table = in_autumn(shift(0), change_at=280)
+    for rows in (slice(280), slice(200, 280)):  # The same readings again are no second pass.
+        [first], _ = upload(workspace, some_rows(table, rows))
+        assert not first.prediction.reason.str.contains("set back").any()
+    [second], _ = upload(workspace, some_rows(table, slice(280, None)))
+    assert list(second.prediction.reason.str.contains("set back")) == [True] * 60 + [False] * 60
+    assert set(second.prediction.status[:60]) == {"caution"}
+
+
 def test_a_damaged_state_is_worked_out_again(workspace, sensor):
     upload(workspace, shift(0, offset=1))
     before = answer(workspace, sensor, shift(1))[0].prediction.results.corrected
