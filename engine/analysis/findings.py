@@ -60,7 +60,9 @@ def diagnose(
 def report_on_test(model: Model, target: int) -> Iterator[Finding]:
     """A warning, with no advice on the model: tuning it to the test rows would spoil them."""
     tag, coverage = model.cleaner.targets[target], model.provenance.coverage[target]
-    tested, usual = model.provenance.metrics(tag.name, Part.TEST).rmse, model.usual_error(target)
+    tested, usual = (
+        model.provenance.metrics(tag.name, part).rmse for part in (Part.TEST, Part.VALIDATION)
+    )
     for doubt in model_doubts(model):
         if doubt.target == target:
             yield Finding(

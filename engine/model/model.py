@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -31,7 +31,10 @@ class Provenance(Frozen):
     split: Split
     scores: tuple[Score, ...]
     coverage: tuple[float, ...]
-    """For each target, the share of test rows inside their interval, without lab values."""
+    """For each target, the share of test rows inside their interval, without lab values.
+
+    If the refit started from the newest level, this is from the test repeated at that level.
+    """
     refitted: bool
     """The test rows were learned from too. Scores and coverage are those from before that."""
     trained_on: date
@@ -47,6 +50,8 @@ class Model(Frozen):
     provenance: Provenance
     checks: InputChecks | None = None
     """None in a model of format 1, or of very few rows."""
+    usual_errors: tuple[Annotated[float, Field(ge=0, le=1e150)], ...] = ()
+    """For each target. Empty in an earlier release's model, whose scores must serve."""
 
     def with_units(self, units: Mapping[str, str]) -> Self:
         """For showing targets whose history named no unit."""
@@ -65,9 +70,10 @@ class Model(Frozen):
         return float(f"{self.calibrated.familiarity.centre[self.cleaner.column_of(tag.name)]:.4g}")
 
     def usual_error(self, target: int) -> float:
-        """The validation RMSE: the yardstick for drift and for advice."""
-        found = self.provenance.metrics(self.cleaner.targets[target].name, Part.VALIDATION)
-        return max(found.rmse, 1e-9 * self.calibrated.calibrations[target].spread)
+        """The yardstick for drift and advice: the validation RMSE, less steps and stand-ins."""
+        scored = self.provenance.metrics(self.cleaner.targets[target].name, Part.VALIDATION)
+        error = self.usual_errors[target] if self.usual_errors else scored.rmse
+        return max(error, 1e-9 * self.calibrated.calibrations[target].spread)
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -79,6 +85,8 @@ class Model(Frozen):
         )
         if (x.shape[1] + y.shape[1], y.shape[1]) != (len(self.cleaner.columns), len(targets)):
             raise ValueError("the arrays do not fit the tags")
+        if len(self.usual_errors) not in (0, len(targets)):
+            raise ValueError("the usual errors do not fit the targets")
         ensembles = self.calibrated.estimator.ensembles
         by_input = [self.calibrated.patience, known.centre, known.gain]
         for scores in (ensemble.features.scores for ensemble in ensembles if ensemble.features):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.base.schema import Floats
+from engine.base.schema import Floats, Mask
 from engine.data.split import Part
 from engine.data.timeline import Timeline
 from engine.features.selection import LONGEST_ON_GRID
@@ -10,6 +10,7 @@ from engine.model.calibrated import CalibratedEstimator
 from engine.model.calibration import Calibration, Evidence
 from engine.model.estimator import Estimator
 from engine.model.familiarity import Familiarity
+from engine.model.metrics import Metrics
 from engine.model.stillness import patience
 from engine.study.bounds import bounded
 from engine.study.preparation import Prepared
@@ -17,6 +18,7 @@ from engine.training.fitting import Fit
 
 _LONGEST = 480
 _TRIALS = 16
+_ENOUGH_READ = 30
 
 
 def calibrate(prepared: Prepared, fit: Fit) -> CalibratedEstimator:
@@ -30,7 +32,7 @@ def calibrate(prepared: Prepared, fit: Fit) -> CalibratedEstimator:
     history = signals[: seen[-1] + 1]
     cold_starts = cold_start_errors(fit.estimator, history.x, history.timeline)
     means = fit.held_out.mean if fit.out_of_time is None else fit.out_of_time
-    rows = np.flatnonzero(~np.isnan(means).any(axis=1))
+    rows = np.flatnonzero(_really_read(prepared, ~np.isnan(means.sum(axis=1))))
     novelty, timeline = familiarity.novelty(signals.x[rows]), signals.timeline[rows]
     calibrations = tuple(
         Calibration.fit(
@@ -55,7 +57,7 @@ def calibrate(prepared: Prepared, fit: Fit) -> CalibratedEstimator:
 
 def coverage_of(calibrated: CalibratedEstimator, prepared: Prepared) -> tuple[float, ...]:
     """For each target, the share of test rows inside their interval, without lab values."""
-    signals, test = prepared.for_scoring, prepared.rows(Part.TEST)
+    signals, test = prepared.for_scoring, _really_read(prepared, prepared.rows(Part.TEST))
     bands, _novelty = calibrated.bands(signals, np.full_like(signals.y, np.nan))
     raw = np.column_stack([band.raw for band in bands])
     errors = np.abs(bounded(prepared.cleaner, signals.y) - bounded(prepared.cleaner, raw))
@@ -63,6 +65,19 @@ def coverage_of(calibrated: CalibratedEstimator, prepared: Prepared) -> tuple[fl
         float(np.mean((error <= band.half_width)[test]))
         for band, error in zip(bands, errors.T, strict=True)
     )
+
+
+def usual_errors(prepared: Prepared, predicted: Floats) -> Floats:
+    """For each target, the validation RMSE with sound inputs."""
+    rows = _really_read(prepared, prepared.rows(Part.VALIDATION))
+    pairs = zip(prepared.for_scoring.y[rows].T, predicted[rows].T, strict=True)
+    return np.array([Metrics.of(*pair).rmse for pair in pairs])
+
+
+def _really_read(prepared: Prepared, rows: Mask) -> Mask:
+    """Those without a stand-in, if they are enough: in service, its cost is added on top."""
+    read = rows & ~prepared.stood_in
+    return read if read.sum() >= _ENOUGH_READ else rows
 
 
 def cold_start_errors(estimator: Estimator, x: Floats, timeline: Timeline) -> Floats:

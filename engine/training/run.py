@@ -19,9 +19,10 @@ from engine.reading import remember
 from engine.study.definition import Study
 from engine.study.preparation import Prepared, check_trainable, prepare
 from engine.study.stops import find_running_condition
-from engine.training.calibrating import calibrate, coverage_of
+from engine.training.calibrating import calibrate, coverage_of, usual_errors
 from engine.training.catalogue import lookup, settings_of
 from engine.training.checking import fit_checks
+from engine.training.fitting import Fit
 from engine.training.plan import AUTO, Plan, check_fits
 from engine.training.trial import Trial
 
@@ -62,25 +63,22 @@ def make_run(
     trials = done[: plan.repeats]
     best = min(trials, key=lambda trial: trial.error)
     calibrated, learned_from = calibrate(prepared, best.fit), prepared
-    coverage, refitted = coverage_of(calibrated, prepared), False
+    coverage, usual = coverage_of(calibrated, prepared), usual_errors(prepared, best.predicted)
     if whole:
         [refit] = done[plan.repeats :] or run_tasks({plan.repeats: (whole, best.seed)})
-        fit = refit.fit
-        if not (prepared.study.split.folded or fit.refits_on_validation):
-            # Its validation rows lie between rows that it learned from, which flatters it. So its
-            # intervals come from the scored fit's errors on the later rows, apart from any that
-            # were strange to that fit and are not to this one.
-            later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
-            later &= (prepared.part != Part.TEST) | (
-                calibrated.familiarity.novelty(prepared.for_scoring.x) < STRANGE
-            )
-            lifted = best.predicted + whole.lift[min(later.argmax(), len(whole.lift) - 1)]
-            fit = replace(fit, out_of_time=np.where(later[:, None], lifted, np.nan))
-        newer = calibrate(whole, fit)
+        level, witness, tested = prepared, best, calibrated
+        if whole.lift.any():
+            # The scored fit's errors are mostly the step, which the refit is rid of. So the same
+            # split is fitted once more at the newest level, to show what errors are left.
+            level = _lifted(prepared, whole.lift)
+            [witness] = run_tasks({plan.fits: (level, best.seed)})
+            tested = calibrate(level, witness.fit)
+        newer = calibrate(whole, _out_of_time(refit.fit, whole, level, witness, tested))
         spoiled = _spoiled(prepared, best, refit.predicted - whole.lift)
-        if refitted := not (spoiled or _far_wider(calibrated, newer)):
+        if not (spoiled or _far_wider(calibrated, newer)):
             calibrated, learned_from = newer, whole
-    usual = np.array([score.metrics.rmse for score in best.scores if score.part == Part.VALIDATION])
+            if level is not prepared:
+                coverage, usual = coverage_of(tested, level), usual_errors(level, witness.predicted)
     checks = fit_checks(learned_from, calibrated.estimator, usual + 1e-9 * prepared.target_spread)
     defaults = {name: field.default for name, field in settings_of(plan.method).items()}
     provenance = Provenance(
@@ -92,7 +90,7 @@ def make_run(
         split=prepared.study.split,
         scores=best.scores,
         coverage=coverage,
-        refitted=refitted,
+        refitted=learned_from is whole,
         trained_on=date.today(),
     )
     model = Model(
@@ -101,8 +99,35 @@ def make_run(
         checks=checks,
         calibrated=calibrated,
         provenance=provenance,
+        usual_errors=tuple(usual.tolist()),
     )
     return Run(trials, best, model)
+
+
+def _lifted(prepared: Prepared, lift: Floats) -> Prepared:
+    for_scoring, for_training = (
+        replace(signals, y=signals.y + lift)
+        for signals in (prepared.for_scoring, prepared.for_training)
+    )
+    return replace(prepared, for_scoring=for_scoring, for_training=for_training)
+
+
+def _out_of_time(
+    refit: Fit, whole: Prepared, prepared: Prepared, trial: Trial, tested: CalibratedEstimator
+) -> Fit:
+    """The refit, with honest estimates to calibrate on.
+
+    Its validation rows may lie between rows that it learned from, which flatters it. Its intervals
+    then come from the trial's errors on the later rows, apart from any that were strange to that
+    fit and are not to this one.
+    """
+    if prepared.study.split.folded or refit.refits_on_validation:
+        return refit
+    later = (prepared.part != Part.TRAINING) & prepared.kept & whole.kept
+    later &= (prepared.part != Part.TEST) | (
+        tested.familiarity.novelty(prepared.for_scoring.x) < STRANGE
+    )
+    return replace(refit, out_of_time=np.where(later[:, None], trial.predicted, np.nan))
 
 
 def _with_test_rows(table: Table, prepared: Prepared, plan: Plan) -> Prepared | None:

@@ -31,6 +31,12 @@ class Progress:
         self._shares = [float(number in finished) for number in range(len(self._shares))]
         self._head_start = self.share
 
+    def expect(self, fits: int) -> None:
+        """A run may turn out to need more fits than its plan showed."""
+        for number in range(len(self._shares), fits):
+            self.curves.append([])
+            self._shares.append(float(number in self.finished))
+
     def start(self) -> None:
         self.started = self.started or time.monotonic()
 

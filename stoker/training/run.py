@@ -35,6 +35,7 @@ def train(
 
     def run_tasks(tasks: dict[int, Task]) -> list[Trial]:
         listener.set(progress.note)  # For fits that run in this thread.
+        progress.expect(max(tasks) + 1)
         calls = [
             delayed(_fit)(plan, number, *task)
             for number, task in tasks.items()

@@ -16,7 +16,7 @@ from engine.reading import read_table
 from engine.training.plan import make_plan
 from stoker.administration import storage
 from stoker.cli import main
-from stoker.sensors.retraining import compare_challenger
+from stoker.sensors.retraining import compare_challenger, retrain
 from stoker.sensors.shifts import stored_answer
 from stoker.studies.review import Review
 from store.backups import Occasion
@@ -123,6 +123,13 @@ def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monke
             if number == 3:  # By now it reads high by nearly four times its usual error.
                 then = doubted(then, "the sensor needs retraining for “nox”")
             pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
+
+
+def test_a_sensor_of_the_second_release_gains_the_newer_rules_when_retrained(second):
+    with opened(second / "data", workers=1) as workspace:
+        [sensor] = list_sensors(workspace.database)
+        recipe = workspace.library.study(retrain(workspace, ENGINEER, sensor)).study.recipe
+    assert (recipe.stand_ins, recipe.real_measurements, recipe.bound("nox").low) == (True, True, 0)
 
 
 def test_a_database_of_format_1_is_backed_up_and_opens_whole(first):
