@@ -48,9 +48,11 @@ def test_every_method_saves_and_serves_what_it_scored(method):
     table = plant(150)
     run = train(table, study(horizon=int(method == "persistence")), method, **quick(method))
     model = load_model(Source("m.stoker", dump_model(run.model)))
-    served = predict(model, table).estimates[0].uncorrected()
+    prediction = predict(model, table)
+    served = prediction.estimates[0].uncorrected()
     assert_allclose(served.predicted[128:], run.best.predicted[128:, 0], rtol=1e-5)
-    error = (served.predicted - served.measured)[128:]
+    # A score also counts the measurements that a shift would ignore.
+    error = (served.predicted - prediction.results.measured[:, 0])[128:]
     assert_allclose(
         model.provenance.metrics("nox", Part.TEST).rmse, np.sqrt(np.nanmean(error**2)), rtol=1e-5
     )
