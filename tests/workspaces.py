@@ -19,7 +19,10 @@ from store.sensors import list_sensors
 
 OPERATOR, ENGINEER = Person("Day operator", Role.OPERATOR), Person("Day engineer", Role.ENGINEER)
 PASSWORD = "a long enough secret"
-ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200})
+# Without a refit, so that it holds just one worker.
+ENDLESS = make_plan("degwo-bp", {"iterations": 100_000, "population": 200}).model_copy(
+    update={"refit": False}
+)
 
 
 def opened(folder, workers=2, **settings):

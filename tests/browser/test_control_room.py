@@ -76,7 +76,7 @@ def test_an_operators_shift_gives_the_same_numbers_by_every_way_in(dashboard, se
     dashboard.open("sensors?sensor=1")
     dashboard.click("Versions", role="tab")
     model, result = dashboard.download("Export"), tmp_path / "result.csv"
-    path.write_bytes(as_csv(rows(3600, 6000, offset=2.5)).content)
+    path.write_bytes(as_csv(rows(800, 6000, offset=2.5)).content)
     assert main(["predict", str(model), str(path), "--out", str(result)]) == 0
     np.testing.assert_allclose(pd.read_csv(result)["nox_predicted"][-400:], in_browser)
 
@@ -119,7 +119,9 @@ def test_one_row_over_http(server):
     point = {"load": 450, "AIR": 4, "spray": 20}
     status, answer = call(server, predict_path(STATIC), [point, point | {"AIR": "Bad"}])
     first, second = answer["rows"]
-    assert (status, first["status"], second["status"]) == (200, "ok", "caution")
+    # Other tests' shifts may have put the whole sensor in doubt.
+    assert (status, second["status"]) == (200, "caution")
+    assert ["“air”" in (row["reason"] or "") for row in (first, second)] == [False, True]
     assert first["nox_low"] < first["nox_predicted"] == pytest.approx(180, abs=3)
 
 

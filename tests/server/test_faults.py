@@ -77,7 +77,8 @@ def test_a_kill_amid_uploads_and_promotions_loses_nothing_that_was_acknowledged(
         nox, toggled = list_sensors(database)
         found = list_shifts(database, nox.id)
         assert set(shifts) == {200} and len(found) - len(shifts) in (0, 1)
-        assert {len(part) for shift in found for part in load_shift(database, shift.id)} == {400}
+        for rows, results in (load_shift(database, shift.id) for shift in found):
+            assert len(rows) == len(results.status) == 400
         # After a restart, the first promotion may be of the model that is in service already.
         assert promotions - 1 <= len(toggled.versions) <= promotions + 2
         query = "SELECT count(*) FROM events WHERE starts_with(subject, 'Toggled')"
@@ -99,7 +100,7 @@ def test_after_a_kill_a_job_goes_on_from_its_finished_seeds_and_the_queue_runs(t
         assert [job.state for job in jobs_of(database, 1)] == [JobState.DONE] * 4
         assert database.value("SELECT count(*) FROM seeds") == 0
         unbroken = train(
-            load_table(database, 1), method=SLOW.method, repeats=SLOW.repeats, **SLOW.settings
+            load_table(database, 1), None, SLOW.method, SLOW.repeats, SLOW.refit, **SLOW.settings
         )
         assert load_model_file(database, 3) == dump_model(unbroken.model)
 

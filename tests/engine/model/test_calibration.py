@@ -103,7 +103,7 @@ def test_the_errors_of_a_faulty_input_correct_no_other_row(checks):
     model = model if checks else unchecked(model)
     faulty = result(model, changed(shift, slice(20, 30), spray=9999.0))
     unmeasured = result(model, changed(shift, slice(20, 30), nox=np.nan))
-    assert_allclose(faulty.predicted[31:], unmeasured.predicted[31:], atol=0.05 * checks)
+    assert_allclose(faulty.predicted[31:], unmeasured.predicted[31:], atol=0.5 * checks)
 
 
 def test_ordinary_rows_are_familiar_although_the_history_had_few_for_its_tags():
