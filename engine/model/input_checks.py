@@ -132,10 +132,10 @@ class InputChecks(Frozen):
         )
         cost = stand_ins.cost(self.redundancy, failed & ~empty, found.errors)
         lost = failed.all(axis=1) | (cost > stand_ins.useless).any(axis=1)
-        # A doubtful tag's estimate may be right, and so may a still one that nothing vouches for.
-        if (doubtful | stuck).any():
+        # A doubtful tag's estimate may be right. So may a still tag's reading, if it fits.
+        if (unsure := doubtful | (stuck & (found.misfits <= 1))).any():
             shares = np.where(doubtful, 1, np.minimum(found.errors, 1) ** 2)
-            apart = np.where(doubtful | stuck, shares * np.abs(scores - estimates), 0)
+            apart = np.where(unsure, shares * np.abs(scores - estimates), 0)
             cost = np.hypot(cost, (apart[..., None] * np.abs(stand_ins.gains)).max(axis=1))
         faults = np.zeros(x.shape, np.int8)
         faults[doubtful], faults[wrong], faults[stuck] = Fault.DOUBTFUL, Fault.WRONG, Fault.STILL

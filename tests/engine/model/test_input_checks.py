@@ -226,3 +226,8 @@ def test_a_failed_load_meter_is_no_stop():
     assert [one.tag.name for one in instruments_to_check(found)] == ["fuel"]
     stopped = predict(model, changed(SHIFT, BROKEN, fuel=0.0, duty=0.0))
     assert set(stopped.reason[SETTLED]) == {"not running, going by “fuel”"}
+
+
+def test_a_state_code_widens_the_interval_no_more_than_a_blank(model):
+    code, blank = (predict(model, faulty(kind, "oxygen")).results for kind in ("code", "blank"))
+    assert_allclose(code.half_width[SETTLED], blank.half_width[SETTLED], rtol=0.05)
