@@ -12,7 +12,7 @@ from engine.model.offsets import lasting_offset, stuck
 from engine.model.residual import ResidualModel, Track
 
 COVERAGE = 0.9
-_NORMAL_90 = 1.645
+NORMAL_90 = 1.645
 _MOST_NOVELTY = 25
 _ADAPTATION = 0.1
 _MOST_MISS = 25
@@ -125,8 +125,8 @@ class Calibration(Frozen):
         track = self.residual.track(
             estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases"), dead
         )
-        settled, extra = self._half_width(evidence, track), _NORMAL_90 * unsettled
-        misses = _NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
+        settled, extra = self._half_width(evidence, track), NORMAL_90 * unsettled
+        misses = NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
         settled *= np.sqrt(_stretch(np.where(dead, np.nan, misses**2), timeline, state))
         # Where exports overlap, a row comes twice, and its copy must not learn from the original.
         copies = stale & (state.changes("clock", timeline.clock) == 0)

@@ -21,7 +21,7 @@ STANDARD_ERRORS = 4
 _LASTING_STEPS = 12.0
 _EXTRAPOLATION = 0.25
 """Of the distance outside the training range: the error to allow for that."""
-_NEAR_WORST = 0.8
+_NEAR_WORST, _CLOSELY_VOUCHED = 0.8, 0.25
 
 
 class Fault(IntEnum):
@@ -52,7 +52,9 @@ class Checked(NamedTuple):
     estimates: Floats
     """Of every cell, from the other inputs."""
     cost: Floats
-    """Rows by targets: the RMS error that the faults add."""
+    """Rows by targets: the RMS error that the stand-ins add."""
+    doubt: Floats
+    """Likewise, if the other of a reading and its estimate is the right one."""
 
 
 class _Comparison(NamedTuple):
@@ -133,16 +135,17 @@ class InputChecks(Frozen):
         cost = stand_ins.cost(self.redundancy, failed & ~empty, found.errors)
         lost = failed.all(axis=1) | (cost > stand_ins.useless).any(axis=1)
         # A doubtful tag's estimate may be right. So may a still tag's reading, if it fits.
+        doubt = np.zeros_like(cost)
         if (unsure := doubtful | (stuck & (found.misfits <= 1))).any():
             shares = np.where(doubtful, 1, np.minimum(found.errors, 1) ** 2)
             apart = np.where(unsure, shares * np.abs(scores - estimates), 0)
-            cost = np.hypot(cost, (apart[..., None] * np.abs(stand_ins.gains)).max(axis=1))
+            doubt = (apart[..., None] * np.abs(stand_ins.gains)).max(axis=1)
         faults = np.zeros(x.shape, np.int8)
         faults[doubtful], faults[wrong], faults[stuck] = Fault.DOUBTFUL, Fault.WRONG, Fault.STILL
         faults[(blank | (wrong & ~read)) & ~empty] = Fault.MISSING
         estimates = regressors.unscored(estimates)
         repaired = np.where(failed, np.where(lost[:, None], np.nan, estimates), x)
-        return Checked(repaired, faults, np.where(empty, np.nan, estimates), cost)
+        return Checked(repaired, faults, np.where(empty, np.nan, estimates), cost, doubt)
 
     def _disagreements(
         self, scores: Floats, failed: Mask, jumps: Mask, timeline: Timeline, state: State
@@ -194,7 +197,9 @@ class InputChecks(Frozen):
         residuals = np.where(failed | np.isnan(scores), 0, scores - found.estimates)
         misfits = np.sign(residuals) * np.minimum(found.misfits, 1)
         means = running_mean(misfits, timeline, state.part("bias")) / self.lasting
-        sizes = np.abs(means) * (np.sign(means) * residuals > self.harmless)
+        # A loose relation is no law of the plant, and wanders by itself.
+        judged = (found.errors < _CLOSELY_VOUCHED) & (np.sign(means) * residuals > self.harmless)
+        sizes = np.abs(means) * judged
         return sizes > np.maximum(_NEAR_WORST * sizes.max(axis=1, keepdims=True), 1)
 
     def _compare(self, scores: Floats, columns: Floats, lacking: Mask, cold: Mask) -> _Comparison:

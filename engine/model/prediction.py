@@ -18,7 +18,7 @@ from engine.data.state import State
 from engine.data.table import Table
 from engine.data.tags import encode
 from engine.data.timeline import gaps_between, positions
-from engine.model.calibration import Band
+from engine.model.calibration import NORMAL_90, Band
 from engine.model.doubts import Doubt, qualify
 from engine.model.false_stops import without_false_stops
 from engine.model.input_checks import Checked
@@ -93,7 +93,8 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
         *verdict,
         raw,
         corrected,
-        half_width,
+        # A doubt only widens: a measurement shows the error of the reading that was used.
+        np.hypot(half_width, NORMAL_90 * checked.doubt),
         measured,
         last,
         rejected,
@@ -129,9 +130,8 @@ def _review_leaps(
 def _check(model: Model, screened: Screened, signals: Signals, state: State) -> Checked:
     x = signals.x
     if not model.checks:
-        return Checked(
-            x, np.zeros(x.shape, np.int8), np.full(x.shape, np.nan), np.zeros_like(signals.y)
-        )
+        free = np.zeros_like(signals.y)
+        return Checked(x, np.zeros(x.shape, np.int8), np.full(x.shape, np.nan), free, free)
     checked = model.checks.check(x, screened.marks[:, : x.shape[1]] == 0, signals.timeline, state)
     if model.cleaner.recipe.fill == "drop":
         checked.x[~signals.complete] = np.nan

@@ -231,3 +231,14 @@ def test_a_failed_load_meter_is_no_stop():
 def test_a_state_code_widens_the_interval_no_more_than_a_blank(model):
     code, blank = (predict(model, faulty(kind, "oxygen")).results for kind in ("code", "blank"))
     assert_allclose(code.half_width[SETTLED], blank.half_width[SETTLED], rtol=0.05)
+
+
+def test_a_doubt_about_a_reading_that_is_used_leaves_the_lab_correction_alone(model):
+    column, checks = INPUTS.index("oxygen"), model.checks
+    offset = 0.7 * checks.limits[column] / checks.redundancy.regressors.gain[column]
+    shift = some_rows(TABLE, slice(HISTORY, None))
+    shift = changed(shift, BROKEN, oxygen=shift.values["oxygen"] + offset)
+    found, plain = (predict(one, shift).results for one in (model, unchecked(model)))
+    assert set(found.faults.flat) == {Fault.NONE, Fault.DOUBTFUL}
+    assert_allclose(found.corrected, plain.corrected)
+    assert found.half_width[SETTLED].mean() > plain.half_width[SETTLED].mean()
