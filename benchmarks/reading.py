@@ -18,7 +18,8 @@ from engine.analysis.figures import Answer
 from engine.data.table import Source, Table
 from engine.model.prediction import predict
 from engine.reading import read_table
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared
 from engine.study.proposal import propose, suggest_split
 from engine.training.plan import Plan
 from stoker.studies.workbooks import cleaning_workbook

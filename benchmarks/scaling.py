@@ -25,7 +25,8 @@ from benchmarks.tables import table
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.study.definition import Study
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared
 from engine.training.catalogue import METHODS
 from engine.training.plan import Plan
 from engine.training.trial import run_trial

@@ -9,7 +9,8 @@ from benchmarks.waiting.stopwatch import Stopwatch
 from engine.data.split import Split
 from engine.data.table import Source, Table
 from engine.reading import read_table
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared
 from engine.study.proposal import propose
 from engine.training.plan import Plan, baselines_of
 from engine.training.run import Run, make_run

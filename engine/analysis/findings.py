@@ -12,7 +12,7 @@ from engine.data.split import Part
 from engine.data.tags import owners
 from engine.model.doubts import model_doubts
 from engine.model.model import Model
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.training.fitting import Trace
 
 _OVERFIT_RATIO = 1.5

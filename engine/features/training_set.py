@@ -6,7 +6,7 @@ from typing import Self
 from engine.base.schema import Floats, Integers
 from engine.data.timeline import Timeline
 from engine.features.filters import Response, Term
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from engine.model.familiarity import Familiarity
 from engine.model.metrics import Metrics
 from engine.model.stillness import patience
 from engine.study.bounds import bounded
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.training.fitting import Fit
 
 _LONGEST = 480

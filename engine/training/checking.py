@@ -13,7 +13,7 @@ from engine.model.jitter import Jitter
 from engine.model.predictors.trees import TreePredictor
 from engine.model.stand_ins import StandIns
 from engine.study.cleaner import Signals
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.study.redundancy import Redundancy
 from engine.training.methods.boosting import Boosting, as_predictor
 

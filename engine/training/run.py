@@ -17,7 +17,8 @@ from engine.model.model import Model, Provenance
 from engine.model.trust import STRANGE
 from engine.reading import remember
 from engine.study.definition import Study
-from engine.study.preparation import Prepared, check_trainable, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared, check_trainable
 from engine.study.stops import find_running_condition
 from engine.training.calibrating import calibrate, coverage_of, usual_errors
 from engine.training.catalogue import lookup, settings_of

@@ -10,7 +10,7 @@ from engine.data.split import Part
 from engine.features.training_set import TrainingSet
 from engine.model.metrics import Metrics, Score, block_losses
 from engine.study.bounds import bounded
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.training.catalogue import configure
 from engine.training.fitting import Fit, Report, portion
 from engine.training.methods import Method

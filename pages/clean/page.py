@@ -5,7 +5,7 @@ import streamlit as st
 
 from engine.base.language import _
 from engine.data.split import Part
-from engine.study.preparation import check_trainable
+from engine.study.prepared import check_trainable
 from pages.clean.charts import cleaning_chart, correlation_chart
 from pages.clean.delay_form import show_delays
 from pages.clean.exclusions import show_with_exclusions

@@ -8,7 +8,8 @@ from engine.base.language import _
 from engine.model.doubts import model_doubts
 from engine.model.model_file import dump_model
 from engine.reading import read_table
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared
 from engine.training.plan import AUTO, LINEAR, MEAN, Plan, baselines_of
 from engine.training.run import Run
 from engine.training.trial import Trial, run_trial

@@ -9,7 +9,7 @@ from engine.data.split import Part
 from engine.features.discovery import Discovery, excerpt
 from engine.features.training_set import TrainingSet
 from engine.study.definition import Delay
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 
 _MOST_TOLD = 8
 _MOST_ROWS = 40_000

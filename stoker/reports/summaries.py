@@ -13,7 +13,7 @@ from engine.data.timeline import sampling_step
 from engine.model.doubts import model_doubts
 from engine.model.metrics import Metrics
 from engine.model.model import Model, Setting
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.study.recipe import Rule
 from engine.training.fitting import Trace
 from stoker.reports.delays import span

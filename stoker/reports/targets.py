@@ -7,7 +7,7 @@ import pandas as pd
 from engine.analysis.findings import Finding
 from engine.base.formatting import moment, quantity
 from engine.base.language import _
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 
 
 def about_targets(prepared: Prepared) -> Iterator[Finding]:

@@ -23,7 +23,8 @@ from engine.reading.context import quoted
 from engine.study.bounds import propose_bounds
 from engine.study.definition import Study
 from engine.study.measurements.history import Measurements, only_measurements
-from engine.study.preparation import check_trainable, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import check_trainable
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from engine.base.errors import InputError
 from engine.base.language import N_
-from engine.study.preparation import check_trainable
+from engine.study.prepared import check_trainable
 from engine.training.plan import Plan, baselines_of
 from engine.training.trial import Trial
 from stoker.access.people import Person, Role

@@ -11,7 +11,8 @@ from engine.model.model import Model
 from engine.model.model_file import load_model
 from engine.model.result import Prediction, Results
 from engine.study.definition import Delay, Study
-from engine.study.preparation import Prepared, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import Prepared
 from engine.study.proposal import Proposal, propose
 from stoker.reports.delays import find_delays
 from store.database import Database, GoneError, StorageError

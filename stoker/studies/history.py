@@ -11,7 +11,7 @@ from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import numbers, owners
 from engine.data.timeline import positions
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.study.recipe import Period
 from stoker.studies.review import along
 

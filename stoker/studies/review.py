@@ -14,7 +14,7 @@ from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import Tag
 from engine.model.model import Model
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.training.fitting import Trace
 from stoker.server.library import Library
 from stoker.server.workspace import Workspace

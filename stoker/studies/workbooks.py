@@ -6,7 +6,7 @@ import pandas as pd
 from engine.base.language import _
 from engine.data.split import Part
 from engine.data.table import Table
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.study.recipe import Rule
 from stoker.reports.summaries import removal_counts
 from stoker.server.workspace import Workspace

@@ -13,7 +13,7 @@ from engine.base.language import _
 from engine.data.table import Table
 from engine.model.model import Model
 from engine.optimisers.curve import Point
-from engine.study.preparation import Prepared
+from engine.study.prepared import Prepared
 from engine.training.plan import Plan
 from engine.training.run import Run, Task, make_run
 from engine.training.trial import Trial, run_trial

@@ -9,7 +9,8 @@ from plants import changed, slow_plant, study, train
 from engine.base.errors import InputError
 from engine.data.split import Part
 from engine.model.prediction import predict
-from engine.study.preparation import check_trainable, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import check_trainable
 
 TABLE, FORECAST = slow_plant(drift=10), study(horizon=5)
 

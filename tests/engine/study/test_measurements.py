@@ -13,7 +13,8 @@ from engine.model.prediction import predict
 from engine.model.stream import TableStream
 from engine.reading import read_table
 from engine.study.measurements.history import Measurements
-from engine.study.preparation import check_trainable, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import check_trainable
 from engine.study.proposal import propose
 from engine.study.recipe import Range, Rule
 from stoker.reports.shift_summaries import trust_statement

@@ -9,7 +9,8 @@ from plants import INPUTS, changed, plant, some_rows, study
 from engine.base.errors import InputError
 from engine.data.split import Part
 from engine.data.timeline import positions
-from engine.study.preparation import check_trainable, prepare
+from engine.study.preparation import prepare
+from engine.study.prepared import check_trainable
 from engine.study.recipe import Period, Range, Rule
 
 
