@@ -23,7 +23,7 @@ def install(extras: str) -> None:
     if stamp.is_file() and stamp.read_bytes() == wanted:
         return
     print("Installing Stoker's libraries in .venv. This takes a minute or two, once.", flush=True)
-    if not PYTHON.exists():  # It may be the very Python that runs this.
+    if Path(sys.prefix).resolve() != ENVIRONMENT.resolve():  # It cannot replace its own Python.
         venv.create(ENVIRONMENT, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "-e", f".{extras}"], cwd=ROOT):
         sys.exit("The installation failed: see pip's message above.")
