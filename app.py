@@ -1,13 +1,17 @@
 """Navigation and the server's lifespan. Start it with `stoker serve` or `streamlit run app.py`."""
 
+from contextlib import suppress
+
 import streamlit as st
 from starlette.middleware import Middleware
 
 from engine.base.language import _
+from pages.shared.actions import report_stale_clicks
+from pages.shared.editing import report_unsaved
 from pages.shared.language import set_language, show_language_switch
 from pages.shared.links import PAGES, may_open, path
 from pages.shared.streamlit_parts import adjust_streamlit
-from pages.shared.text import errors_shown, show_news
+from pages.shared.text import PageEnd, errors_shown, show_news
 from pages.shared.visit import show_account, visitor
 from stoker.administration.storage import worry
 from stoker.web.gate import Gate
@@ -20,7 +24,6 @@ def main() -> None:
     st.set_page_config(page_icon="🔥", layout="wide", initial_sidebar_state=240)
     st.logo(str(path("shared", "logo.svg")), size="large")
     set_language()
-    adjust_streamlit()
     sections: dict[str, list[st.Page]] = {}
     for name, page in PAGES.items():
         sections.setdefault(page.section and _(page.section), []).append(
@@ -37,11 +40,14 @@ def main() -> None:
     st.set_page_config(page_title=f"{current.title} · Stoker")
     show_language_switch()
     show_account(visitor())
-    show_news(worry(workspace()))
-    with errors_shown():
+    adjust_streamlit()
+    news = show_news(worry(workspace()))
+    with suppress(PageEnd), errors_shown():
         if current.url_path:  # Home sends each role to its own start.
             visitor().require(PAGES[current.url_path].role)
         current.run()
+    report_unsaved(news)
+    report_stale_clicks()
 
 
 app = st.App(

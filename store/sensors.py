@@ -33,6 +33,11 @@ class SensorRecord:
         return self.versions[-1]
 
     @property
+    def standing(self) -> tuple[int, bool]:
+        """It changes whenever a model is put in service or taken out."""
+        return self.version.id, self.retired
+
+    @property
     def same_model(self) -> set[int]:
         """The versions that hold the model now in service: more than one after a rollback."""
         return {version.id for version in self.versions if version.digest == self.version.digest}

@@ -1,6 +1,6 @@
 """A user's moves in a real browser."""
 
-from playwright.sync_api import TimeoutError, expect
+from playwright.sync_api import expect
 
 
 class Dashboard:
@@ -41,19 +41,33 @@ class Dashboard:
     def choose(self, label, option):
         self.settle()
         box = self.page.get_by_role("combobox", name=label).first
-        for patience in (5_000, 10_000, None):  # A page that is still drawing may close the list.
-            try:
-                box.click()
-                box.fill(option)
-                self.page.get_by_role("option", name=option, exact=True).click(timeout=patience)
-                break
-            except TimeoutError:
-                if patience is None:
-                    raise
-                self.page.keyboard.press("Escape")
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
         if self.page.get_by_role("listbox").count():  # A list of several choices stays open.
             self.page.keyboard.press("Escape")
+
+    def type(self, label, text, role="spinbutton"):
+        """Without Enter, and the cursor stays in the field."""
+        self.page.get_by_role(role, name=label).first.fill(text)
+
+    def hit(self, name, role="button", **options):
+        """A click that does not wait for the page to be drawn."""
+        self.page.get_by_role(role, name=name).first.click(**options)
+
+    def drag_across_the_chart(self, start, end, meanwhile=lambda: None):
+        plot, mouse = self.page.locator(".st-key-draggable .nsewdrag"), self.page.mouse
+        self.settle()
+        plot.hover()
+        box = plot.bounding_box()
+        y = box["y"] + box["height"] / 2
+        mouse.move(box["x"] + start * box["width"], y)
+        mouse.down()
+        meanwhile()
+        mouse.move(box["x"] + end * box["width"], y, steps=5)
+        mouse.up()
+        expect(self.page.get_by_role("textbox", name="Exclude to")).not_to_be_empty()
 
     def upload(self, *files):
         self.settle()

@@ -33,6 +33,11 @@ class Setup(Frozen):
         return next((alarm for alarm in self.alarms if alarm.tag == target), Range(tag=target))
 
     def checked(self) -> Self:
+        """A form's controls may be incomplete."""
+        for control in self.controls:
+            if None in (control.low, control.high, control.step) or control.step <= 0:
+                message = _("Give “{tag}” a lowest and a highest value, and a move above zero.")
+                raise InputError(message.format(tag=control.tag))
         ranges: tuple[Range | Control, ...] = (*self.alarms, *self.controls)
         for one in ranges:
             if one.low is not None and one.high is not None and one.low >= one.high:

@@ -1,10 +1,14 @@
 """The Administration page's tabs for accounts and API tokens."""
 
+from functools import partial
+
 import streamlit as st
 
 from engine.base.formatting import moment
 from engine.base.language import _
-from pages.shared.text import confirmed, errors_shown, list_row, rerun_saying
+from pages.shared.actions import act, act_if_confirmed, fresh_key, mark
+from pages.shared.text import list_row
+from stoker.access.directory import digest
 from stoker.access.passwords import SHORTEST
 from stoker.access.people import Person, Role
 from stoker.administration import accounts
@@ -27,22 +31,18 @@ def show_accounts(person: Person) -> None:
         "An operator predicts shifts and views results. An engineer also builds models and puts "
         "them in service. An administrator also looks after accounts, API tokens and backups."
     )
-    key = f"new account after {max(directory.accounts, default=0)}"  # A new key clears it.
-    with st.form(key):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input(_("User name"), autocomplete="off")
-            role = st.selectbox(_("Role"), roles, format_func=lambda one: one.label, help=duties)
-            password = _ask_password(f"{key} password")
-            create = st.form_submit_button(_("Create account"), type="primary")
-        if create:
-            with errors_shown():
-                accounts.create_account(workspace(), person, name, role, password)
-                st.rerun()
+    key = fresh_key("new account")
+    with st.form(f"form {key}"), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(_("User name"), autocomplete="off")
+        role = st.selectbox(_("Role"), roles, format_func=lambda one: one.label, help=duties)
+        password = _ask_password(f"password {key}")
+        create = partial(accounts.create_account, workspace(), person, name, role, password)
+        act(
+            _("Create account"), create, "new account", button=st.form_submit_button, type="primary"
+        )
     for account in directory.accounts.values():
         with list_row(account.name, account.role.label):
-            key = f"change {account.id} {hash(account)}"
-            with st.popover(_("Change"), key=key), errors_shown():
-                _offer_changes(person, account)
+            _offer_changes(person, account)
             _offer_removal(person, account)
 
 
@@ -54,17 +54,16 @@ def _ask_password(key: str) -> str:
 
 
 def _offer_changes(person: Person, account: Account) -> None:
-    with st.form(f"changes {account.id}", clear_on_submit=True, border=False):
-        roles = list(Role)
+    roles, about = list(Role), ("change", account)
+    with (
+        st.popover(_("Change"), key=f"ask {fresh_key(about)}"),
+        st.form(f"account {account.id}", border=False),
+    ):
         role = st.radio(_("Role"), roles, roles.index(account.role), lambda one: one.label)
-        password = _ask_password(f"password {account.id}")
+        password = _ask_password(f"password after {mark(account.password_hash)}")
         st.caption(_("Leave it blank to keep the present one."))
-        if st.form_submit_button(_("Save"), type="primary"):
-            if password:
-                accounts.set_password(workspace(), person, account, password)
-            if role != account.role:
-                accounts.change_role(workspace(), person, account, role)
-            rerun_saying(_("Saved."), "success")
+        save = partial(accounts.change_account, workspace(), person, account, role, password)
+        act(_("Save"), save, about, _("Saved."), st.form_submit_button, type="primary")
 
 
 def _offer_removal(person: Person, account: Account) -> None:
@@ -72,9 +71,8 @@ def _offer_removal(person: Person, account: Account) -> None:
     tokens = workspace().directory.tokens.values()
     if names := ", ".join(token.name for token in tokens if token.account_id == account.id):
         loss += " " + _("The API tokens that they made stop working: {}.").format(names)
-    if confirmed(_("Remove"), loss, f"account {account.id}"):
-        accounts.remove_account(workspace(), person, account)
-        st.rerun()
+    remove = partial(accounts.remove_account, workspace(), person, account)
+    act_if_confirmed(_("Remove"), loss, remove, ("remove", account, names))
 
 
 def show_tokens(person: Person) -> None:
@@ -83,19 +81,23 @@ def show_tokens(person: Person) -> None:
         st.info(_("The API needs no token until there is an account."))
         return
     st.caption(_("A token lets a program list sensors and predict, as an operator can."))
-    with st.form("new token", clear_on_submit=True):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input(_("Name of the program"))
-            create = st.form_submit_button(_("Create token"), type="primary")
-        if create:
-            with errors_shown():
-                secret = accounts.create_token(workspace(), person, name)
-                st.success(_("Copy this header now: it cannot be shown again."))
-                st.code(f"Authorization: Bearer {secret}", language=None)
+    secrets = st.session_state.setdefault("new tokens", {})  # Until they have been copied.
+    key = fresh_key("new token")
+    with st.form(f"form {key}"), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(_("Name of the program"))
+
+        def create() -> None:
+            secret = accounts.create_token(workspace(), person, name)
+            secrets[digest(secret)] = secret
+
+        act(_("Create token"), create, "new token", button=st.form_submit_button, type="primary")
     for token in directory.tokens.values():
         maker = directory.accounts[token.account_id].name
         with list_row(token.name, maker, moment(token.created)):
             loss = _("Programs that use it are refused at once.")
-            if confirmed(_("Revoke"), loss, f"token {token.id}"):
-                accounts.revoke_token(workspace(), person, token)
-                st.rerun()
+            revoke = partial(accounts.revoke_token, workspace(), person, token)
+            act_if_confirmed(_("Revoke"), loss, revoke, ("revoke", token.id))
+        if secret := secrets.get(token.digest):
+            st.success(_("Copy this header now: it cannot be shown again."))
+            st.code(f"Authorization: Bearer {secret}", language=None)
+            act(_("I have copied it"), partial(secrets.pop, token.digest), ("copied", token.id))

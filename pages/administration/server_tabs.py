@@ -7,9 +7,11 @@ import streamlit as st
 from engine.base.formatting import moment, size
 from engine.base.language import _
 from engine.base.options import build, options_of
+from pages.shared.actions import act, act_if_confirmed
 from pages.shared.downloads import offer
+from pages.shared.editing import edit
 from pages.shared.forms import ask
-from pages.shared.text import confirmed, errors_shown, list_row, plain, show_table
+from pages.shared.text import list_row, plain, show_table
 from stoker.access.people import Person
 from stoker.administration.audit import audit_trail, audit_workbook
 from stoker.administration.storage import backup_folder, why_made
@@ -23,17 +25,14 @@ _MOST_BACKUPS = 50
 
 def show_backups(person: Person) -> None:
     backups = workspace().backups
-    with st.form("schedule"), st.container(horizontal=True, vertical_alignment="bottom"):
-        schedule = {
-            name: ask(option, "schedule", getattr(backups.schedule, name))
-            for name, option in options_of(Schedule.model_fields).items()
-        }
-        if st.form_submit_button(_("Save")):
-            backups.reschedule(person, build(Schedule, schedule))
-            st.toast(_("Saved."))
-    if st.button(_("Back up now"), type="primary"):
-        with errors_shown(), st.spinner(_("Backing up")):
+    reschedule = partial(backups.reschedule, person)
+    edit("schedule", _("Backups"), backups.schedule, _ask_schedule, reschedule)
+
+    def back_up() -> None:
+        with st.spinner(_("Backing up")):
             backups.make(person)
+
+    act(_("Back up now"), back_up, "back up", type="primary")
     st.caption(
         plain(
             _(
@@ -47,9 +46,14 @@ def show_backups(person: Person) -> None:
         name = backup.path.name
         with list_row(moment(backup.made), why_made(backup), size(backup.bytes)):
             st.link_button(_("Download"), f"{BACKUPS}/{name}", icon=":material/download:")
-            if confirmed(_("Delete"), _("Nothing depends on it."), name):
-                backups.delete(person, name)
-                st.rerun()
+            delete = partial(backups.delete, person, name)
+            act_if_confirmed(_("Delete"), _("Nothing depends on it."), delete, name)
+
+
+def _ask_schedule(schedule: Schedule, key: str) -> Schedule:
+    options = options_of(Schedule.model_fields)
+    with st.container(horizontal=True):
+        return build(Schedule, {name: ask(options[name], key, value) for name, value in schedule})
 
 
 def show_audit_trail(person: Person) -> None:

@@ -4,14 +4,16 @@ import streamlit as st
 
 from engine.base.language import _
 from engine.study.definition import Delay
-from pages.clean.saving import revise
+from pages.clean.saving import Cleaning, revise
+from pages.shared.actions import act
+from pages.shared.editing import Draft
 from pages.shared.text import plain
 from stoker.reports.delays import delay_sentence, span
 from stoker.studies.records import StudyRecord
 from stoker.web.lifespan import workspace
 
 
-def show_delays(record: StudyRecord, target: int) -> None:
+def show_delays(record: StudyRecord, draft: Draft[Cleaning], target: int) -> None:
     library, study = workspace().library, record.study
     step = library.prepared(record.dataset_id, study).cleaner.step
     with st.spinner(_("Looking for delays in the training rows")):
@@ -53,7 +55,9 @@ def show_delays(record: StudyRecord, target: int) -> None:
                     ("response_time", _("Response time, in rows")),
                 )
             }
-            if st.button(_("Set")):
-                revise(record, delays=tuple((own | {tag: Delay(tag=tag, **times)}).values()))
-            if tag in own and st.button(_("Let Stoker find it")):
-                revise(record, delays=tuple(delay for delay in own.values() if delay.tag != tag))
+            given = tuple((own | {tag: Delay(tag=tag, **times)}).values())
+            act(_("Set"), lambda: revise(draft, delays=given), ("set delay", record.id, tag))
+            if tag in own:
+                others = tuple(delay for delay in own.values() if delay.tag != tag)
+                about = "find delay", record.id, own[tag]
+                act(_("Let Stoker find it"), lambda: revise(draft, delays=others), about)

@@ -1,46 +1,84 @@
-"""Leaving periods out by dragging across a chart."""
+"""Leaving periods out, by typing their ends or dragging across the chart."""
 
-import numpy as np
+from functools import partial
+
 import plotly.graph_objects as go
 import streamlit as st
 
-from engine.base.formatting import moment
 from engine.base.language import _
 from engine.study.recipe import Period
-from pages.clean.saving import revise
+from pages.clean.saving import Cleaning, revise
+from pages.shared.actions import act, fresh_key
 from pages.shared.charts import show
-from stoker.studies.history import period_between
-from stoker.studies.records import StudyRecord
-from stoker.studies.review import along
+from pages.shared.editing import Draft
+from stoker.studies.periods import ends_of, period_between, read_period
+
+# The chart's own selection would be lost whenever the chart is drawn anew, even in mid-drag.
+_watch_drags = st.components.v2.component(
+    "drags",
+    css="""/* A new drag replaces the box. Moving the box would not move the period. */
+    .st-key-draggable .selectionlayer * { pointer-events: none !important; }""",
+    js="""export default ({ setStateValue }) => {
+      const start = (down) => {
+        const chart = down.target.closest(".st-key-draggable .js-plotly-plot");
+        if (!chart || !down.target.matches(".nsewdrag") || chart.layout.dragmode === "pan") return;
+        const { left, width } = down.target.getBoundingClientRect();
+        const axis = chart._fullLayout.xaxis;
+        const place = (event) => axis.p2c(Math.min(Math.max(event.clientX - left, 0), width));
+        addEventListener("mouseup", (up) => {
+          if (Math.abs(up.clientX - down.clientX) > 4) setStateValue("ends", [down, up].map(place));
+        }, { capture: true, once: true });
+      };
+      addEventListener("mousedown", start, true);
+      return () => removeEventListener("mousedown", start, true);
+    }""",
+    isolate_styles=False,
+)
 
 
-def show_with_exclusions(chart: go.Figure, record: StudyRecord, timed: bool) -> None:
-    if record.frozen:
-        show(chart)
-        return
-    excluded = record.study.recipe.excluded
+def show_with_exclusions(
+    chart: go.Figure, draft: Draft[Cleaning], study_id: int, timed: bool
+) -> None:
+    recipe, frozen = draft.typed.study.recipe, draft.typed.frozen
 
-    def save(periods: tuple[Period, ...]) -> None:
-        recipe = record.study.recipe.model_copy(update={"excluded": periods})
-        revise(record, recipe=recipe)
+    def exclude(*periods: Period) -> None:
+        excluded = tuple(sorted(set(periods), key=lambda one: (one.start, one.end)))
+        revise(draft, recipe=recipe.model_copy(update={"excluded": excluded}))
 
-    def spell(period: Period) -> dict[str, str]:
-        start, end = map(moment, along(np.array([period.start, period.end]), timed))
-        return {"start": start, "end": end}
-
-    chart.update_layout(dragmode="select")
-    event = show(chart, on_select="rerun", selection_mode="box", key=f"drag-{record.id}-{excluded}")
-    if boxes := event.selection.box:
-        dragged = period_between(boxes[0]["x"], timed)
-        label = _("Exclude {start} to {end}").format(**spell(dragged))
-        if st.button(label, icon=":material/block:"):
-            save((*excluded, dragged))
-    else:
-        st.caption(
-            _("To exclude a period, such as a test or a known fault, drag across the chart.")
-        )
+    with st.container(key="draggable"):
+        show(chart if frozen else chart.update_layout(dragmode="select"))
+    if not frozen:
+        about = "exclude", study_id
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            ends = _ask_ends(fresh_key(about), timed)
+            act(
+                _("Exclude"),
+                lambda: exclude(*recipe.excluded, read_period(*ends, timed)),
+                about,
+                icon=":material/block:",
+            )
     with st.container(horizontal=True):
-        for number, period in enumerate(excluded):
-            label = _("Restore {start} to {end}").format(**spell(period))
-            if st.button(label, key=f"restore-{number}", icon=":material/undo:", size="small"):
-                save(excluded[:number] + excluded[number + 1 :])
+        for period in dict.fromkeys(recipe.excluded):
+            start, end = ends_of(period, timed)
+            if frozen:
+                label = _("Excluded: {start} to {end}").format(start=start, end=end)
+                st.badge(label, icon=":material/block:", color="gray")
+                continue
+            act(
+                _("Restore {start} to {end}").format(start=start, end=end),
+                partial(exclude, *(set(recipe.excluded) - {period})),
+                ("restore", study_id, period),
+                icon=":material/undo:",
+                size="small",
+            )
+
+
+def _ask_ends(key: str, timed: bool) -> tuple[str, str]:
+    dragged = _watch_drags(key=f"drags {key}", on_ends_change=lambda: None, width="content").ends
+    start, end = ends_of(period_between(dragged), timed) if dragged else ("", "")
+    key, example = f"{key} {dragged}", _("YYYY-MM-DD hh:mm") if timed else _("Row number")
+    hint = _("To exclude a period, such as a test or a known fault, drag across the chart.")
+    return (
+        st.text_input(_("Exclude from"), start, key=f"from {key}", placeholder=example, help=hint),
+        st.text_input(_("Exclude to"), end, key=f"to {key}", placeholder=example),
+    )

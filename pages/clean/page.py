@@ -9,11 +9,10 @@ from engine.study.prepared import check_trainable
 from pages.clean.charts import cleaning_chart, correlation_chart
 from pages.clean.delay_form import show_delays
 from pages.clean.exclusions import show_with_exclusions
-from pages.clean.recipe_form import ask_study
-from pages.clean.saving import save_study
+from pages.clean.saving import edit_study
+from pages.shared.actions import act
 from pages.shared.charts import show
 from pages.shared.downloads import named_after, offer
-from pages.shared.editing import widget_key
 from pages.shared.findings import show_findings
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.text import errors_shown, plain, show_table
@@ -31,17 +30,19 @@ table = library.table(record.dataset_id)
 banner = st.container(horizontal=True, vertical_alignment="center")
 controls, results = st.columns([1, 2.2], gap="medium")
 
+notices = results.container()
 with controls:
-    edited = ask_study(record, table, widget_key(f"study-{record.id}", record.study))
-with results, errors_shown():
-    if not record.frozen and edited != record.study:
-        save_study(record, edited)
-        record = replace(record, study=edited)
-    check_trainable(library.prepared(record.dataset_id, record.study))
+    draft = edit_study(record, notices)
+if not draft.unsaved:
+    record = replace(record, study=draft.seen.study)
 prepared = library.prepared(record.dataset_id, record.study)
 
-with results:
+with notices:
+    with errors_shown():
+        check_trainable(prepared)
     show_findings([*input_findings(library, record), *about_targets(prepared)])
+
+with results:
     st.markdown(f"**{plain(kept_sentence(prepared))}**")
     used = prepared.cleaner.targets + prepared.cleaner.inputs
     tags = {tag.name: tag for tag in used if not tag.states}
@@ -49,7 +50,7 @@ with results:
     chart = cleaning_chart(
         cleaning_rows(table, prepared, tag.name), tag.label, steps_of(prepared, tag.name)
     )
-    show_with_exclusions(chart, record, table.time is not None)
+    show_with_exclusions(chart, draft, record.id, table.time is not None)
     show_table(removal_counts(prepared))
     with st.expander(
         _("What Stoker proposed, and why"), expanded=True, icon=":material/lightbulb:"
@@ -66,19 +67,26 @@ with results:
             )
             if delays.open:
                 with delays:
-                    show_delays(record, target)
+                    show_delays(record, draft, target)
+
+
+def copy() -> None:
+    """With any change that came too late for the study itself."""
+    study_id = start_study_on(workspace(), visitor(), record.dataset_id, draft.typed.study)
+    draft.typed = draft.seen
+    go_to("clean", study=study_id)
+
 
 with banner:
     if record.frozen:
         st.caption(_("This study has runs, so its cleaning is fixed."), width="stretch")
-        if st.button(_("Make a copy to change"), icon=":material/content_copy:"):
-            copy = start_study_on(workspace(), visitor(), record.dataset_id, record.study)
-            go_to("clean", study=copy)
+        act(_("Make a copy to change"), copy, ("copy", record.id), icon=":material/content_copy:")
     else:
         st.caption(_("Check what is removed. Changes are saved as you make them."), width="stretch")
-    offer(
-        _("Cleaning workbook"),
-        partial(cleaning_workbook, table, prepared),
-        named_after(record.files[0], "_cleaned.xlsx"),
-    )
-    next_step(_("Next: train"), "train", study=record.id)
+    if not draft.unsaved:  # Or they would go on with another recipe than the one on the screen.
+        offer(
+            _("Cleaning workbook"),
+            partial(cleaning_workbook, table, prepared),
+            named_after(record.files[0], "_cleaned.xlsx"),
+        )
+        next_step(_("Next: train"), "train", study=record.id)

@@ -12,24 +12,27 @@ from engine.data.table import Table
 from engine.data.tags import MOST_STATES, state_names
 from engine.study.definition import Study
 from engine.study.recipe import Range, Recipe
-from pages.shared.forms import ask, ask_independent
-from stoker.studies.records import StudyRecord
+from pages.shared.forms import ask, ask_independent, ask_number
 
 _OPTIONS = options_of(Recipe.model_fields)
 _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "steady_threshold"}
 
 
-def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
-    study, recipe, locked = record.study, record.study.recipe, record.frozen
+def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
+    recipe = study.recipe
     changes: dict[str, Any] = {}
 
     def setting(name: str) -> Any:
-        changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), locked)
+        changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), disabled=locked)
         return changes[name]
 
     with st.expander(_("Split"), expanded=True, icon=":material/call_split:"):
-        shares = ask(options_of(Split.model_fields)["shares"], key, study.split.shares, locked)
-        independent = ask_independent(f"{key}-order", study.split.order == "shuffled", locked)
+        shares = ask(
+            options_of(Split.model_fields)["shares"], key, study.split.shares, disabled=locked
+        )
+        independent = ask_independent(
+            f"{key}-order", study.split.order == "shuffled", disabled=locked
+        )
     with st.expander(_("Faults and outliers"), expanded=True, icon=":material/troubleshoot:"):
         if not independent:
             setting("real_measurements")
@@ -63,7 +66,9 @@ def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
     horizon = 0
     if not independent:
         with st.expander(_("Forecast"), icon=":material/fast_forward:"):
-            horizon = ask(options_of(Study.model_fields)["horizon"], key, study.horizon, locked)
+            horizon = ask(
+                options_of(Study.model_fields)["horizon"], key, study.horizon, disabled=locked
+            )
     with st.expander(_("Engineering limits"), icon=":material/straighten:"):
         st.caption(_("A value outside its limits counts as missing, in shifts too."))
         numbers = [tag for tag in (*study.targets, *inputs) if table.is_number(tag)]
@@ -81,15 +86,14 @@ def ask_study(record: StudyRecord, table: Table, key: str) -> Study:
             f"{key}-bounds",
             locked,
         )
-    return Study(
-        targets=study.targets,
-        inputs=tuple(inputs),
-        delays=study.delays,
-        horizon=horizon,
-        recipe=build(Recipe, dict(recipe) | changes),
-        split=Split(
-            order="shuffled" if independent else "time", shares=shares, newest=study.split.newest
-        ),
+    split = {"order": "shuffled" if independent else "time", "shares": shares}
+    return study.model_copy(
+        update={
+            "inputs": tuple(inputs),
+            "horizon": horizon,
+            "recipe": build(Recipe, dict(recipe) | changes),
+            "split": study.split.model_copy(update=split),
+        }
     )
 
 
@@ -112,21 +116,13 @@ def _ask_ranges(
             continue
         with st.container(horizontal=True, wrap=False):
             low, high = (
-                st.number_input(
-                    title,
-                    value=end,
-                    format="%g",
-                    placeholder=f"{seen:.4g}",
-                    key=f"{key}-{tag}-{side}",
-                    disabled=locked,
+                ask_number(
+                    title, f"{key}-{tag}-{side}", end, placeholder=f"{seen:.4g}", disabled=locked
                 )
                 for side, (title, end, seen) in enumerate(
                     ((_("At least"), old.low, column.min()), (_("At most"), old.high, column.max()))
                 )
             )
-        if low is not None and high is not None and low > high:
-            st.error(_("The low end is above the high end, so this change is not applied."))
-            low, high = old.low, old.high
         if (low, high) != (None, None):
             asked.append(Range(tag=tag, low=low, high=high))
     return asked

@@ -1,23 +1,44 @@
-"""Saving a study that others may have open too."""
+"""Editing a study that others may have open too."""
 
-from typing import NoReturn
+from dataclasses import replace
+from typing import Self
 
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from engine.base.language import _
+from engine.base.schema import Frozen
 from engine.study.definition import Study
-from pages.shared.editing import expect
+from pages.clean.recipe_form import ask_study
+from pages.shared.editing import Draft, edit
 from pages.shared.visit import visitor
 from stoker.studies.records import StudyRecord, revise_study
 from stoker.web.lifespan import workspace
 
 
-def save_study(record: StudyRecord, study: Study) -> None:
-    # Cleaning is slow, so it goes first: a newer click then stops the script before it saves.
-    workspace().library.prepared(record.dataset_id, study)
-    expect(f"study-{record.id}", study)
-    revise_study(workspace(), visitor(), record, study)
+class Cleaning(Frozen):
+    """What the page shows of a study. Someone who starts training it changes that too."""
+
+    study: Study
+    frozen: bool
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_copy(update={"study": self.study.model_copy(update=changes)})
 
 
-def revise(record: StudyRecord, **changes: object) -> NoReturn:
-    save_study(record, record.study.model_copy(update=changes))
-    st.rerun()
+def edit_study(record: StudyRecord, notices: DeltaGenerator) -> Draft[Cleaning]:
+    table = workspace().library.table(record.dataset_id)
+
+    def ask(shown: Cleaning, key: str) -> Cleaning:
+        study = ask_study(shown.study, table, key, shown.frozen)
+        return shown if shown.frozen else Cleaning(study=study, frozen=False)
+
+    def save(seen: Cleaning, typed: Cleaning) -> None:
+        revise_study(workspace(), visitor(), replace(record, study=seen.study), typed.study)
+
+    stored, title = Cleaning(study=record.study, frozen=record.frozen), _("Clean")
+    return edit(f"study {record.id}", f"{title} · {record.name}", stored, ask, save, notices)
+
+
+def revise(draft: Draft[Cleaning], **changes: object) -> None:
+    """It is saved as the page is drawn again, like any other change."""
+    draft.typed = draft.typed.changed(**changes)

@@ -5,10 +5,11 @@ import streamlit as st
 from engine.base.language import _
 from engine.study.proposal import propose, suggest_split
 from pages.data.tag_views import ask_inputs, show_tags
+from pages.shared.actions import act
 from pages.shared.downloads import offer, offer_history
 from pages.shared.forms import ask_independent, remembered
 from pages.shared.links import go_to
-from pages.shared.text import plain
+from pages.shared.text import PageEnd, plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
 from stoker.studies.records import earlier_uploads, original_file, start_study, start_study_on
@@ -38,7 +39,7 @@ else:
     if not dataset:
         st.caption(_("No file at hand? Download the simulated one, and upload it here."))
         offer_history()
-        st.stop()
+        raise PageEnd
     table, key = workspace().library.table(dataset.id), f"dataset-{dataset.id}"
     choices = key
     with st.container(horizontal=True):
@@ -63,15 +64,20 @@ targets = tuple(
 )
 independent = ask_independent(f"{choices}-independent")
 if not targets:
-    st.stop()
+    raise PageEnd
 split = suggest_split(table).model_copy(update={"order": "shuffled" if independent else "time"})
 proposal = remembered("proposal", (key, targets, split), lambda: propose(table, targets, split))
 inputs = ask_inputs(table, proposal, f"{choices}-inputs")
 study = proposal.study.model_copy(update={"inputs": inputs})
 for formula in proposal.relearned(study):
     st.warning(plain(formula.advice), title=plain(formula.title))
-if st.button(_("Next: check the cleaning"), type="primary", disabled=not inputs):
+
+
+def store() -> None:
     with st.spinner(_("Storing the history")):
         study_id = start(study)
     workspace().library.keep_proposal(study_id, proposal)
     go_to("clean", study=study_id)
+
+
+act(_("Next: check the cleaning"), store, "start study", type="primary", disabled=not inputs)

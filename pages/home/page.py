@@ -1,6 +1,7 @@
 import streamlit as st
 
 from engine.base.language import _
+from pages.shared.actions import act
 from pages.shared.downloads import offer_history, offer_shift
 from pages.shared.links import go_to, next_step
 from pages.shared.text import plain
@@ -8,6 +9,13 @@ from pages.shared.visit import is_engineer, visitor
 from stoker.sample import start_sample
 from stoker.studies.records import all_studies
 from stoker.web.lifespan import workspace
+
+
+def try_sample() -> None:
+    with st.spinner(_("Simulating the unit")):
+        study_id = start_sample(workspace(), visitor())
+    go_to("leaderboard", study=study_id)
+
 
 if not is_engineer():
     go_to("overview")
@@ -26,10 +34,7 @@ with st.grid(3, min_column_width=240):
         st.write(
             _("Compare two methods with a straight line on a week of a simulated 600 MW unit.")
         )
-        if st.button(_("Try the sample"), type="secondary" if studies else "primary"):
-            with st.spinner(_("Simulating the unit")):
-                study_id = start_sample(workspace(), visitor())
-            go_to("leaderboard", study=study_id)
+        act(_("Try the sample"), try_sample, "sample", type="secondary" if studies else "primary")
     with st.card(_("Engineer"), icon=":material/engineering:"):
         st.write(_("Upload history, check the cleaning, train models and choose one to defend."))
         next_step(_("Upload history"), "data", "secondary")

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 
-import streamlit as st
-
 from engine.base.language import _
 from engine.training.plan import Plan
+from pages.shared.actions import act, act_if_confirmed
 from pages.shared.downloads import offer
 from pages.shared.links import go_to
-from pages.shared.text import confirmed, errors_shown
 from pages.shared.visit import visitor
 from stoker.administration.storage import RUN, Item, delete
 from stoker.studies.leaderboard import run_file
@@ -22,11 +20,17 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
     offer(_("Model file"), partial(run_file, workspace(), run_id), name)
     refit = plans[run_id].model_copy(update={"refit": True})
     why = _("Train it once more with the test rows too, so that it knows the newest period.")
-    if refit not in plans.values() and st.button(_("Refit with the test rows"), help=why):
+
+    def submit() -> None:
         workspace().jobs.submit(visitor(), record.id, [refit])
         go_to("leaderboard", study=record.id)
-    loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
-    if not plans[run_id].is_baseline and confirmed(_("Delete this run"), loss, f"run {run_id}"):
-        with errors_shown():
-            delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
-            go_to("leaderboard", study=record.id)
+
+    def remove() -> None:
+        delete(workspace(), visitor(), Item(RUN, run_id, f"{plans[run_id].title} #{run_id}"))
+        go_to("leaderboard", study=record.id)
+
+    if refit not in plans.values():
+        act(_("Refit with the test rows"), submit, ("refit", run_id), help=why)
+    if not plans[run_id].is_baseline:
+        loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
+        act_if_confirmed(_("Delete this run"), loss, remove, ("delete run", run_id))

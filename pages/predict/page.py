@@ -12,7 +12,7 @@ from pages.shared.downloads import offer_shift
 from pages.shared.forms import remembered
 from pages.shared.links import dead_end, linked_choice, next_step
 from pages.shared.sensor_choice import sound_sensors
-from pages.shared.text import plain
+from pages.shared.text import PageEnd, plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
 from stoker.sample import fits_sample
@@ -50,7 +50,7 @@ if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
     if any(map(fits_sample, models.values())):
         offer_shift()
     show_operating_point(models)
-    st.stop()
+    raise PageEnd
 
 sources, table = upload.sources, upload.table
 with st.spinner(_("Predicting")):

@@ -1,10 +1,12 @@
 """Sensors that a file could not feed, and mapping a tag that has been renamed."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from engine.base.language import _
+from pages.shared.actions import act
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
 from stoker.sensors.shifts import Refusal, with_aliases
@@ -35,9 +37,8 @@ def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
                 )
             chosen = {tag: alias for tag, alias in aliases.items() if alias}
             label = _("Remember and predict") if is_engineer() else _("Predict with these")
-            if st.button(label, key=f"map-{sensor.id}", disabled=not chosen):
-                _rename(sensor, chosen)
-                st.rerun()
+            rename = partial(_rename, sensor, chosen)
+            act(label, rename, ("rename", sensor.id, sensor.setup), disabled=not chosen)
 
 
 def as_mapped(sensor: SensorRecord) -> SensorRecord:

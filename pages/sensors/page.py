@@ -7,7 +7,7 @@ from engine.base.language import _
 from engine.data.table import Source
 from pages.sensors.setup_form import show_setup
 from pages.sensors.tabs import show_health, show_versions
-from pages.shared.editing import expect, widget_key
+from pages.shared.editing import edit
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_promotion
 from pages.shared.sensor_choice import choose_sensor, no_sensor_yet
@@ -17,6 +17,12 @@ from stoker.sensors.shift_log import save_shift_hours, start_hours
 from stoker.sensors.versions import all_sensors, promote
 from stoker.web.lifespan import workspace
 
+
+def ask_hours(hours: list[int], key: str) -> list[int]:
+    label, spell = _("Shifts start at"), "{:02}:00".format
+    return sorted(st.multiselect(label, range(24), hours, spell, key=key, select_all=False))
+
+
 st.title(_("Sensors"))
 sensors = all_sensors(workspace(), retired_too=True)
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -25,17 +31,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         if file := st.file_uploader(_("A .stoker file"), type="stoker"):
             source = Source(file.name, file.getvalue())
             ask_promotion(
-                "import", PurePath(file.name).stem, partial(promote, workspace(), source, None)
+                f"import {file.file_id}",
+                PurePath(file.name).stem,
+                partial(promote, workspace(), source, None),
             )
     with st.popover(_("Shift hours"), icon=":material/schedule:"):
-        before = start_hours(workspace())
-        key = widget_key("hours", before)
-        hours = st.multiselect(
-            _("Shifts start at"), range(24), before, "{:02}:00".format, key=key, select_all=False
-        )
-        if hours and sorted(hours) != before:
-            expect("hours", sorted(hours))
-            save_shift_hours(workspace(), visitor(), hours)
+        save = partial(save_shift_hours, workspace(), visitor())
+        edit("hours", _("Shift hours"), start_hours(workspace()), ask_hours, save)
     if sensor:
         next_step(_("Predict a shift"), "predict")
 

@@ -9,13 +9,14 @@ import streamlit as st
 from engine.analysis.health import ALARM
 from engine.base.formatting import moment, titled
 from engine.base.language import _
+from pages.shared.actions import act
 from pages.shared.charts import add_dots, show, time_figure
 from pages.shared.downloads import offer
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_who
 from pages.shared.sensor_choice import show_health_badge
-from pages.shared.text import errors_shown, list_row, plain, show_table
+from pages.shared.text import list_row, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
@@ -53,10 +54,10 @@ def show_health(sensor: SensorRecord) -> None:
             "the stored rows are kept back, to compare the two on rows that neither has seen."
         )
     )
-    if st.button(_("Retrain with the stored shifts")):
-        with errors_shown():
-            retrain(workspace(), visitor(), sensor)
-            st.rerun()
+    about = "retrain", sensor.version.id, study_id
+    act(
+        _("Retrain with the stored shifts"), partial(retrain, workspace(), visitor(), sensor), about
+    )
 
 
 def _show_comparison(sensor: SensorRecord, study_id: int, comparison: Comparison) -> None:
@@ -67,13 +68,13 @@ def _show_comparison(sensor: SensorRecord, study_id: int, comparison: Comparison
         show_table(metrics_table(tag.name, zip(names, scores, strict=True), tag.unit))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         who = ask_who("challenger-who")
-        if st.button(
-            _("Put the challenger in service"), type="primary" if comparison.won else "secondary"
-        ):
-            versions.promote_run(
-                workspace(), comparison.run.id, who, sensor.name, comparison.sentence
-            )
-            st.rerun()
+        run_id, why = comparison.run.id, comparison.sentence
+        act(
+            _("Put the challenger in service"),
+            partial(versions.promote_run, workspace(), run_id, who, sensor.name, why, sensor),
+            ("promote", run_id, sensor.standing),
+            type="primary" if comparison.won else "secondary",
+        )
         next_step(
             _("Look at it first"), "model", "secondary", study=study_id, run=comparison.run.id
         )
@@ -87,9 +88,9 @@ def show_versions(sensor: SensorRecord) -> None:
         with list_row(title, _(version.method), moment(version.created), version.who, version.why):
             if version == sensor.version and not sensor.retired:
                 st.badge(_("In service"), color="green")
-            elif st.button(label, key=f"back-{version.id}", size="small"):
-                versions.roll_back(workspace(), who, sensor, version)
-                st.rerun()
+            else:
+                roll_back = partial(versions.roll_back, workspace(), who, sensor, version)
+                act(label, roll_back, ("roll back", version.id, sensor.standing), size="small")
             file = partial(versions.version_file, workspace(), version)
             name = f"{sensor.name} v{number}.stoker"
             offer(_("Export"), file, name, key=f"export-{version.id}", size="small")
@@ -97,9 +98,8 @@ def show_versions(sensor: SensorRecord) -> None:
     if not sensor.retired:
         with st.popover(_("Take out of service")):
             st.write(hint)
-            if st.button(_("Stop predicting with it"), key=f"retire-{sensor.id}", type="primary"):
-                versions.retire(workspace(), who, sensor)
-                st.rerun()
+            retire = partial(versions.retire, workspace(), who, sensor)
+            act(_("Stop predicting with it"), retire, ("retire", sensor.standing), type="primary")
 
 
 def drift_chart(periods: pd.DataFrame, unit: str, usual_error: float) -> go.Figure:

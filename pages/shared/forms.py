@@ -12,38 +12,36 @@ from pages.shared.text import plain
 Value = TypeVar("Value")
 
 
-def ask(option: Option, key: str, value: Any, disabled: bool = False) -> Any:
+def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
     """A blank means None, where the setting allows it."""
-    common: dict[str, Any] = {
-        "label": plain(_(option.title)),
-        "help": plain(_(option.help)) or None,
-        "key": f"{key}-{option.name}",
-        "disabled": disabled,
-    }
-    blank = _("Automatic") if option.optional else None
+    key = f"{key}-{option.name}"
+    options |= {"label": plain(_(option.title)), "help": plain(_(option.help)) or None, "key": key}
     if option.kind is bool and not option.optional:
-        return st.toggle(value=value, **common)
+        return st.toggle(value=value, **options)
+    if option.kind is str and not option.choices:
+        return st.text_input(value=value or "", **options) or None
+    if option.optional:
+        options["placeholder"] = _("Automatic")
     if option.kind is bool or option.choices:
+        st.session_state.setdefault(key, value)
         choices: list[Any] = list(option.choices) or [True, False]
-        index = None if value is None else choices.index(value)
-        return st.selectbox(
-            options=choices, index=index, format_func=_spell, placeholder=blank, **common
-        )
-    if option.kind is str:
-        return st.text_input(value=value or "", **common) or None
+        index = None if option.optional else 0
+        return st.selectbox(options=choices, index=index, format_func=_spell, **options)
     least, most, value = (
         None if number is None else option.kind(number)
         for number in (option.least, option.most, value)
     )
-    return st.number_input(
-        min_value=least,
-        max_value=most,
-        value=value,
-        placeholder=blank,
-        step=1 if option.kind is int else None,
-        format=None if option.kind is int else "%g",
-        **common,
+    if option.kind is int:
+        options |= {"step": 1, "format": None}
+    return ask_number(
+        value=value, min_value=least, max_value=most, required=not option.optional, **options
     )
+
+
+def ask_number(label: str, key: str, value: float | None, **options: Any) -> Any:
+    """One that can be cleared. Given as the widget's own default, the value would come back."""
+    st.session_state.setdefault(key, value)
+    return st.number_input(label, value=None, key=key, **{"format": "%g", **options})
 
 
 def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
@@ -83,12 +81,12 @@ def _spell(choice: str | bool) -> str:
     return words.get(choice, str(choice))
 
 
-def ask_independent(key: str, value: bool = False, disabled: bool = False) -> bool:
+def ask_independent(key: str, value: bool = False, **options: Any) -> bool:
     return st.toggle(
         _("Rows are independent samples"),
         value,
         key=key,
-        disabled=disabled,
+        **options,
         help=_(
             "Turn this on only if the order of the rows means nothing; they are then shuffled. "
             "Shuffling a history lets a model peek at its test period, and flatters it."

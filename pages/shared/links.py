@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, NoReturn
 import streamlit as st
 
 from engine.base.language import N_, _
-from pages.shared.text import plain, rerun_saying
+from pages.shared.text import PageEnd, plain, say
 from pages.shared.visit import visitor
 from stoker.access.people import Role
 from stoker.studies.leaderboard import RunRecord, ranking
@@ -40,7 +40,8 @@ PAGES = {
     ),
 }
 
-_WITHIN = {"study": "run", "sensor": "shift"}  # Choosing another study drops the run, and so on.
+# Choosing another study drops the run, and so on.
+_WITHIN = {"study": ("run", "target"), "sensor": ("shift",)}
 
 
 def path(folder: str, file: str = "page.py") -> Path:
@@ -68,7 +69,7 @@ def dead_end(message: str, label: str, page: str, **about: int) -> NoReturn:
     """There is nothing to show yet: say where to go instead."""
     st.info(plain(message), icon=":material/info:")
     next_step(label, page, "primary", **about)
-    st.stop()
+    raise PageEnd
 
 
 def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: bool = False) -> int:
@@ -81,16 +82,17 @@ def linked_choice(name: str, label: str, options: Mapping[int, str], sticky: boo
     if asked and asked not in by_text:
         # Rerun, so that a click meant for the deleted item does not act on the one shown instead.
         del st.query_params[name]
-        rerun_saying(
-            _("What you asked for is not here, or has been deleted. This is shown instead.")
-        )
+        say(_("What you asked for is not here, or has been deleted. This is shown instead."))
+        st.rerun()
     chosen = by_text.get(asked or st.session_state.get(f"last {name}", ""), next(iter(options)))
     if sticky:
         st.session_state[f"last {name}"] = str(chosen)
 
     def follow() -> None:
         st.query_params[name] = str(st.session_state[key])
-        st.query_params.pop(_WITHIN.get(name, ""), None)
+        for inner in _WITHIN.get(name, ()):
+            st.query_params.pop(inner, None)
+            st.session_state.pop(f"last {inner}", None)
 
     st.session_state[key] = chosen
     st.selectbox(label, list(options), format_func=options.__getitem__, key=key, on_change=follow)
@@ -123,4 +125,4 @@ def choose_target(record: StudyRecord) -> int:
     targets = record.study.targets
     if len(targets) == 1:
         return 0
-    return targets.index(st.selectbox(_("Target"), targets, key=f"target-{record.id}"))
+    return linked_choice("target", _("Target"), dict(enumerate(targets)), sticky=True)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.base.language import _
+from pages.shared.actions import act, fresh_key
 from pages.shared.links import go_to
-from pages.shared.text import errors_shown
 from pages.shared.visit import visitor
 from stoker.access.people import Person
 
@@ -22,10 +22,12 @@ def ask_who(key: str) -> Person:
 
 
 def ask_promotion(key: str, name: str, promote: Callable[[Person, str, str], int]) -> None:
-    with st.form(key, border=False):
+    with st.form(f"form {fresh_key(key)}", border=False):
         hint = _("The name that operators will see. An existing name gets a new version.")
         name = st.text_input(_("Sensor name"), name, help=hint)
         person, why = ask_who(f"{key}-who"), st.text_input(_("Why"))
-        if st.form_submit_button(_("Confirm"), type="primary"):
-            with errors_shown():
-                go_to("sensors", sensor=promote(person, name, why))
+
+        def confirm() -> None:
+            go_to("sensors", sensor=promote(person, name, why))
+
+        act(_("Confirm"), confirm, key, button=st.form_submit_button, type="primary")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, NoReturn, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +11,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.base.errors import InputError
 from engine.base.formatting import decimals
-from engine.base.language import _
 
 Subject = TypeVar("Subject")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -25,34 +24,35 @@ def plain(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, " ".join(str(text).split())))
 
 
+class PageEnd(BaseException):
+    """Nothing more of the page is drawn. Unlike `st.stop`, it lets the app finish its own part."""
+
+
+def show_error(error: object) -> None:
+    st.error(plain(error), icon=":material/error:")
+
+
 @contextmanager
 def errors_shown() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(plain(error), icon=":material/error:")
+        show_error(error)
 
 
-def rerun_saying(message: str, kind: Literal["warning", "success"] = "warning") -> NoReturn:
+def say(message: str, kind: Literal["warning", "success"] = "warning") -> None:
+    """It heads the page when that is next drawn."""
     st.session_state["news"] = kind, message
-    st.rerun()
 
 
-def show_news(worry: str) -> None:
-    """The placeholder is drawn even when empty, so that the elements below keep their place."""
-    place = st.empty()
-    if worry:
-        place.warning(worry)
-    if news := st.session_state.pop("news", None):
-        (place.warning if news[0] == "warning" else place.success)(plain(news[1]))
-
-
-def confirmed(label: str, consequence: str, key: str, **options: Any) -> bool:
-    """A delete button that asks first. Name the item in `key`, so a late click hits no other."""
-    final = _("This cannot be undone.")
-    with st.popover(label, icon=":material/delete:", key=f"ask {key}", **options):
-        st.write(plain(f"{consequence} {final}"))
-        return st.button(_("Delete it"), key=f"delete {key}", type="primary")
+def show_news(worry: str) -> DeltaGenerator:
+    """Their place is drawn even when empty, so that the elements below keep theirs."""
+    with (place := st.container()):
+        if worry:
+            st.warning(plain(worry))
+        if news := st.session_state.pop("news", None):
+            (st.warning if news[0] == "warning" else st.success)(plain(news[1]))
+    return place
 
 
 def show_tabs(

@@ -11,7 +11,7 @@ from engine.base.options import build, options_of
 from engine.data.table import ReadOptions, Source, Table
 from engine.reading import SUFFIXES
 from pages.shared.forms import ask, remembered
-from pages.shared.text import plain
+from pages.shared.text import PageEnd, plain
 from stoker.reports.summaries import table_sentence
 
 _OPTIONS = options_of(ReadOptions.model_fields)
@@ -53,7 +53,7 @@ def upload_table(
     if isinstance(outcome, InputError):
         st.error(plain(outcome), icon=":material/error:")
         _ask_corrections(key, None, getattr(outcome, "option", None))
-        st.stop()
+        raise PageEnd
     _ask_corrections(key, outcome, None)
     return Upload(key, f"{key}-{hash(options)}", sources, outcome)
 

@@ -10,14 +10,6 @@ from stoker.access.people import Person, Role
 from stoker.web.forms import ACCOUNT
 from stoker.web.lifespan import workspace
 
-# Once a sign-in has ended, the server answers 401, and a reload leads to the sign-in page.
-_RELOAD_WHEN_REFUSED = """<script>
-window.stokerWatch ??= new PerformanceObserver((seen) => {
-  if (seen.getEntries().some((entry) => entry.responseStatus === 401)) location.reload();
-});
-window.stokerWatch.observe({ type: "resource" });
-</script>"""
-
 
 def visitor() -> Person:
     """Looked up at every call, so that a change of role holds at once."""
@@ -43,8 +35,6 @@ def while_allowed(make: Callable[[], bytes]) -> Callable[[], bytes]:
 
 
 def show_account(person: Person) -> None:
-    link = ""
     if person.account_id is not None:
         text = escape(_("{name}: account, sign out").format(name=person.name))
-        link = f'<a href="{ACCOUNT}" style="color: inherit; font-size: 0.9rem">{text}</a>'
-    st.sidebar.html(link + _RELOAD_WHEN_REFUSED, unsafe_allow_javascript=True)
+        st.sidebar.html(f'<a href="{ACCOUNT}" style="color: inherit; font-size: 0.9rem">{text}</a>')

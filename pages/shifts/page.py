@@ -1,18 +1,28 @@
+from functools import partial
+
 import streamlit as st
 
 from engine.base.language import _
+from pages.shared.actions import act_if_confirmed
 from pages.shared.answers import show_answers
 from pages.shared.charts import show
 from pages.shared.links import dead_end
 from pages.shared.sensor_choice import choose_shift
-from pages.shared.text import confirmed, show_table
+from pages.shared.text import show_table
 from pages.shared.visit import is_engineer, visitor
 from pages.shifts.charts import comparison_chart
 from stoker.administration.storage import SHIFT, Item, delete
 from stoker.reports.shift_summaries import compare_shifts
-from stoker.sensors.shift_log import past_shifts
+from stoker.sensors.shift_log import ShiftRecord, past_shifts
 from stoker.sensors.shifts import stored_answer
+from stoker.sensors.versions import SensorRecord
 from stoker.web.lifespan import workspace
+
+
+def remove(sensor: SensorRecord, shift: ShiftRecord) -> None:
+    delete(workspace(), visitor(), Item(SHIFT, shift.id, f"{sensor.name} · {shift.name}"))
+    st.query_params.pop("shift")
+
 
 st.title(_("Past shifts"))
 sensor, shift = choose_shift(retired_too=True)
@@ -24,10 +34,9 @@ if one.open:
     with one:
         show_answers([stored_answer(workspace(), sensor, shift)], shift.files)
         loss = _("It will no longer count towards the sensor's health or retraining.")
-        if is_engineer() and confirmed(_("Delete this shift"), loss, f"shift {shift.id}"):
-            delete(workspace(), visitor(), Item(SHIFT, shift.id, f"{sensor.name} · {shift.name}"))
-            st.query_params.pop("shift")
-            st.rerun()
+        if is_engineer():
+            about = "delete shift", shift.id, shift.created
+            act_if_confirmed(_("Delete this shift"), loss, partial(remove, sensor, shift), about)
 if several.open:
     with several:
         records = {record.id: record for record in past_shifts(workspace(), sensor)}

@@ -1,12 +1,14 @@
 """A list of what is stored, and deleting from it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from engine.base.language import _
-from pages.shared.text import confirmed, plain, rerun_saying, show_table
+from pages.shared.actions import act_if_confirmed
+from pages.shared.text import plain, show_table
 from pages.shared.visit import visitor
 from stoker.administration.storage import Item, delete
 from stoker.web.lifespan import workspace
@@ -44,8 +46,10 @@ def show_holdings(items: Sequence[Item]) -> None:
 
 def _offer_deletion(item: Item) -> None:
     loss = _("With it will go: {}.") if item.dependants else _("Nothing depends on it.")
-    # The key changes with what it holds, so nobody deletes more than they were told of.
-    key = f"{item.kind.action} {item.id} {item.dependants}"
-    if confirmed(_("Delete"), loss.format(item.dependants), key):
-        delete(workspace(), visitor(), item)
-        rerun_saying(_("“{name}” is deleted.").format(name=item.name), "success")
+    act_if_confirmed(
+        _("Delete"),
+        loss.format(item.dependants),
+        partial(delete, workspace(), visitor(), item),
+        (item.kind.action, item.id, item.dependants),  # Nobody deletes more than they were told of.
+        _("“{name}” is deleted.").format(name=item.name),
+    )

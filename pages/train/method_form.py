@@ -1,6 +1,7 @@
 """Choosing methods: a short list in plain words, with the rest folded away."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import streamlit as st
 
@@ -17,6 +18,8 @@ _SHORT_LIST = (AUTO, *PUBLISHED)
 _USUAL_REPEATS = 3
 _PAIRINGS = [f"{search}-{network}" for network in NETWORKS for search in SEARCHES]
 _BUDGET = "evaluations"
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+"""The choices outlast a look at another page."""
 
 
 def ask_methods() -> list[str]:
@@ -25,7 +28,7 @@ def ask_methods() -> list[str]:
         for name in _SHORT_LIST:
             entry = METHODS[name]
             label = f":gray-badge[{plain(_(entry.title))}] {plain(_(entry.summary))}"
-            if st.checkbox(label, name == AUTO, key=f"method-{name}", wrap=True):
+            if st.checkbox(label, name == AUTO, key=f"method-{name}", wrap=True, **_KEPT):
                 chosen.append(name)
     return chosen
 
@@ -40,6 +43,8 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
             format_func=lambda name: f"{_(lookup(name).title)} · {_(lookup(name).summary)}",
             placeholder=_("Choose methods"),
             select_all=False,
+            key="other methods",
+            **_KEPT,
         )
         with st.grid(3, min_column_width=130, vertical_alignment="bottom"):
             repeats = st.number_input(
@@ -52,8 +57,10 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                     "Each seed is a fresh random start. Their spread shows how steady a "
                     "method is. Automatic is three, or one for Auto."
                 ),
+                key="repeats",
+                **_KEPT,
             )
-            seed = st.number_input(_("First seed"), 0, 1_000_000, 0)
+            seed = st.number_input(_("First seed"), 0, 1_000_000, 0, key="seed", **_KEPT)
             budget = st.number_input(
                 _("Equal evaluations"),
                 100,
@@ -62,6 +69,8 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                 step=1000,
                 placeholder=_("Off"),
                 help=_("For a fair comparison, let every search score this many candidates."),
+                key=_BUDGET,
+                **_KEPT,
             )
         settings: dict[str, dict[str, Setting]] = {}
         titles = [plain(_(lookup(name).title)) for name in chosen]
@@ -72,7 +81,7 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
                 st.caption(plain(_(lookup(name).summary)))
                 with st.grid(3, min_column_width=170, vertical_alignment="bottom"):
                     settings[name] = {
-                        setting: ask(option, f"settings-{name}", option.default)
+                        setting: ask(option, f"settings-{name}", option.default, **_KEPT)
                         for setting, option in options.items()
                     }
 

@@ -1,10 +1,15 @@
+from collections.abc import Sequence
+from functools import partial
+
 import streamlit as st
 
+from engine.base.errors import InputError
 from engine.base.language import _, ngettext
 from engine.training.catalogue import PUBLISHED
+from pages.shared.actions import act
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import current_study, next_step
-from pages.shared.text import errors_shown, plain
+from pages.shared.text import plain
 from pages.shared.visit import visitor
 from pages.train.method_form import ask_details, ask_methods
 from stoker.studies.job_status import JobState, job_status
@@ -18,17 +23,20 @@ with choices:
         plain(_("Methods to try on {targets}").format(targets=", ".join(record.study.targets)))
     )
     methods = ask_methods()
-    buttons = st.container()
+    buttons = st.container(horizontal=True)
     st.caption(_("The mean and a linear model always run too, as scores to beat."))
     make_plans = ask_details(methods)
-    with buttons, errors_shown():
-        with st.container(horizontal=True):
-            train = st.button(_("Start training"), type="primary", disabled=not methods)
-            compare = st.button(_("Compare the published methods"))
-        if train or compare:
-            plans = make_plans(methods if train else PUBLISHED)
-            if not workspace().jobs.submit(visitor(), record.id, plans):
-                st.info(_("This study has those runs already. Change a setting or the first seed."))
+
+    def submit(names: Sequence[str]) -> None:
+        if not workspace().jobs.submit(visitor(), record.id, make_plans(names)):
+            raise InputError(
+                _("This study has those runs already. Change a setting or the first seed.")
+            )
+
+    with buttons:
+        about, start = (record.id, record.study), partial(submit, methods)
+        act(_("Start training"), start, ("train", about), type="primary", disabled=not methods)
+        act(_("Compare the published methods"), partial(submit, PUBLISHED), ("compare", about))
 
 with progress:
     st.subheader(_("Jobs"))
@@ -38,9 +46,8 @@ with progress:
         if job.state == JobState.FAILED:
             message = _("{method} failed. {reason}")
             st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
-            if st.button(_("Try again"), key=f"retry-{job.id}", icon=":material/replay:"):
-                workspace().jobs.submit(visitor(), record.id, [job.plan])
-                st.rerun()
+            again = partial(workspace().jobs.submit, visitor(), record.id, [job.plan])
+            act(_("Try again"), again, ("retry", job.id, record.study), icon=":material/replay:")
         else:
             st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
     if done := jobs.done:

@@ -14,6 +14,7 @@ from stoker.server.library import DamagedModelError
 from stoker.server.workspace import Workspace
 from stoker.studies.leaderboard import run_file
 from store.audit import record
+from store.database import ChangedError
 from store.sensors import SensorRecord as SensorRecord
 from store.sensors import (
     VersionRecord,
@@ -64,9 +65,16 @@ def challenger_study(workspace: Workspace, sensor: SensorRecord) -> int | None:
     return latest_challenge(workspace.database, sensor.version.id)
 
 
-def promote_run(workspace: Workspace, run_id: int, person: Person, name: str, why: str) -> int:
+def promote_run(
+    workspace: Workspace,
+    run_id: int,
+    person: Person,
+    name: str,
+    why: str,
+    seen: SensorRecord | None = None,
+) -> int:
     file = Source(f"#{run_id}", run_file(workspace, run_id))
-    return promote(workspace, file, run_id, person, name, why)
+    return promote(workspace, file, run_id, person, name, why, seen)
 
 
 def roll_back(
@@ -74,16 +82,27 @@ def roll_back(
 ) -> None:
     file = Source(sensor.name, version_file(workspace, version))
     why = _("Rolled back to version {number}.").format(number=sensor.versions.index(version) + 1)
-    promote(workspace, file, version.run_id, person, sensor.name, why)
+    promote(workspace, file, version.run_id, person, sensor.name, why, sensor)
 
 
 def promote(
-    workspace: Workspace, file: Source, run_id: int | None, person: Person, name: str, why: str
+    workspace: Workspace,
+    file: Source,
+    run_id: int | None,
+    person: Person,
+    name: str,
+    why: str,
+    seen: SensorRecord | None = None,
 ) -> int:
-    """The file becomes the newest version of the sensor of that name, whose id is returned."""
+    """The file becomes the newest version of the sensor of that name, whose id is returned.
+
+    If the person was looking at the sensor, it must still be as `seen`.
+    """
     person.require(Role.ENGINEER)
     model, name, why = load_model(file), checked_name(name), why.strip()
     with workspace.database.transaction() as transaction:
+        if seen:
+            _check_unchanged(workspace, seen)
         if sensor := find_sensor(workspace, name, retired_too=True):
             with suppress(DamagedModelError):
                 _check_same_quantity(
@@ -100,6 +119,7 @@ def promote(
 def retire(workspace: Workspace, person: Person, sensor: SensorRecord) -> None:
     person.require(Role.ENGINEER)
     with workspace.database.transaction() as transaction:
+        _check_unchanged(workspace, sensor)
         mark_retired(transaction, sensor.id)
         record(transaction, person.name, N_("Took a sensor out of service"), sensor.name)
 
@@ -110,6 +130,13 @@ def save_setup(workspace: Workspace, person: Person, seen: SensorRecord, setup: 
     with workspace.database.transaction() as transaction:
         update_setup(transaction, seen, setup.checked())
         record(transaction, person.name, N_("Changed a sensor's set-up"), seen.name)
+
+
+def _check_unchanged(workspace: Workspace, seen: SensorRecord) -> None:
+    """Inside a transaction, which keeps all other writers out."""
+    now = find_sensor(workspace, seen.name, retired_too=True)
+    if not now or now.standing != seen.standing:
+        raise ChangedError
 
 
 def _check_same_quantity(name: str, old: Model, new: Model) -> None:

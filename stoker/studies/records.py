@@ -45,7 +45,10 @@ def start_study(
 def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study: Study) -> int:
     person.require(Role.ENGINEER)
     with workspace.database.transaction() as transaction:
-        return add_study(transaction, dataset_id, study)
+        study_id = add_study(transaction, dataset_id, study)
+        subject = f"{study_id} · {', '.join(study.targets)}"
+        record(transaction, person.name, N_("Started a study"), subject)
+    return study_id
 
 
 def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
@@ -54,3 +57,4 @@ def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study:
     workspace.library.prepared(seen.dataset_id, study)  # Raises if it cannot be applied.
     with workspace.database.transaction() as transaction:
         update_study(transaction, seen, study)
+        record(transaction, person.name, N_("Changed a study"), seen.name)

@@ -1,5 +1,6 @@
 """The one gate that every request passes: pages, the WebSocket, uploads, downloads and the API."""
 
+import asyncio
 from urllib.parse import urlencode
 
 from starlette.datastructures import MutableHeaders
@@ -16,6 +17,7 @@ from stoker.web.lifespan import site, workspace
 _PUBLIC = (HEALTH, SIGN_IN, CODE)
 _SET_BY_PROXIES = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _POLICY_VIOLATION = 1008
+_LOOK_SECONDS = 1
 
 
 class Gate:
@@ -35,10 +37,23 @@ class Gate:
             await send(message)
 
         async def receive_while_allowed() -> Message:
-            """An open page keeps its socket for days, so its owner is checked at every move."""
-            message = await receive()
-            if message["type"] != "websocket.receive" or _identify(request):
-                return message
+            """An open page keeps its socket for days, so its owner is checked all along.
+
+            Closed, the page connects again, and is drawn for whoever that is by then.
+            """
+            coming = asyncio.ensure_future(receive())
+            try:
+                while True:
+                    await asyncio.wait([coming], timeout=_LOOK_SECONDS)
+                    came = coming.result() if coming.done() else None
+                    if came and came["type"] != "websocket.receive":
+                        return came
+                    if _identify(request) != request.state.person:
+                        break
+                    if came:
+                        return came
+            finally:
+                coming.cancel()
             await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
             return {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
 

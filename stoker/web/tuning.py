@@ -5,8 +5,10 @@ import gc
 import time
 from importlib import import_module
 
-from streamlit.runtime import media_file_manager
+from streamlit.runtime import media_file_manager, websocket_session_manager
 from threadpoolctl import threadpool_limits
+
+from stoker.web.session import OrderlySession
 
 _DOWNLOAD_SECONDS = 60
 _COLLECTION_SECONDS = 30
@@ -27,6 +29,7 @@ class _LingeringFile(media_file_manager.MediaFileMetadata):
 
 def tune() -> None:
     media_file_manager.MediaFileMetadata = _LingeringFile  # type: ignore[misc]
+    websocket_session_manager.AppSession = OrderlySession  # type: ignore[attr-defined]
     for slow in ("openpyxl", "scipy.signal"):  # Or the first page to need them would wait.
         import_module(slow)
     threadpool_limits(1)  # `streamlit run` does not come through the command that sets this.

@@ -1,5 +1,4 @@
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +6,7 @@ import openpyxl
 import pandas as pd
 from dashboard import Dashboard
 from plants import as_csv, changed, plant
-from playwright.sync_api import TimeoutError, expect
+from playwright.sync_api import expect
 
 from stoker.cli import main
 
@@ -70,7 +69,9 @@ def test_from_upload_to_a_checked_workbook(dashboard):
     assert len(openpyxl.load_workbook(workbook)["Summary"]._charts) == 1
     rows = pd.read_excel(workbook, "Predictions")
     assert len(rows) == 480
-    assert set(rows["status"]) == {"ok", "caution", "no prediction"}
+    assert set(rows["status"]) == {"ok", "caution"}
+    timed_out = rows[rows["Main steam pressure"].isna()][5:]  # At first, its last value is held.
+    assert len(timed_out) == 20 and timed_out["reason"].str.contains("Main steam pressure").all()
     trusted = rows[rows["status"] == "ok"]
     assert trusted["Heat rate_residual"].abs().mean() < 0.25 * trusted["Heat rate"].std()
 
@@ -89,28 +90,10 @@ def test_one_click_runs_the_sample(dashboard):
     dashboard.see("less validation error than the linear model")
 
 
-def drag_across_the_chart(page):
-    plot = page.locator(".nsewdrag").first
-    plot.scroll_into_view_if_needed()
-    box = plot.bounding_box()
-    mouse, y = page.mouse, box["y"] + box["height"] / 2
-    mouse.move(box["x"] + 0.2 * box["width"], y)
-    mouse.down()
-    mouse.move(box["x"] + 0.3 * box["width"], y, steps=5)
-    mouse.up()
-
-
 def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     start_study(dashboard, saved(tmp_path, plant(2000)), "nox")
-    for _try in range(5):  # On a busy machine a drag can be lost, and then so are the next ones.
-        dashboard.page.reload()
-        dashboard.see("Correlation with")
-        dashboard.settle()
-        drag_across_the_chart(dashboard.page)
-        with suppress(TimeoutError):
-            dashboard.page.get_by_role("button", name="Exclude").wait_for(timeout=10_000)
-            break
-    dashboard.click("Exclude 2024-03-01")
+    dashboard.drag_across_the_chart(0.2, 0.3)
+    dashboard.click("Exclude")
     dashboard.see("Restore 2024-03-01")
     dashboard.page.reload()
     dashboard.see(re.compile(r"1,7\d\d of 2,000 rows are kept"))
@@ -122,11 +105,12 @@ def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     dashboard.click("Compare the published methods")
     dashboard.see("Search iteration")
     cancel = dashboard.page.get_by_role("button", name="Cancel")
-    while cancel.count():
-        cancel.last.dispatch_event("click")
-        dashboard.page.wait_for_timeout(800)
+    while left := cancel.count():
+        cancel.last.click()
+        expect(cancel).not_to_have_count(left)
     dashboard.see("DEGWO-BP was cancelled")
     dashboard.click("Clean", role="link")
+    dashboard.see("Excluded: 2024-03-01")
     dashboard.click("Make a copy to change")
     dashboard.see("Restore 2024-03-01")
 

@@ -1,0 +1,93 @@
+"""A browser tab's moves, taken one at a time and each to its end.
+
+Left alone, Streamlit abandons a page run when the next move comes. Leaving a field and pressing a
+button are two moves, so what was typed, or what was pressed, would be lost.
+"""
+
+from collections import deque
+from typing import Any
+from weakref import WeakValueDictionary
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state.common import user_key_from_element_id
+
+_sessions: WeakValueDictionary[str, "OrderlySession"] = WeakValueDictionary()
+
+
+def pressed() -> set[str | None]:
+    """The keys of the buttons that this move pressed, even if the page no longer has them."""
+    context = get_script_run_ctx()
+    assert context
+    return _sessions[context.session_id].pressed
+
+
+class OrderlySession(AppSession):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._waiting: deque[BackMsg] = deque()
+        self._taken = ClientState()
+        self._downloads: dict[str, str] = {}
+        self.pressed: set[str | None] = set()
+        super().__init__(*arguments, **options)
+        _sessions[self.id] = self
+
+    def handle_backmsg(self, msg: BackMsg) -> None:
+        if not (msg.HasField("rerun_script") or _is_download(msg)):
+            super().handle_backmsg(msg)
+        elif not (self._scriptrunner and msg.rerun_script.is_auto_rerun):  # It will tick again.
+            if self._waiting and _repeats(msg.rerun_script, self._waiting[-1].rerun_script):
+                self._waiting.pop()
+            self._waiting.append(msg)
+            self._go_on()
+
+    def _go_on(self) -> None:
+        while self._waiting and not self._scriptrunner:
+            if _is_download(move := self._waiting.popleft()):
+                wanted = move.backend_operation_request.deferred_file
+                wanted.file_id = self._downloads.get(wanted.file_id, "")
+            else:
+                self._taken = move.rerun_script
+                buttons = (one.id for one in self._taken.widget_states.widgets if one.trigger_value)
+                self.pressed = set(map(user_key_from_element_id, buttons))
+            super().handle_backmsg(move)
+
+    def _handle_scriptrunner_event_on_event_loop(self, *arguments: Any, **options: Any) -> None:
+        super()._handle_scriptrunner_event_on_event_loop(*arguments, **options)
+        if not self._scriptrunner:
+            self._follow_address()
+            self._go_on()
+
+    def _follow_address(self) -> None:
+        """The waiting moves still carry the address that the last run has since changed."""
+        before, after = self._taken, self._client_state
+        for move in list(self._waiting):
+            state = move.rerun_script
+            if move.HasField("rerun_script") and _address(state) == _address(before):
+                if state.page_script_hash == after.page_script_hash:
+                    state.query_string = after.query_string
+                else:
+                    self._waiting.remove(move)
+
+    def _enqueue_forward_msg(self, msg: ForwardMsg) -> None:
+        """A download goes by its button, so that a click gets the file of the newest run."""
+        if (button := msg.delta.new_element.download_button).deferred_file_id:
+            self._downloads[button.id], button.deferred_file_id = button.deferred_file_id, button.id
+        super()._enqueue_forward_msg(msg)
+
+
+def _is_download(move: BackMsg) -> bool:
+    return move.backend_operation_request.HasField("deferred_file")
+
+
+def _address(state: ClientState) -> tuple[str, str]:
+    return state.page_script_hash, state.query_string
+
+
+def _repeats(later: ClientState, earlier: ClientState) -> bool:
+    """Whether it says all that the earlier one does. Every move holds every widget's value."""
+    old, new = ({widget.id for widget in one.widget_states.widgets} for one in (earlier, later))
+    same_place = (_address(later), later.fragment_id) == (_address(earlier), earlier.fragment_id)
+    return bool(old) and old <= new and same_place
