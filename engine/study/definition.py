@@ -12,10 +12,10 @@ from engine.data.ordering import arrange
 from engine.data.rows import copied_rows
 from engine.data.split import Split
 from engine.data.table import Table
-from engine.data.timeline import sampling_step
+from engine.data.timeline import positions, sampling_step
 from engine.reading import find_tag
 from engine.study.measurements.history import Measurements, only_measurements
-from engine.study.recipe import Recipe
+from engine.study.recipe import PLAIN, Recipe
 
 FEWEST_ROWS = 20
 
@@ -31,7 +31,7 @@ class Delay(Frozen):
 class Study(Frozen):
     targets: tuple[str, ...]
     inputs: tuple[str, ...]
-    recipe: Recipe = Recipe()
+    recipe: Recipe = PLAIN
     split: Split = Split()
     delays: tuple[Delay, ...] = ()
     horizon: int = Field(
@@ -101,7 +101,7 @@ def measure(
 
 
 def divide(
-    table: Table, targets: tuple[str, ...], split: Split, mean_rows: int = 1
+    table: Table, targets: tuple[str, ...], split: Split, recipe: Recipe = PLAIN
 ) -> tuple[Integers, Integers]:
     """The Part of each row in time order, and the block whose mean the row belongs to."""
     check_targets(table, targets)
@@ -116,7 +116,11 @@ def divide(
                 "least {least}. Model the targets one at a time."
             ).format(count=measured.sum(), least=FEWEST_ROWS)
         )
+    remaining = measured & ~recipe.excludes(positions(table))
+    # With next to none left, every part shows its excluded rows, and the refusal names that rule.
+    if recipe.split_remainder and remaining.sum() >= FEWEST_ROWS:
+        measured = remaining
     block = np.arange(len(order))
-    if mean_rows > 1:
+    if (mean_rows := recipe.mean_rows) > 1:
         block = np.round(timeline.clock - (table.time is None)).astype(np.int64) // mean_rows
     return split.assign(measured[order], block), block

@@ -35,7 +35,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     found: list[Measurements] = []
     if study.recipe.real_measurements:
         table, found = measure(table, study.targets, study.split)
-    part, block = divide(table, study.targets, study.split, study.recipe.mean_rows)
+    part, block = divide(table, study.targets, study.split, study.recipe)
     others = Part.TRAINING if test_rows == Part.VALIDATION else part
     part = np.where(part == Part.TEST, test_rows, others).astype(np.int8)
     cleaner = _learn_cleaner(table, study, part)
@@ -49,9 +49,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     for column, one in enumerate(found, start=-len(found)):
         np.copyto(marks[:, column], one.marks, where=one.marks > 0)
 
-    excluded = np.zeros(len(table), dtype=bool)
-    for period in study.recipe.excluded:
-        excluded |= (period.start <= position) & (position <= period.end)
+    excluded = study.recipe.excludes(position)
     training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
     # The only copy of the cells: from here on, both sets of rows are changed in place.
     values = np.where(seen, screened.values.T, np.nan).T

@@ -20,7 +20,7 @@ from engine.study.definition import Study, divide, measure
 from engine.study.detectors import find_frozen, find_spikes
 from engine.study.formulas import Formula, find_formula
 from engine.study.leaks import find_leaks
-from engine.study.recipe import Range, Recipe
+from engine.study.recipe import PLAIN, Range, Recipe
 from engine.study.screening import find_counters, find_gappy, find_twins, find_uninformative
 from engine.study.stops import find_running_condition, find_stops
 
@@ -28,7 +28,6 @@ FEW_ROWS = 600
 # A rule that would remove more of the rows has probably misjudged the plant.
 MOST_FROZEN = 0.2
 MOST_SPIKES = 0.02
-PLAIN = Recipe()
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     recipe = Recipe(
         running=running,
         bounds=bounds,
+        split_remainder=True,
         frozen=frozen,
         spikes=spikes,
         stand_ins=True,

@@ -85,6 +85,9 @@ class Period(Frozen):
     start: float
     end: float
 
+    def holds(self, position: Floats) -> Mask:
+        return (self.start <= position) & (position <= self.end)
+
 
 class Recipe(Frozen):
     """Gaps, limits, the running condition and means apply to every row, a shift's too.
@@ -97,6 +100,8 @@ class Recipe(Frozen):
     bounds: tuple[Range, ...] = ()
     """Of the targets. They hold for predictions, and leave measurements alone."""
     excluded: tuple[Period, ...] = ()
+    split_remainder: bool = False
+    """The split counts only the rows outside those periods. Runs of release 0.2.0 counted all."""
     fill: Literal["hold", "interpolate", "drop"] = Field(
         "hold",
         title=N_("Missing input values"),
@@ -191,6 +196,12 @@ class Recipe(Frozen):
         description=N_("Near 1 is pure noise. Lower removes more."),
     )
 
+    def excludes(self, position: Floats) -> Mask:
+        rows = np.zeros(len(position), dtype=bool)
+        for period in self.excluded:
+            rows |= period.holds(position)
+        return rows
+
     def bound(self, target: str) -> Range:
         return next((bound for bound in self.bounds if bound.tag == target), Range(tag=target))
 
@@ -216,3 +227,6 @@ class Recipe(Frozen):
         rules = ({} if independent else rules) | {Rule.SIGMA: self.sigma}
         if labels := [rule.label.lower() for rule, used in rules.items() if used]:
             yield _("Removed from all but the test rows: {}.").format(", ".join(labels))
+
+
+PLAIN = Recipe()

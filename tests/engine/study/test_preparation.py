@@ -7,10 +7,12 @@ from numpy.testing import assert_allclose
 from plants import INPUTS, changed, plant, some_rows, study
 
 from engine.base.errors import InputError
-from engine.data.split import Part
+from engine.data.split import Part, Split
 from engine.data.timeline import positions
+from engine.study.definition import Study
 from engine.study.preparation import prepare
 from engine.study.prepared import check_trainable
+from engine.study.proposal import propose
 from engine.study.recipe import Period, Range, Rule
 
 
@@ -27,6 +29,46 @@ def test_shares(order, shares, sizes):
     part = prepare(plant(), study(order, shares)).part
     assert list(np.bincount(part)) == sizes
     assert (np.diff(part) >= 0).all() == (order == "time")
+
+
+def kept_in_each_part(prepared):
+    return np.bincount(prepared.part[prepared.kept], minlength=len(Part)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("split", "mean_rows", "sizes"),
+    [
+        (Split(), 1, [140, 30, 30]),
+        (Split(), 2, [70, 15, 15]),
+        (Split(shares="5-fold"), 1, [170, 0, 30]),
+        (Split(order="shuffled", shares="60/20/20"), 1, [120, 40, 40]),
+        (Split(newest=(20, 50)), 1, [130, 20, 50]),
+    ],
+)
+@pytest.mark.parametrize("first", [0, 150, 200])
+@pytest.mark.parametrize("timed", [True, False])
+def test_the_rows_outside_excluded_periods_are_split(timed, first, split, mean_rows, sizes):
+    table = plant(timed=timed)
+    period = Period(start=positions(table)[first], end=positions(table)[first + 199])
+    definition = study(excluded=(period,), split_remainder=True, mean_rows=mean_rows)
+    assert (
+        kept_in_each_part(prepare(table, definition.model_copy(update={"split": split}))) == sizes
+    )
+
+
+def test_a_stored_study_keeps_its_split_and_a_proposed_one_splits_what_remains():
+    table, newest = plant(timed=False), (Period(start=361, end=400),)
+    stored = study(excluded=newest).model_dump_json(exclude={"recipe": {"split_remainder"}})
+    assert kept_in_each_part(prepare(table, Study.model_validate_json(stored))) == [280, 60, 20]
+    recipe = propose(table, ("nox",), Split()).study.recipe.model_copy(update={"excluded": newest})
+    assert kept_in_each_part(prepare(table, study(**dict(recipe)))) == [252, 54, 54]
+
+
+@pytest.mark.parametrize("first", [1, 6])
+def test_excluding_nearly_every_row_is_named_as_the_cause(first):
+    definition = study(excluded=(Period(start=first, end=400),), split_remainder=True)
+    with pytest.raises(InputError, match="Most went as “Excluded period”"):
+        check_trainable(prepare(plant(timed=False), definition))
 
 
 def test_a_file_with_the_newest_row_first_still_tests_on_the_newest():
