@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 from openpyxl.chart import Reference, ScatterChart, Series
 from openpyxl.chart.axis import ChartLines
+from openpyxl.chart.legend import Legend
 from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.text import Paragraph, RegularTextRun
 
 from engine.base.language import _
 from engine.base.thinning import thin
@@ -15,7 +19,7 @@ from engine.model.result import Prediction, TargetResult
 from engine.study.recipe import Range
 from stoker.reports import palette
 from stoker.reports.instruments import Instrument
-from stoker.workbooks.rows import DAY_ZERO, legal
+from stoker.workbooks.rows import DAY_ZERO, runs
 from stoker.workbooks.sheets import Book, fitted_formats
 
 _POINT = 12_700
@@ -78,8 +82,8 @@ def _line_chart(
         chart.series.append(series)
 
     chart.width, chart.height, chart.display_blanks, chart.roundedCorners = 19, 7.5, "gap", False
-    chart.legend.position = "b"  # type: ignore[union-attr]
-    chart.y_axis.title, chart.y_axis.number_format = legal(y_title) or None, "General"
+    chart.legend = Legend(legendPos="b", overlay=False)
+    chart.y_axis.title, chart.y_axis.number_format = _title(y_title) if y_title else None, "General"
     faint = GraphicalProperties(ln=LineProperties(solidFill="E3E7EB"))
     chart.y_axis.majorGridlines, chart.x_axis.majorGridlines = ChartLines(faint), None
     if (extent := course.max().max() - course.min().min()) > 0:  # Or the axis may start at zero.
@@ -90,6 +94,12 @@ def _line_chart(
     if isinstance(course.index, pd.DatetimeIndex) and len(course):
         _fit_time_axis(chart.x_axis, course.index[0], course.index[-1])
     return chart
+
+
+def _title(text: str) -> Title:
+    """Unless told otherwise, Excel may draw it over the plot."""
+    line = Paragraph(r=[RegularTextRun(t=run) for run in runs(text)])
+    return Title(Text(rich=RichText(p=[line])), overlay=False)
 
 
 def _fit_time_axis(axis: Any, start: pd.Timestamp, end: pd.Timestamp) -> None:

@@ -5,16 +5,19 @@ writes all but these rows, and they are put in afterwards.
 """
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from openpyxl.utils import get_column_letter
+
+from engine.base.schema import Integers
 
 DAY_ZERO = pd.Timestamp("1899-12-30")
 _BATCH_CELLS = 200_000
@@ -24,30 +27,39 @@ _LONGEST_TEXT = 32_767
 _ILLEGAL = dict.fromkeys(
     [*range(9), 11, 12, *range(14, 32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], " "
 )
+_DATES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
+_INSIDE_ESCAPE = re.compile("(?<=_)(?=x[0-9a-f]{1,4}_)", re.IGNORECASE)
 
 
-def legal(text: str) -> str:
-    """Excel opens no workbook with a character that XML forbids."""
-    return text[:_LONGEST_TEXT].translate(_ILLEGAL)
+def runs(text: str) -> list[str]:
+    """The text in pieces that read back as they are written. Nearly always there is one.
+
+    Excel opens no workbook with a character that XML forbids, and reads "_x0020_" as a space.
+    The standard's escape for that is not undone by openpyxl, but no reader decodes across runs.
+    """
+    return _INSIDE_ESCAPE.split(text[:_LONGEST_TEXT].translate(_ILLEGAL))
 
 
 class Body(NamedTuple):
     """What stands below a header of one row."""
 
     frame: pd.DataFrame
-    styles: Sequence[int]
-    """For each column, its place among the workbook's styles."""
+    styles: Sequence[int | Integers]
+    """For each column, its place among the workbook's styles, or that of each of its cells."""
 
 
 def with_bodies(workbook: bytes, bodies: Mapping[str, Body]) -> bytes:
-    """`bodies` are named by their sheet's path in the workbook."""
+    """`bodies` are named by their sheet's path in the workbook.
+
+    The time of writing is left out, so that the same content gives the same bytes.
+    """
     with (
         ZipFile(io.BytesIO(workbook)) as old,
         ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as new,
     ):
         for name in old.namelist():
             if (body := bodies.get(f"/{name}")) is None:
-                new.writestr(name, old.read(name))
+                new.writestr(ZipInfo(name), _DATES.sub(b"", old.read(name)), ZIP_DEFLATED)
                 continue
             head, end, tail = old.read(name).partition(b"</sheetData>")
             with new.open(name, "w", force_zip64=body.frame.size > _ZIP64_CELLS) as sheet:
@@ -60,18 +72,27 @@ def with_bodies(workbook: bytes, bodies: Mapping[str, Body]) -> bytes:
 def _rows(body: Body) -> Iterator[bytes]:
     step = _BATCH_CELLS // len(body.styles) + 1
     for start in range(0, len(body.frame), step):
-        batch = body.frame.iloc[start : start + step]
+        batch = body.frame.iloc[rows := slice(start, start + step)]
         numbers = pa.array(np.arange(len(batch)) + start + 2).cast(pa.string())
         cells = [
             _joined(
-                f'<c r="{get_column_letter(at + 1)}', numbers, f'" s="{style}"', *_content(column)
+                f'<c r="{get_column_letter(at + 1)}',
+                numbers,
+                _style(style, rows),
+                *_content(column),
             )
             for at, ((_name, column), style) in enumerate(
                 zip(batch.items(), body.styles, strict=True)
             )
         ]
-        rows = _joined('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
-        yield "".join(rows.to_pylist()).encode()
+        xml = _joined('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
+        yield "".join(xml.to_pylist()).encode()
+
+
+def _style(style: int | Integers, rows: slice) -> Any:
+    if isinstance(style, int):
+        return f'" s="{style}"'
+    return _joined('" s="', pa.array(style[rows]).cast(pa.string()), '"')
 
 
 def _content(column: pd.Series) -> tuple[str, Any, str]:
@@ -82,9 +103,14 @@ def _content(column: pd.Series) -> tuple[str, Any, str]:
         values = column.to_numpy(float, na_value=np.nan)
         return "><v>", pa.array(values, mask=~np.isfinite(values)).cast(pa.string()), "</v></c>"
     codes, distinct = pd.factorize(column)
-    texts = pa.array([escape(legal(str(text))) or None for text in distinct], pa.string())
+    texts = pa.array([_inline(str(text)) or None for text in distinct], pa.string())
     shown = texts.take(pa.array(codes, mask=codes < 0))
-    return ' t="inlineStr"><is><t xml:space="preserve">', shown, "</t></is></c>"
+    return ' t="inlineStr"><is>', shown, "</is></c>"
+
+
+def _inline(text: str) -> str:
+    pieces = [f'<t xml:space="preserve">{escape(run)}</t>' for run in runs(text) if run]
+    return "".join(f"<r>{piece}</r>" for piece in pieces) if pieces[1:] else "".join(pieces)
 
 
 def _joined(*parts: Any) -> Any:

@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 from unicodedata import east_asian_width
 
+import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import Cell
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.pagebreak import Break
@@ -16,7 +20,8 @@ from openpyxl.worksheet.pagebreak import Break
 from engine.base.errors import InputError
 from engine.base.formatting import decimals
 from engine.base.language import _
-from stoker.workbooks.rows import Body, legal, with_bodies
+from engine.base.schema import Integers
+from stoker.workbooks.rows import Body, runs, with_bodies
 
 EXCEL_ROWS = 1_048_576
 TIME_FORMAT = "yyyy-mm-dd hh:mm:ss"
@@ -30,6 +35,8 @@ _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _INDENTED = Alignment(horizontal="left", indent=1)
 _LINE_POINTS = 15
 _A4 = 9
+_WIDEST_PAGE = 240
+"""In characters. More, shrunk to one page, is too small to read."""
 
 
 def check_rows(rows: int) -> None:
@@ -51,17 +58,28 @@ class Book:
         return sheet
 
     def table(
-        self, title: str, frame: pd.DataFrame, formats: Mapping[str, str] | None = None
+        self,
+        title: str,
+        frame: pd.DataFrame,
+        formats: Mapping[str, str] | None = None,
+        tints: Mapping[int, pd.Categorical] | None = None,
     ) -> "Sheet":
-        """A sheet that is one table, with its header frozen and filters on."""
+        """A sheet that is one table, with its header frozen and filters on.
+
+        `tints` gives, for a column's position, the colour behind each of its cells that has one.
+        """
         check_rows(len(frame))
         widths = tuple(_width(str(name), column) for name, column in frame.items())
         sheet = Sheet(self._workbook.create_sheet(title), widths)
         sheet.worksheet.freeze_panes = "B2"
         sheet.worksheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{len(frame) + 1}"
         sheet.worksheet.page_setup.orientation = "landscape"
-        sheet.worksheet.print_title_rows = "1:1"
-        styles = [cell.style_id for cell in sheet.header(frame, formats)]
+        sheet.worksheet.page_setup.fitToWidth = 1 + sum(widths) // _WIDEST_PAGE
+        sheet.worksheet.print_title_rows, sheet.worksheet.print_title_cols = "1:1", "A:A"
+        styles = [
+            _tinted(cell, tints[at]) if tints and at in tints else cell.style_id
+            for at, cell in enumerate(sheet.header(frame, formats))
+        ]
         self._bodies.append((sheet.worksheet, Body(frame, styles)))
         sheet.rows += len(frame)
         return sheet
@@ -89,16 +107,16 @@ class Sheet:
         font = Font(name="Calibri", size=size, bold=True, color=_INK)
         self._append([self._text(text, font=font)])
 
-    def fact(self, name: str, text: str) -> None:
+    def fact(self, name: str, text: str, tint: str = "") -> None:
         """A label, and a text that wraps across the remaining columns."""
         row, last = self.rows + 1, get_column_letter(len(self._widths))
-        lines = max(_lines(text, sum(self._widths[1:])), _lines(name, self._widths[0]))
         self.worksheet.merged_cells.add(f"B{row}:{last}{row}")
-        self.worksheet.row_dimensions[row].height = min(409, _LINE_POINTS * lines + 2)
+        self._make_room(_lines(text, sum(self._widths[1:])), _lines(name, self._widths[0]))
         bold = Font(name="Calibri", size=11, bold=True)
-        self._append(
-            [self._text(name, font=bold, alignment=_WRAPPED), self._text(text, alignment=_WRAPPED)]
-        )
+        label = self._text(name, font=bold, alignment=_WRAPPED)
+        if tint:
+            label.fill = _solid(tint)
+        self._append([label, self._text(text, alignment=_WRAPPED)])
 
     def new_page(self) -> None:
         self.worksheet.row_breaks.append(Break(self.rows))
@@ -109,7 +127,11 @@ class Sheet:
 
     def header(self, frame: pd.DataFrame, formats: Mapping[str, str] | None) -> list[Cell]:
         """Give a cell in the style of each column. Those without a format keep their digits."""
-        self._append([self._text(str(name), **_HEADER) for name in frame.columns])
+        names = [str(name) for name in frame.columns]
+        self._make_room(
+            *(_lines(name, width - 3) for name, width in zip(names, self._widths, strict=False))
+        )
+        self._append([self._text(name, **_HEADER) for name in names])
         styled = []
         for name, column in frame.items():
             shown = TIME_FORMAT if column.dtype.kind == "M" else (formats or {}).get(str(name))
@@ -127,6 +149,11 @@ class Sheet:
         for values in frame.itertuples(index=False, name=None):
             self._append([self._fill(*pair) for pair in zip(styled, values, strict=True)])
 
+    def _make_room(self, *lines: int) -> None:
+        """In the next row, for wrapped text, which not every spreadsheet fits by itself."""
+        height = _LINE_POINTS * max(lines) + 2
+        self.worksheet.row_dimensions[self.rows + 1].height = min(409, height)
+
     def _fill(self, cell: Cell, value: Any) -> Cell | None:
         if isinstance(value, str):
             return self._text(value, alignment=_INDENTED) if value else None
@@ -143,7 +170,8 @@ class Sheet:
 
     def _text(self, text: str, **style: object) -> Cell:
         cell = self._cell(**style)
-        cell.value = legal(text)
+        pieces = runs(text)
+        cell.value = _rich(pieces, cell.font) if pieces[1:] else pieces[0]
         cell.data_type = "s"  # Or openpyxl would make a formula of "=1+1".
         return cell
 
@@ -164,6 +192,26 @@ def fitted_formats(frame: pd.DataFrame) -> dict[str, str]:
     }
 
 
+def _rich(pieces: list[str], font: Any) -> CellRichText:
+    inline = InlineFont(rFont=font.name, sz=font.sz, b=font.b, color=font.color)
+    return CellRichText([TextBlock(inline, piece) for piece in pieces])
+
+
+def _solid(colour: str) -> PatternFill:
+    return PatternFill("solid", fgColor=colour.lstrip("#"))
+
+
+def _tinted(cell: Cell, colours: pd.Categorical) -> Integers:
+    """The style of each row: that of `cell`, with the row's colour if it has one."""
+    styles = [cell.style_id]
+    for colour in colours.categories:
+        tinted = WriteOnlyCell(cell.parent)
+        tinted.number_format, tinted.alignment = cell.number_format, copy(cell.alignment)
+        tinted.fill = _solid(colour)
+        styles.append(tinted.style_id)
+    return np.array(styles, np.uint16)[colours.codes + 1]
+
+
 def _span(text: str) -> int:
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
@@ -176,5 +224,6 @@ def _width(name: str, column: pd.Series) -> int:
     if column.dtype.kind == "M":
         return len(TIME_FORMAT) + 2
     texts = [] if column.dtype.kind in "fi" else column.dropna().unique()[:200]
-    # Four more for the filter's arrow.
-    return max(12, min(_span(name) + 4, 28), *(min(_span(str(text)) + 2, 70) for text in texts))
+    # A long title wraps between its words. Four more for the filter's arrow.
+    title = max([min(_span(name), 16), *map(_span, name.split())]) + 4
+    return max(12, min(title, 28), *(min(_span(str(text)) + 2, 70) for text in texts))

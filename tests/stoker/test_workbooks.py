@@ -1,22 +1,29 @@
 import io
+import re
+import zipfile
 from dataclasses import replace
 from datetime import datetime
+from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from plants import changed, plant, some_rows, study, train
+from python_calamine import CalamineWorkbook
 
 from engine.analysis.figures import Answer
 from engine.analysis.setup import Setup
 from engine.base.errors import InputError
+from engine.data.timeline import positions
 from engine.model.prediction import predict
 from engine.model.trust import Status
 from engine.study.preparation import prepare
-from engine.study.recipe import Range
+from engine.study.recipe import Period, Range
+from stoker.reports.cleaning import fill_counts, period_ends
 from stoker.studies.workbooks import cleaning_workbook
 from stoker.workbooks.result import result_csv, result_workbook
+from stoker.workbooks.sheets import Book
 
 
 def opened(content):
@@ -126,3 +133,111 @@ def test_the_summary_gives_time_over_the_limit_by_working_shift_and_the_worst_pe
     worst = rows[rows.index(["Worst periods, from", "Lasting", "Peak"]) + 1]
     assert worst[:2] == ["2024-03-01 08:20", "30 min"]
     assert {"Predictions", "Predictions 2"} <= set(book.sheetnames)
+
+
+def tints(sheet):
+    return {
+        (row[1].value, sheet.cell(1, cell.column).value): cell.fill.fgColor.rgb
+        for row in sheet.iter_rows(min_row=2)
+        for cell in row
+        if cell.fill.fill_type
+    }
+
+
+def marked(book):
+    """What the summary's legend calls each marked cell, by data row and column."""
+    legend = {row[0].fill.fgColor.rgb: row[0].value for row in book["Summary"].iter_rows()}
+    return {place: legend[colour] for place, colour in tints(book["Cleaned"]).items()}
+
+
+def test_filled_and_replaced_cells_are_counted_and_marked(monkeypatch):
+    monkeypatch.setattr("stoker.workbooks.rows._BATCH_CELLS", 100)
+    table = plant()
+    steam = 3 * table.values["load"] + np.random.default_rng(1).normal(0, 1, 400)
+    table = replace(
+        table, values=table.values.assign(steam=steam, mill=["on"] * 200 + ["off"] * 200)
+    )
+    table = changed(changed(table, [8, 390], air=np.nan), [20], spray=99.0)
+    table = changed(changed(table, slice(50, 56), steam=np.nan), [70, 80, 90], air=253.0)
+    table = changed(changed(table, [100], air=np.nan, nox=np.nan), [395], mill=None)
+    definition = study(
+        inputs=("load", "air", "spray", "steam", "mill"),
+        fill="interpolate",
+        fill_rows=2,
+        stand_ins=True,
+        limits=(Range(tag="spray", high=50),),
+    )
+    prepared = prepare(table, definition)
+    book = opened(cleaning_workbook(table, prepared))
+    assert marked(book) == {
+        (9, "air"): "Interpolated",
+        (391, "air"): "Held",  # A test row may not use a later one.
+        (396, "mill"): "Held",
+        (21, "spray"): "Outside engineering limits",
+        **{(row, "steam"): "Held" for row in (51, 52)},
+        **{(row, "steam"): "Estimated" for row in range(53, 58)},
+        **{(row, "air"): "State code" for row in (71, 81, 91)},
+    }
+    air = table.values["air"]
+    rows = {row[1]: row for row in book["Cleaned"].values}
+    assert (rows[9][4], rows[391][4]) == pytest.approx(((air[7] + air[9]) / 2, air[389]))
+    assert rows[396][7] == "off"
+    counts = [
+        ["air", 1, 1, 0, 3, 0, 5],
+        ["spray", 0, 0, 0, 0, 1, 1],
+        ["steam", 2, 0, 5, 0, 0, 7],
+        ["mill", 1, 0, 0, 0, 0, 1],
+    ]
+    assert fill_counts(prepared).to_numpy().tolist() == counts
+    assert all(tuple(row) in book["Summary"].values for row in counts)
+    assert fill_counts(prepare(plant(), study())).empty
+
+
+@pytest.mark.parametrize(("fill", "marks"), [("hold", {(12, "air"): "Held"}), ("drop", {})])
+def test_a_mean_is_marked_if_a_filled_value_went_into_it(fill, marks):
+    table = changed(plant(), [9], air=np.nan)
+    prepared = prepare(table, study(mean_rows=4, fill=fill))
+    assert marked(opened(cleaning_workbook(table, prepared))) == marks
+
+
+def test_the_cleaning_workbook_lists_the_excluded_periods():
+    table = plant()
+    at = positions(table)
+    periods = (Period(start=at[300], end=at[359]), Period(start=at[5], end=at[9]))
+    book = opened(cleaning_workbook(table, prepare(table, study(excluded=periods))))
+    rows = [row[:3] for row in book["Summary"].values]
+    assert rows[rows.index(("From", "Until", "Rows")) + 1 :] == [
+        ("2024-03-01 00:05", "2024-03-01 00:09", 5),
+        ("2024-03-01 05:00", "2024-03-01 05:59", 60),
+    ]
+    assert period_ends(Period(start=10.2, end=1200.9), timed=False) == ("11", "1,200")
+
+
+@pytest.mark.parametrize("name", ["Flow_x0020_rate", "_x005F_x0041_x0042_", " a _x000D_ <b> "])
+def test_text_that_looks_like_an_escape_reads_back_unchanged(name):
+    book, frame = Book(), pd.DataFrame({name: [name]})
+    book.table("Table", frame)
+    page = book.page("Page", (20, 20))
+    page.table(frame)
+    content = book.save()
+    calamine = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    for sheet in opened(content):
+        assert list(sheet.values) == [(name,), (name,)]
+        cells = calamine.get_sheet_by_name(sheet.title, load_merged_cells=False).to_python()
+        assert cells == [[name], [name]]
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    for number in (1, 2):  # Excel decodes _xHHHH_ in each text element (ECMA-376, ST_Xstring).
+        sheet = ElementTree.fromstring(archive.read(f"xl/worksheets/sheet{number}.xml"))
+        texts = [text.text for text in sheet.iterfind(".//{*}t")]
+        assert "".join(re.sub("_x[0-9A-Fa-f]{4}_", "?", text) for text in texts) == name * 2
+
+
+def test_a_chart_keeps_its_title_and_legend_off_the_plot():
+    table = replace(plant(), units={"nox": "m_x0033_"})
+    content = result_workbook([Answer("Unit 1", predict(train(table).model, table))], ["a.csv"])
+    chart = ElementTree.fromstring(
+        zipfile.ZipFile(io.BytesIO(content)).read("xl/charts/chart1.xml")
+    )
+    for part in ("title", "legend"):
+        assert [one.get("val") for one in chart.iterfind(f".//{{*}}{part}/{{*}}overlay")] == ["0"]
+    assert [text.text for text in chart.iterfind(".//{*}t")] == ["m_", "x0033_"]

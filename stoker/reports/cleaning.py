@@ -1,0 +1,49 @@
+"""The periods that a study excludes and the values that it fills, for the page and the workbook."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from engine.base.formatting import moment
+from engine.base.language import _
+from engine.study.fills import Fill, find_fills
+from engine.study.prepared import Prepared
+from engine.study.recipe import Period
+
+
+def period_ends(period: Period, timed: bool) -> tuple[str, str]:
+    """Its first and last time, or its first and last row."""
+    start, end = math.ceil(period.start), math.floor(period.end)
+    if timed:
+        return moment(pd.Timestamp(start, unit="ms")), moment(pd.Timestamp(end, unit="ms"))
+    return moment(max(start, 1)), moment(max(end, 1))
+
+
+def excluded_periods(prepared: Prepared, timed: bool) -> pd.DataFrame:
+    periods = sorted(prepared.cleaner.recipe.excluded, key=lambda period: period.start)
+    return pd.DataFrame(
+        [(*period_ends(one, timed), one.holds(prepared.position).sum()) for one in periods],
+        columns=[_("From"), _("Until"), _("Rows")],
+    )
+
+
+def fill_counts(prepared: Prepared) -> pd.DataFrame:
+    """Values per tag and kind, for the tags and kinds that have any. Empty if none has."""
+    fills = find_fills(prepared)
+    counts = pd.DataFrame(
+        [np.bincount(column, minlength=len(Fill))[1:] for column in fills.values()],
+        pd.Index(list(fills), name=_("Tag")),
+        [fill.label for fill in Fill if fill],
+    )
+    return counts.loc[:, counts.any()].assign(**{_("Total"): counts.sum(axis=1)}).reset_index()
+
+
+def fill_meanings() -> dict[Fill, str]:
+    return {
+        Fill.HELD: _("A gap, filled with the last good value."),
+        Fill.INTERPOLATED: _("A gap, filled from a line between the values on either side."),
+        Fill.ESTIMATED: _("A gap, filled with an estimate from the other tags."),
+        Fill.CODE: _("A logger's state code, replaced as if it were a gap."),
+        Fill.LIMITS: _("A reading outside its limits, replaced as if it were a gap."),
+    }
