@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from engine.base.formatting import quantity
 from engine.base.language import _
-from engine.study.recipe import Rule
+from engine.study.recipe import Period, Rule
 from pages.shared.charts import (
     MOST_BARS,
     MOST_DOTS,
@@ -18,7 +18,9 @@ from pages.shared.charts import (
     shade_parts,
     time_figure,
 )
+from pages.shared.stretches import shading
 from stoker.reports import palette
+from stoker.studies.review import along
 
 _FEWEST_DOTS, _FEW_KEPT = 100, 300
 # Every removed row has one colour, so the shape tells the rule.
@@ -36,7 +38,10 @@ _SYMBOLS = {
 
 
 def cleaning_chart(
-    rows: pd.DataFrame, label: str, steps: Sequence[tuple[object, float]]
+    rows: pd.DataFrame,
+    label: str,
+    steps: Sequence[tuple[object, float]],
+    excluded: Sequence[Period] = (),
 ) -> go.Figure:
     chart = time_figure(rows.index, label, 380)
     add_line(chart, rows["raw"], _("Raw"), palette.RAW, 1)
@@ -58,7 +63,17 @@ def cleaning_chart(
             x=place, y=0, yref="paper", text=text, xanchor="right", showarrow=False
         )
     shade_parts(chart, rows["part"])
+    for period in excluded:
+        _shade_period(chart, period, rows.index)
     return chart.update_layout(selectdirection="h")
+
+
+def _shade_period(chart: go.Figure, period: Period, index: pd.Index) -> None:
+    """No further than the rows go, or the axis would grow with it."""
+    start, end = along(np.array([period.start, period.end]), isinstance(index, pd.DatetimeIndex))
+    start, end = max(start, index.min()), min(end, index.max())
+    if start <= end:
+        chart.add_shape(shading(start, end, palette.REMOVED, 0.15))
 
 
 def correlation_chart(correlations: pd.Series, target: str) -> go.Figure:

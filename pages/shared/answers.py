@@ -14,9 +14,18 @@ from engine.base.language import _
 from engine.base.thinning import MOST_POINTS, thin
 from engine.model.trust import Status
 from engine.study.recipe import Range
-from pages.shared.charts import add_dots, add_line, add_ticks, figure, show, time_figure, with_alarm
+from pages.shared.charts import (
+    add_dots,
+    add_line,
+    add_ticks,
+    figure,
+    show,
+    time_figure,
+    with_alarm,
+)
 from pages.shared.downloads import named_after, offer
 from pages.shared.instruments import show_instruments
+from pages.shared.stretches import cut_at_outages
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
 from stoker.reports import shift_summaries as words
@@ -101,14 +110,15 @@ def _jumps_about(values: pd.Series) -> bool:
 def _add_band(chart: go.Figure, rows: pd.DataFrame) -> None:
     """Plotly's fill runs across blanks, so each unbroken stretch is a closed outline of its own."""
     band = rows.iloc[thin(rows["predicted"].to_numpy(), MOST_POINTS * 3 // 4)]
+    lows, highs = (cut_at_outages(band[end], rows.index) for end in ("low", "high"))
     x: list[object] = []
     y: list[float | None] = []
-    points = zip(band.index, band["low"], band["high"], strict=True)
+    points = zip(lows.index, lows, highs, strict=True)
     for blank, stretch in groupby(points, key=lambda point: np.isnan(point[1])):
         if not blank:
-            places, lows, highs = zip(*stretch, strict=True)
+            places, low, high = zip(*stretch, strict=True)
             x += [*places, *places[::-1], None]
-            y += [*highs, *lows[::-1], None]
+            y += [*high, *low[::-1], None]
     chart.add_scatter(
         x=x,
         y=y,

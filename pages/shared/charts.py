@@ -13,12 +13,14 @@ import streamlit as st
 from engine.base.language import _
 from engine.base.thinning import MOST_POINTS, thin
 from engine.data.split import Part
-from engine.data.timeline import OUTAGE_STEPS
 from engine.optimisers.curve import Point
 from engine.study.recipe import Range
+from pages.shared.stretches import cut_at_outages, shading, shortened_outages
 from stoker.reports import palette
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
+_TOOLBAR_HEIGHT = 250
+"""A chart that is lower than its toolbar has none."""
 MOST_DOTS = 1000
 """Per series. A browser draws each dot as a shape of its own, which is slow."""
 MOST_BARS = 20
@@ -41,7 +43,8 @@ def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure
         layout={
             "height": height,
             # Plotly draws a chart all over again if its labels need wider margins.
-            "margin": {"l": 72, "r": 16, "t": 48, "b": 64},
+            "margin": {"l": 72, "r": 40, "t": 48, "b": 64},
+            "modebar": {"orientation": "v"},  # In the right margin, where it covers nothing.
             "xaxis": {"title": escape(x_title)} if x_title else {},
             "yaxis": {"title": escape(y_title), "exponentformat": "none"},
             "legend": {
@@ -58,26 +61,17 @@ def figure(x_title: str = "", y_title: str = "", height: int = 340) -> go.Figure
 def time_figure(index: pd.Index, y_title: str, height: int = 340) -> go.Figure:
     if not isinstance(index, pd.DatetimeIndex):
         return figure(_("Row"), y_title, height).update_xaxes(tickformat=",")
-    chart = figure("", y_title, height)
-    return chart.update_xaxes(tickformatstops=_TIME_TICKS, hoverformat="%Y-%m-%d %H:%M:%S")
+    chart = figure("", y_title, height).update_xaxes(hoverformat="%Y-%m-%d %H:%M:%S")
+    return chart.update_layout(shortened_outages(index) or {"xaxis_tickformatstops": _TIME_TICKS})
 
 
 def show(chart: go.Figure, **options: Any) -> Any:
-    return st.plotly_chart(chart, config=_CONFIG, **options)
+    low = {"displayModeBar": False} if chart.layout.height < _TOOLBAR_HEIGHT else {}
+    return st.plotly_chart(chart, config=_CONFIG | low, **options)
 
 
 def thinned(series: pd.Series, most: int = MOST_POINTS) -> pd.Series:
     return series.iloc[thin(series.to_numpy(np.float64), most)]
-
-
-def _cut_at_outages(points: pd.Series, times: pd.Index) -> pd.Series:
-    """Insert a blank at each long gap, since a line across it would look like data."""
-    if not isinstance(times, pd.DatetimeIndex) or len(times) < 3:
-        return points
-    usual, whole = times.to_series().diff().median(), times.max() - times.min()
-    after = np.flatnonzero(points.index.to_series().diff() > max(OUTAGE_STEPS * usual, whole / 100))
-    rows = np.insert(np.arange(len(points)), after, after)
-    return points.iloc[rows].mask(np.diff(rows, append=-1) == 0)
 
 
 def add_line(
@@ -93,9 +87,9 @@ def add_line(
     if (known & known.shift(fill_value=False)).sum() < known.sum() / 2:
         add_dots(chart, series, name, colour, 5)
         return
-    points = _cut_at_outages(thinned(series), series.index)
+    points = cut_at_outages(thinned(series), series.index)
     line = {"color": colour, "width": width, "dash": dash}
-    chart.add_scatter(x=points.index, y=points, name=escape(name), mode="lines", line=line)
+    _add_points(chart, points, name, mode="lines", line=line)
 
 
 def add_dots(
@@ -113,7 +107,12 @@ def add_dots(
         evenly = np.linspace(0, len(points) - 1, most * 9 // 10, dtype=int)
         points = points.iloc[np.union1d(evenly, thin(points.to_numpy(np.float64), most // 10))]
     marker = {"color": colour, "size": size, "symbol": symbol}
-    chart.add_scatter(x=points.index, y=points, name=escape(name), mode="markers", marker=marker)
+    _add_points(chart, points, name, mode="markers", marker=marker)
+
+
+def _add_points(chart: go.Figure, points: pd.Series, name: str, **look: Any) -> None:
+    listed = None if name else False
+    chart.add_scatter(x=points.index, y=points, name=escape(name), showlegend=listed, **look)
 
 
 def add_ticks(chart: go.Figure, at: pd.Index, level: float, name: str) -> None:
@@ -139,16 +138,9 @@ def shade_parts(chart: go.Figure, part: pd.Series) -> None:
         rows = np.flatnonzero(part == which.value)
         text = "<br>" * (which == Part.TEST) + which.label  # A line lower, clear of validation.
         chart.add_shape(
-            type="rect",
-            x0=part.index[int(rows[0])],
-            x1=part.index[int(rows[-1])],
-            y0=0,
-            y1=1,
-            yref="paper",
-            layer="below",
-            line_width=0,
-            fillcolor=palette.PARTS[which],
-            opacity=0.08,
+            shading(
+                part.index[int(rows[0])], part.index[int(rows[-1])], palette.PARTS[which], 0.08
+            ),
             label={"text": text, "textposition": "top center", "font": {"size": 12}},
         )
 

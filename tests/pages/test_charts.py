@@ -7,7 +7,7 @@ import pytest
 
 from engine.data.split import Part
 from engine.optimisers.curve import Point
-from engine.study.recipe import Range, Rule
+from engine.study.recipe import Period, Range, Rule
 from pages.clean import charts as clean
 from pages.data.tag_views import trend_chart
 from pages.leaderboard import charts as leaderboard
@@ -71,7 +71,7 @@ def every_chart(rows):
 
 def test_every_chart_is_tried():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "pages").rglob("*.py"))
-    drawn = set(re.findall(r"def ([a-z]\w*)\([^)]*\) -> go\.Figure", source))
+    drawn = set(re.findall(r"def ([a-z]\w*)\((?:[^()]|\(\))*\) -> go\.Figure", source))
     tried = {draw.__name__ for draw in every_chart(frame())}
     assert drawn - {"figure", "time_figure", "with_alarm"} == tried
 
@@ -142,3 +142,53 @@ def test_a_line_is_cut_where_the_history_has_an_outage():
     times = MINUTES[:100].append(MINUTES[5000:5100])
     charts.add_line(chart := charts.figure(), pd.Series(np.arange(200.0), times), "", "black")
     np.testing.assert_array_equal(chart.data[0].y, np.insert(np.arange(200.0), 100, np.nan))
+
+
+def test_toolbars_stand_in_the_margin_and_low_charts_have_none(monkeypatch):
+    monkeypatch.setattr(charts.st, "plotly_chart", lambda _chart, config: config)
+    without = set()
+    for draw, arguments in every_chart(frame()).items():
+        chart = draw(*arguments)
+        assert chart.layout.modebar.orientation == "v" and chart.layout.margin.r >= 40
+        if charts.show(chart).get("displayModeBar") is False:
+            without.add(draw)
+    assert without == {glance_chart}
+
+
+def with_outages():
+    """Three stretches of 20,000 minutes: one is 12 hours late, and the last a year."""
+    late = np.repeat(pd.to_timedelta(["0h", "12h", "365D"]), ROWS // 3)
+    return frame().set_axis(MINUTES + late)
+
+
+def test_long_outages_become_stripes_and_no_row_or_tick_is_hidden():
+    rows = with_outages()
+    chart = model.history_chart(rows, "nox")
+    [(start, end)] = [one.bounds for one in chart.layout.xaxis.rangebreaks]
+    [stripe] = chart.select_shapes({"name": "Outage, shortened"})
+    assert (stripe.x0, stripe.x1) == tuple(rows.index[[39_999, 40_000]])
+    assert stripe.x0 < start < stripe.x0 + pd.Timedelta(hours=12) and end == stripe.x1
+    ticks = rows.index.get_indexer(chart.layout.xaxis.tickvals)
+    np.testing.assert_allclose(ticks, [6_000, 18_000, 30_000, 42_000, 54_000], atol=1440)
+    assert not model.history_chart(rows[:40_000], "nox").layout.xaxis.rangebreaks
+
+
+def test_neither_a_line_nor_its_band_crosses_an_outage_that_a_longer_one_dwarfs():
+    chart = shift_chart(with_outages(), "nox", ALARM, False)
+    blanks = {trace.name: pd.isna(np.array(trace.y, float)).sum() for trace in chart.data}
+    assert (blanks["Predicted"], blanks["90% interval"]) == (2, 3)
+
+
+@pytest.mark.parametrize("times", [[], ["NaT"], ["2024"] * 5, ["2024", "NaT", "2025"]], ids=str)
+def test_an_axis_of_next_to_no_times_is_left_alone(times):
+    assert not charts.time_figure(pd.DatetimeIndex(times), "").layout.shapes
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_excluded_periods_are_shaded_as_far_as_the_rows_go(timed):
+    rows = frame(timed)
+    start = rows.index[100].timestamp() * 1000 if timed else 100
+    periods = [Period(start=start, end=4e12), Period(start=-9, end=-5)]
+    chart = clean.cleaning_chart(rows, "nox", [], periods)
+    [shade] = chart.select_shapes({"fillcolor": palette.REMOVED})
+    assert (shade.x0, shade.x1) == (rows.index[100], rows.index[-1])
