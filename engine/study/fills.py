@@ -37,7 +37,8 @@ class Fill(IntEnum):
 
 def find_fills(prepared: Prepared) -> dict[str, Integers]:
     """The Fill of each row, for the inputs that have any. Removed rows have none."""
-    cleaner, found = prepared.cleaner, {}
+    cleaner = prepared.cleaner
+    found: dict[str, Integers] = {}
     used = np.isin(prepared.verdict, (Rule.KEPT, Rule.AVERAGED))
     unseen = (prepared.part == Part.TEST) | cleaner.recipe.excludes(prepared.position)
     for tag in cleaner.inputs:

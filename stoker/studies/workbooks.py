@@ -108,7 +108,8 @@ def _tints(prepared: Prepared, fills: Integers) -> pd.Categorical:
     """For each kept row. One that carries a mean answers for the rows since the last."""
     ends = np.flatnonzero(prepared.kept) + 1
     fills = np.maximum.reduceat(fills[: ends[-1]], np.append(0, ends[:-1]))
-    return pd.Categorical.from_codes(fills - 1, pd.Index([_TINTS[fill] for fill in Fill if fill]))
+    colours: pd.Index = pd.Index([_TINTS[fill] for fill in Fill if fill])
+    return pd.Categorical.from_codes(fills - 1, colours)
 
 
 def _table(book: Book, title: str, frame: pd.DataFrame, tints: dict[int, pd.Categorical]) -> None:

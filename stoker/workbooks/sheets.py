@@ -201,7 +201,7 @@ def _solid(colour: str) -> PatternFill:
     return PatternFill("solid", fgColor=colour.lstrip("#"))
 
 
-def _tinted(cell: Cell, colours: pd.Categorical) -> Integers:
+def _tinted(cell: Any, colours: pd.Categorical) -> Integers:
     """The style of each row: that of `cell`, with the row's colour if it has one."""
     styles = [cell.style_id]
     for colour in colours.categories:
