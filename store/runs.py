@@ -1,24 +1,46 @@
 """Finished runs: their scores, curves, predictions and models."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from engine.base.language import N_, _
 from engine.base.schema import Floats
 from engine.model.model_file import dump_model
 from engine.training.fitting import Trace
 from engine.training.plan import Plan
 from engine.training.run import Run
+from store.blobs import DamagedError
 from store.database import Database
 from store.jobs import JobState, move_job
 from store.packing import pack_array, unpack_array
+
+_FILES = {
+    "losses": N_("validation errors"),
+    "trace": N_("training record"),
+    "predicted": N_("predictions"),
+    "model": N_("model"),
+}
+
+
+class DamagedRunError(DamagedError):
+    def __init__(self, run_id: int, column: str) -> None:
+        self.run_id, self.column = run_id, column
+
+    def __str__(self) -> str:
+        return _(
+            "The file with the {content} of run #{run} is missing or damaged. Delete the run on "
+            "its Model page and train it again, or ask an administrator to restore a backup."
+        ).format(content=_(_FILES[self.column]), run=self.run_id)
 
 
 @dataclass(frozen=True)
 class RunRecord:
     id: int
+    study_id: int
     plan: Plan
     error: float
     """On validation rows, over the targets' spread; the mean of the seeds."""
@@ -69,14 +91,18 @@ def ranked_runs(database: Database, study_id: int) -> list[RunRecord]:
         study_id,
     )
     return [
-        RunRecord(run_id, Plan.model_validate_json(plan), *rest) for run_id, plan, *rest in rows
+        RunRecord(run_id, study_id, Plan.model_validate_json(plan), *rest)
+        for run_id, plan, *rest in rows
     ]
 
 
 def load_losses(database: Database, run_ids: Iterable[int]) -> dict[int, Floats]:
-    """Each run's validation losses, as seeds by blocks."""
-    rows = database.rows("SELECT id, losses FROM runs WHERE id IN ?", list(run_ids))
-    return {run_id: unpack_array(database.files.get(losses)) for run_id, losses in rows}
+    """Each run's validation losses, as seeds by blocks. A run with a damaged file is left out."""
+    losses = {}
+    for run_id, name in database.rows("SELECT id, losses FROM runs WHERE id IN ?", list(run_ids)):
+        with suppress(DamagedError):
+            losses[run_id] = unpack_array(database.files.get(name))
+    return losses
 
 
 def mean_scores(database: Database, study_id: int, target: str) -> pd.DataFrame:
@@ -100,12 +126,28 @@ def study_of(database: Database, run_id: int) -> tuple[int, Plan] | None:
 
 
 def load_model_file(database: Database, run_id: int) -> bytes:
-    return database.file("SELECT model FROM runs WHERE id = ?", run_id)
+    return _file(database, run_id, "model")
 
 
 def load_trace(database: Database, run_id: int) -> Trace:
-    return Trace.model_validate_json(database.file("SELECT trace FROM runs WHERE id = ?", run_id))
+    return Trace.model_validate_json(_file(database, run_id, "trace"))
 
 
 def load_predicted(database: Database, run_id: int) -> Floats:
-    return unpack_array(database.file("SELECT predicted FROM runs WHERE id = ?", run_id))
+    return unpack_array(_file(database, run_id, "predicted"))
+
+
+def has_damaged_file(database: Database, run_id: int) -> bool:
+    try:
+        for column in _FILES:
+            _file(database, run_id, column)
+    except DamagedError:
+        return True
+    return False
+
+
+def _file(database: Database, run_id: int, column: str) -> bytes:
+    try:
+        return database.file(f"SELECT {column} FROM runs WHERE id = ?", run_id)
+    except DamagedError as error:
+        raise DamagedRunError(run_id, column) from error

@@ -35,6 +35,42 @@ def options_of(fields: Mapping[str, FieldInfo]) -> dict[str, Option]:
     return {name: _option(name, field) for name, field in fields.items() if field.title}
 
 
+def spell(choice: str | bool) -> str:
+    """An option's choice in the reader's words."""
+    words: dict[str | bool, str] = {
+        True: _("Yes"),
+        False: _("No"),
+        "hold": _("Hold the last value"),
+        "interpolate": _("Interpolate"),
+        "drop": _("Drop the row"),
+        "5-fold": _("5-fold"),
+        "quick": _("Quick"),
+        "standard": _("Standard"),
+        "thorough": _("Thorough"),
+        "comma": _("Comma"),
+        "semicolon": _("Semicolon"),
+        "tab": _("Tab"),
+        "bar": _("Bar"),
+        "spaces": _("Spaces"),
+        "point": _("Point"),
+        "wide": _("Wide"),
+        "long": _("Long"),
+        "transposed": _("Transposed"),
+        "stack": _("Stack"),
+        "join": _("Join"),
+        "fusion": _("Fusion"),
+        "serial": _("Serial"),
+        "parallel": _("Parallel"),
+        "training": _("Training"),
+        "validation": _("Validation"),
+        "lm": "Levenberg-Marquardt",
+        "bayesian": _("Bayesian regularisation"),
+        "gdm": _("Gradient descent with momentum"),
+        "lbfgs": "L-BFGS",
+    }
+    return words.get(choice, str(choice))
+
+
 def check_known(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:

@@ -41,6 +41,8 @@ class Plan(Frozen):
     @property
     def title(self) -> str:
         title = _(lookup(self.method).title)
+        if self.method == LINEAR and self.settings.get("dynamics"):  # Not to pass for the baseline.
+            title = _("Linear with delays")
         return title if self.refit else _("{method}, not refitted").format(method=title)
 
 

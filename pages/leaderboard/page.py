@@ -1,8 +1,11 @@
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from engine.base.language import _
+from engine.data.tags import Tag
 from engine.training.plan import AUTO
 from pages.leaderboard.charts import overlay_chart, standings_chart
 from pages.shared.charts import convergence_chart, show
@@ -10,24 +13,53 @@ from pages.shared.downloads import named_after, offer
 from pages.shared.findings import show_candidates
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
-from pages.shared.text import plain, show_table
+from pages.shared.text import errors_shown, plain, show_table
 from stoker.reports.summaries import metric_titles
-from stoker.studies.leaderboard import MOST_DRAWN, column_titles, headline, shortlist, standings
+from stoker.studies.job_status import job_status, why_no_run
+from stoker.studies.leaderboard import (
+    MOST_DRAWN,
+    column_titles,
+    headline,
+    missing_evidence,
+    shortlist,
+    standings,
+)
+from stoker.studies.result_workbooks import leaderboard_workbook
 from stoker.studies.review import Review
-from stoker.studies.workbooks import leaderboard_workbook
 from stoker.web.lifespan import workspace
 
+Value = TypeVar("Value")
 _MAIN_COLUMNS = "run", "verdict", "validation_rmse", "test_rmse", "test_mape", "test_r2", "seconds"
 
+
+def show_lost_jobs(study_id: int) -> None:
+    if lost := job_status(workspace(), study_id).unsuccessful:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            reasons = dict.fromkeys(plain(why_no_run(job)) for job in lost)
+            st.warning("  \n".join(reasons), icon=":material/warning:")
+            next_step(_("Try again on the Train page"), "train", "secondary", study=study_id)
+
+
+def readable(reviews: Mapping[str, Review], read: Callable[[Review], Value]) -> dict[str, Value]:
+    """A run with a damaged file is left out, and the page says so."""
+    found = {}
+    for name, review in reviews.items():
+        with errors_shown():
+            found[name] = read(review)
+    return found
+
+
 record = current_study(_("Leaderboard"))
-if (busy := show_active_jobs(record.id)) and not record.has_runs:
+busy = show_active_jobs(record.id)
+top = st.container(horizontal=True, vertical_alignment="center")
+show_lost_jobs(record.id)
+if busy and not record.has_runs:
     st.stop()
 runs = runs_of(record)
 table = workspace().library.table(record.dataset_id)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    lead = (_("So far: {}") if busy else "{}").format(headline(workspace(), runs))
-    st.markdown(f"**{plain(lead)}**", width="stretch")
+with top:
+    st.markdown(f"**{plain(headline(workspace(), runs))}**", width="stretch")
     offer(
         _("Download"),
         partial(leaderboard_workbook, workspace(), record, table),
@@ -36,7 +68,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     next_step(_("Next: look at the best"), "model", study=record.id, run=runs[0].id)
 
 target = choose_target(record)
-tag = workspace().library.model(runs[0].id).cleaner.targets[target]
+name = record.study.targets[target]
+tag = Tag(name=name, unit=table.units.get(name, ""))
 titles, listed = column_titles(tag.unit), shortlist(runs)
 chart, switches = st.container(), st.container(horizontal=True)
 columns = list(titles if switches.toggle(_("Show every metric and setting")) else _MAIN_COLUMNS)
@@ -44,6 +77,8 @@ if len(listed) < len(runs) and switches.toggle(_("List all {:,} runs").format(le
     listed = runs
 board = standings(workspace(), record.id, listed, tag.name)
 with chart:
+    for warning in missing_evidence(workspace(), listed):
+        st.warning(plain(warning), icon=":material/warning:")
     axis = _("{rmse} of {target}; lower is better")
     axis = axis.format(rmse=metric_titles(tag.unit)["rmse"], target=tag.name)
     show(standings_chart(board.loc[[run.id for run in shortlist(runs, MOST_DRAWN)]], axis))
@@ -70,19 +105,27 @@ if any(run.plan.refit for run in runs):
 
 if blend := next((run for run in runs if run.plan.method == AUTO), None):
     st.subheader(plain(_("Inside {run}").format(run=blend.name)))
-    show_candidates(Review.load(workspace(), record, blend.id, target))
+    with errors_shown():
+        show_candidates(Review.load(workspace(), record, blend.id, target))
 
 st.subheader(_("Compare runs"))
 names = {run.id: run.name for run in runs}
 chosen = st.multiselect(
-    _("Runs to overlay"), names, list(names)[:2], format_func=names.__getitem__, max_selections=8
+    _("Runs to overlay"),
+    names,
+    list(names)[:2],
+    format_func=names.__getitem__,
+    max_selections=8,
+    placeholder=_("Choose runs"),
 )
 if reviews := {names[run]: Review.load(workspace(), record, run, target) for run in chosen}:
     predictions, convergence = st.tabs([_("Predictions"), _("Convergence")])
     with predictions:
-        show(overlay_chart({name: one.rows for name, one in reviews.items()}, tag.label))
+        if rows := readable(reviews, lambda review: review.rows):
+            show(overlay_chart(rows, tag.label))
     with convergence:
-        if any(one.trace.curve for one in reviews.values()):
-            show(convergence_chart({name: one.trace.curve for name, one in reviews.items()}))
-        else:
+        curves = readable(reviews, lambda review: review.trace.curve)
+        if any(curves.values()):
+            show(convergence_chart(curves))
+        elif len(curves) == len(reviews):
             st.caption(_("These methods are fitted in one step, so they have no curve."))

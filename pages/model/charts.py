@@ -67,6 +67,16 @@ def residual_histogram(rows: pd.DataFrame, unit: str) -> go.Figure:
     return chart
 
 
+def band_chart(bands: pd.DataFrame, label: str, unit: str) -> go.Figure:
+    chart = figure(label, titled(_("Error"), unit), 320)
+    for column, name, colour in (
+        ("rmse", _("RMSE"), palette.BAND),
+        ("bias", _("Bias"), palette.PREDICTED),
+    ):
+        chart.add_bar(x=bands["band"], y=bands[column], name=name, marker_color=colour)
+    return chart.update_traces(hovertemplate="%{y:.3~r}").update_xaxes(type="category")
+
+
 def _add_cloud(chart: go.Figure, rows: pd.DataFrame, x: str, y: str) -> None:
     """An even sample of each part, with its largest errors."""
     for part in Part:

@@ -1,5 +1,7 @@
 """The tabs of the Model page."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -8,32 +10,44 @@ from engine.base.formatting import quantity
 from engine.base.language import _
 from pages.model import charts
 from pages.shared.charts import bar_chart, convergence_chart, show
+from pages.shared.downloads import named_after, offer
 from pages.shared.findings import show_candidates, show_findings
 from pages.shared.forms import remembered
-from pages.shared.text import plain, show_table
+from pages.shared.text import errors_shown, plain, show_table
 from stoker.reports import palette
 from stoker.reports.instruments import losses_table, unvouched_sentences
-from stoker.reports.summaries import provenance_facts, score_table
+from stoker.reports.summaries import ABOUT_BANDS, band_table, provenance_facts, score_table
+from stoker.studies.result_workbooks import fit_workbook
 from stoker.studies.review import Review
 
 
 def show_fit(review: Review) -> None:
     left, right = st.columns(2, gap="large")
-    with left:
-        show(charts.parity_chart(review.rows, review.tag.unit))
+    below = st.container()
     with right:
         st.subheader(_("Findings"))
         show_findings(findings := review.findings())
         if not findings:
             st.success(_("No sign of overfitting, bias or a pattern in the errors."))
-    if not review.model.cleaner.independent:
-        show(charts.history_chart(review.rows, review.tag.label))
+    with left, errors_shown():
+        rows = review.rows
+        show(charts.parity_chart(rows, review.tag.unit))
+        with right:
+            offer(
+                _("Measured and predicted values"),
+                partial(fit_workbook, review, _band_tag(review)),
+                named_after(review.record.files[0], f"_run_{review.run_id}.xlsx"),
+                help=_("A workbook of every row by part, with the metrics and the errors by band."),
+            )
+        if not review.prepared.cleaner.independent:
+            with below:
+                show(charts.history_chart(rows, review.tag.label))
 
 
 def show_residuals(review: Review) -> None:
     rows, tag = review.rows, review.tag
     show(charts.residual_trend(rows, tag.unit))
-    inputs = {one.name: one.label for one in review.model.cleaner.inputs if not one.states}
+    inputs = {one.name: one.label for one in review.prepared.cleaner.inputs if not one.states}
     left, right = st.columns(2, gap="large", vertical_alignment="bottom")
     with left:
         hint = _("The prediction, or choose an input")
@@ -43,6 +57,38 @@ def show_residuals(review: Review) -> None:
         show(charts.residual_cloud(against, "x", label, tag.unit))
     with right:
         show(charts.residual_histogram(rows, tag.unit))
+    _show_bands(review)
+
+
+def _band_key(review: Review) -> str:
+    return f"bands of study {review.record.id}"
+
+
+def _band_tag(review: Review) -> str | None:
+    """As last chosen for this study, or else its load."""
+    key = _band_key(review)
+    return st.session_state[key] if key in st.session_state else review.load_tag()
+
+
+def _show_bands(review: Review) -> None:
+    st.subheader(_("Errors by band"))
+    labels = {None: _("The prediction"), **review.band_tags()}
+    st.session_state[_band_key(review)] = _band_tag(review)
+    name = st.selectbox(
+        _("Bands of"),
+        labels,
+        format_func=labels.__getitem__,
+        key=_band_key(review),
+        persist_state="session",
+        width=440,
+    )
+    bands, label, unit = review.bands(name), review.band_label(name), review.tag.unit
+    left, right = st.columns(2, gap="large", vertical_alignment="center")
+    with left:
+        show(charts.band_chart(bands, label, unit))
+    with right:
+        show_table(band_table(bands, label, unit))
+    st.caption(plain(_(ABOUT_BANDS)))
 
 
 def show_drivers(review: Review) -> None:
@@ -110,13 +156,18 @@ def show_failures(review: Review) -> None:
 
 
 def show_making(review: Review) -> None:
-    model, trace = review.model, review.trace
-    show_table(score_table(model, review.target))
-    if trace.candidates:
-        show_candidates(review)
-    if trace.curve:
-        show(convergence_chart({model.provenance.method: trace.curve}, height=300))
-    if trace.stop:
-        st.caption(plain(_(trace.stop)))
-    facts = {plain(name): plain(fact) for name, fact in provenance_facts(model).items()}
-    st.table(pd.Series(facts), hide_header=True, border="horizontal")
+    scores, training = st.container(), st.container()
+    with errors_shown():
+        model = review.model
+        with scores:
+            show_table(score_table(model, review.target))
+        facts = {plain(name): plain(fact) for name, fact in provenance_facts(model).items()}
+        st.table(pd.Series(facts), hide_header=True, border="horizontal")
+    with training, errors_shown():
+        trace = review.trace
+        if trace.curve:
+            show(convergence_chart({review.run.name: trace.curve}, height=300))
+        if trace.stop:
+            st.caption(plain(_(trace.stop)))
+        if trace.candidates:
+            show_candidates(review)

@@ -17,6 +17,7 @@ def show_findings(findings: Sequence[Finding]) -> None:
 
 
 def show_candidates(review: Review) -> None:
+    table = candidates_table(review.model, review.trace, review.target)
     st.caption(
         _(
             "Auto races straight-line fits (ridge, PLS), networks and decision trees (boosting), "
@@ -24,7 +25,6 @@ def show_candidates(review: Review) -> None:
             "rows, so one member may beat the blend here."
         )
     )
-    table = candidates_table(review.model, review.trace, review.target)
     share = st.column_config.ProgressColumn(
         min_value=0, max_value=100, format="%.0f%%", color="primary"
     )

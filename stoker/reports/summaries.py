@@ -1,12 +1,14 @@
 """Tables and sentences that pages, workbooks and the command line share."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from engine.base.formatting import duration, period, quantity, titled
-from engine.base.language import _
+from engine.base.language import N_, _
+from engine.base.options import options_of, spell
 from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.timeline import sampling_step
@@ -17,6 +19,11 @@ from engine.study.prepared import Prepared
 from engine.study.recipe import Rule
 from engine.training.fitting import Trace
 from stoker.reports.delays import span
+
+ABOUT_BANDS = N_(
+    "On the validation and test rows, which the model did not train on. Bias is the mean of "
+    "measured − predicted, so above zero the model reads low. A band includes its lower end."
+)
 
 
 def table_sentence(table: Table) -> str:
@@ -117,6 +124,16 @@ def score_table(model: Model, target: int) -> pd.DataFrame:
     return metrics_table(_("Part"), scores, tag.unit)
 
 
+def band_table(bands: pd.DataFrame, label: str, unit: str) -> pd.DataFrame:
+    titles = {
+        "band": _("Band of {tag}").format(tag=label),
+        "rows": _("Rows"),
+        "bias": titled(_("Bias"), unit),
+        "rmse": metric_titles(unit)["rmse"],
+    }
+    return bands[list(titles)].rename(columns=titles)
+
+
 def candidates_table(model: Model, trace: Trace, target: int) -> pd.DataFrame:
     """The blend, and then each candidate that competed for a place in it."""
     tag = model.cleaner.targets[target]
@@ -156,9 +173,26 @@ def provenance_facts(model: Model) -> dict[str, str]:
 
 
 def describe_settings(settings: Mapping[str, Setting]) -> str:
-    words = {True: "on", False: "off"}
-    return ", ".join(
-        f"{name.replace('_', ' ')} {words[value] if isinstance(value, bool) else value}"
+    """A model file may hold a setting that no method has now. That one keeps its stored name."""
+    return "; ".join(
+        _("{setting}: {value}").format(
+            setting=_(_setting_titles().get(name, name)),
+            value=spell(value) if isinstance(value, str | bool) else value,
+        )
         for name, value in settings.items()
         if value is not None
     )
+
+
+@cache
+def _setting_titles() -> dict[str, str]:
+    """A setting's name means the same in every method."""
+    # Imported late, since a prediction that names no setting has no need of the methods.
+    from engine.optimisers.searches import SEARCHES
+    from engine.training.catalogue import METHODS, settings_of
+
+    return {
+        name: option.title
+        for method in (*METHODS, *(f"{search}-bp" for search in SEARCHES))
+        for name, option in options_of(settings_of(method)).items()
+    }

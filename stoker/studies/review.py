@@ -1,24 +1,30 @@
 """A run's errors on its study's rows, laid out for drawing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from engine.analysis.bands import errors_by_band, find_load
 from engine.analysis.explanation import Explanation
 from engine.analysis.findings import Finding, diagnose, report_on_test
+from engine.base.formatting import titled
 from engine.base.language import _
 from engine.base.schema import Floats
 from engine.data.split import Part
 from engine.data.table import Table
-from engine.data.tags import Tag
+from engine.data.tags import Tag, numbers
 from engine.model.model import Model
 from engine.study.prepared import Prepared
 from engine.training.fitting import Trace
 from stoker.server.library import Library
 from stoker.server.workspace import Workspace
-from store.runs import load_predicted, load_trace
+from store.blobs import DamagedError
+from store.database import GoneError
+from store.runs import RunRecord, load_predicted, load_trace, ranked_runs
 from store.studies import StudyRecord
 
 
@@ -40,37 +46,49 @@ def input_findings(library: Library, record: StudyRecord) -> list[Finding]:
 
 @dataclass(frozen=True)
 class Review:
-    """One run's best seed, on one target."""
+    """One run's best seed, on one target.
 
-    run_id: int
-    prepared: Prepared
-    model: Model
-    trace: Trace
-    predicted: Floats
-    target: int
+    Each of the run's files is read when it is first needed, so a damaged one costs only its uses.
+    """
+
+    workspace: Workspace
     record: StudyRecord
-    library: Library
+    run_id: int
+    target: int
+    prepared: Prepared
 
     @classmethod
     def load(cls, workspace: Workspace, record: StudyRecord, run_id: int, target: int) -> "Review":
-        return cls(
-            run_id,
-            workspace.library.prepared(record.dataset_id, record.study),
-            workspace.library.model(run_id),
-            load_trace(workspace.database, run_id),
-            load_predicted(workspace.database, run_id),
-            target,
-            record,
-            workspace.library,
-        )
+        prepared = workspace.library.prepared(record.dataset_id, record.study)
+        return cls(workspace, record, run_id, target, prepared)
+
+    @cached_property
+    def run(self) -> RunRecord:
+        for run in ranked_runs(self.workspace.database, self.record.id):
+            if run.id == self.run_id:
+                return run
+        raise GoneError
+
+    @property
+    def model(self) -> Model:
+        return self.workspace.library.model(self.run_id)
+
+    @cached_property
+    def trace(self) -> Trace:
+        return load_trace(self.workspace.database, self.run_id)
+
+    @cached_property
+    def predicted(self) -> Floats:
+        """By the model that was scored, before any refit."""
+        return load_predicted(self.workspace.database, self.run_id)
 
     @property
     def table(self) -> Table:
-        return self.library.table(self.record.dataset_id)
+        return self.workspace.library.table(self.record.dataset_id)
 
     @property
     def tag(self) -> Tag:
-        return self.model.cleaner.targets[self.target]
+        return self.prepared.cleaner.targets[self.target]
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -93,7 +111,30 @@ class Review:
         )
 
     def input(self, tag: str) -> Floats:
-        return self.prepared.for_scoring.x[:, self.prepared.cleaner.column_of(tag)]
+        """As the model got it. A tag that is no input comes as it was recorded."""
+        cleaner = self.prepared.cleaner
+        if any(one.name == tag for one in cleaner.inputs):
+            return self.prepared.for_scoring.x[:, cleaner.column_of(tag)]
+        return numbers(self.table.values[tag])[self.prepared.order]
+
+    def band_tags(self) -> dict[str, str]:
+        """The names and labels of the tags that the errors can be banded by."""
+        return {tag: self.band_label(tag) for tag in self.table.tags if self.table.is_number(tag)}
+
+    def load_tag(self) -> str | None:
+        return find_load(self.table, self.record.study)
+
+    def bands(self, tag: str | None) -> pd.DataFrame:
+        """The errors on rows that it did not train on, by bands of a tag or of the prediction."""
+        rows = self.rows
+        by = rows["predicted"].to_numpy() if tag is None else self.input(tag)
+        unseen = (rows["part"] != Part.TRAINING).to_numpy()
+        return errors_by_band(by[unseen], rows["residual"].to_numpy()[unseen])
+
+    def band_label(self, tag: str | None) -> str:
+        if tag is None:
+            return _("Predicted {tag}").format(tag=self.tag.label)
+        return titled(tag, self.table.units.get(tag, ""))
 
     def explanation(self) -> Explanation:
         cleaner, rows = self.model.cleaner, np.flatnonzero(self.prepared.rows(Part.TRAINING))
@@ -103,10 +144,22 @@ class Review:
         return Explanation(self.model, history, rows, self.target)
 
     def findings(self) -> list[Finding]:
-        training = self.model.provenance.metrics(self.tag.name, Part.TRAINING)
-        found = diagnose(self.prepared, self.predicted, self.target, training.rmse, self.trace)
-        return [
-            *input_findings(self.library, self.record),
-            *report_on_test(self.model, self.target),
-            *found,
-        ]
+        """A check that lacks its file is itself a finding, so that silence means all is well."""
+        found = input_findings(self.workspace.library, self.record)
+
+        @contextmanager
+        def damage_noted() -> Iterator[None]:
+            try:
+                yield
+            except DamagedError as error:
+                found.append(Finding(_("Some checks cannot be made"), str(error)))
+
+        training_rmse, trace = np.inf, Trace()  # Neither of these gives rise to a finding.
+        with damage_noted():
+            training_rmse = self.model.provenance.metrics(self.tag.name, Part.TRAINING).rmse
+            found += report_on_test(self.model, self.target)
+        with damage_noted():
+            trace = self.trace
+        with damage_noted():
+            found += diagnose(self.prepared, self.predicted, self.target, training_rmse, trace)
+        return found
