@@ -23,25 +23,22 @@ from stoker.studies.review import Review
 
 def show_fit(review: Review) -> None:
     left, right = st.columns(2, gap="large")
-    below = st.container()
-    with right:
+    with right:  # First, since some of them stand even if the predictions cannot be read.
         st.subheader(_("Findings"))
         show_findings(findings := review.findings())
         if not findings:
             st.success(_("No sign of overfitting, bias or a pattern in the errors."))
-    with left, errors_shown():
-        rows = review.rows
-        show(charts.parity_chart(rows, review.tag.unit))
-        with right:
-            offer(
-                _("Measured and predicted values"),
-                partial(fit_workbook, review, _band_tag(review)),
-                named_after(review.record.files[0], f"_run_{review.run_id}.xlsx"),
-                help=_("A workbook of every row by part, with the metrics and the errors by band."),
-            )
-        if not review.prepared.cleaner.independent:
-            with below:
-                show(charts.history_chart(rows, review.tag.label))
+    with left:
+        show(charts.parity_chart(review.rows, review.tag.unit))
+    with right:
+        offer(
+            _("Measured and predicted values"),
+            partial(fit_workbook, review, _band_tag(review)),
+            named_after(review.record.files[0], f"_run_{review.run_id}.xlsx"),
+            help=_("A workbook of every row by part, with the metrics and the errors by band."),
+        )
+    if not review.prepared.cleaner.independent:
+        show(charts.history_chart(review.rows, review.tag.label))
 
 
 def show_residuals(review: Review) -> None:
@@ -64,7 +61,7 @@ def _band_key(review: Review) -> str:
     return f"bands of study {review.record.id}"
 
 
-def _band_tag(review: Review) -> str | None:
+def _band_tag(review: Review) -> str:
     """As last chosen for this study, or else its load."""
     key = _band_key(review)
     return st.session_state[key] if key in st.session_state else review.load_tag()
@@ -72,7 +69,7 @@ def _band_tag(review: Review) -> str | None:
 
 def _show_bands(review: Review) -> None:
     st.subheader(_("Errors by band"))
-    labels = {None: _("The prediction"), **review.band_tags()}
+    labels = {"": _("The prediction"), **review.band_tags()}
     st.session_state[_band_key(review)] = _band_tag(review)
     name = st.selectbox(
         _("Bands of"),

@@ -60,7 +60,7 @@ def leaderboard_workbook(workspace: Workspace, record: StudyRecord, table: Table
     return book.save()
 
 
-def fit_workbook(review: Review, band_tag: str | None) -> bytes:
+def fit_workbook(review: Review, band_tag: str) -> bytes:
     """For every target. The metrics are worked out from the very rows that the workbook holds."""
     reviews = [replace(review, target=at) for at in range(len(review.record.study.targets))]
     # Before a book is begun, which a damaged file would leave half written.
@@ -142,7 +142,7 @@ def _write_scores(sheet: Sheet, review: Review, bands: pd.DataFrame) -> None:
     sheet.table(bands, fitted_formats(bands))
 
 
-def _write_rows(book: Book, title: str, review: Review, band_tag: str | None) -> None:
+def _write_rows(book: Book, title: str, review: Review, band_tag: str) -> None:
     rows, tag, order = review.rows, review.tag, review.prepared.order
     frame = pd.DataFrame({_("Data row"): order + 1})
     if review.table.time is not None:
@@ -154,9 +154,10 @@ def _write_rows(book: Book, title: str, review: Review, band_tag: str | None) ->
     for column, name in names.items():
         frame[titled(name, tag.unit)] = rows[column].to_numpy()
         formats[titled(name, tag.unit)] = shown
-    if band_tag is not None:
+    if band_tag:
         label = _("{tag}, for the bands").format(tag=review.band_label(band_tag))
         frame[label] = review.input(band_tag)
+        formats[label] = number_format(frame[label].std())
     frame, most = frame[rows["residual"].notna().to_numpy()], EXCEL_ROWS - 1
     for number, start in enumerate(range(0, len(frame), most), start=1):
         sheet = f"{title} ({number})" if start else title

@@ -121,18 +121,19 @@ class Review:
         """The names and labels of the tags that the errors can be banded by."""
         return {tag: self.band_label(tag) for tag in self.table.tags if self.table.is_number(tag)}
 
-    def load_tag(self) -> str | None:
-        return find_load(self.table, self.record.study)
+    def load_tag(self) -> str:
+        """Empty if none can be told."""
+        return find_load(self.table, self.record.study) or ""
 
-    def bands(self, tag: str | None) -> pd.DataFrame:
-        """The errors on rows that it did not train on, by bands of a tag or of the prediction."""
+    def bands(self, tag: str) -> pd.DataFrame:
+        """On rows that it did not train on. Without a tag, the bands are of the prediction."""
         rows = self.rows
-        by = rows["predicted"].to_numpy() if tag is None else self.input(tag)
+        by = self.input(tag) if tag else rows["predicted"].to_numpy()
         unseen = (rows["part"] != Part.TRAINING).to_numpy()
         return errors_by_band(by[unseen], rows["residual"].to_numpy()[unseen])
 
-    def band_label(self, tag: str | None) -> str:
-        if tag is None:
+    def band_label(self, tag: str) -> str:
+        if not tag:
             return _("Predicted {tag}").format(tag=self.tag.label)
         return titled(tag, self.table.units.get(tag, ""))
 

@@ -50,6 +50,8 @@ def test_the_workbook_of_a_sound_run_has_the_bands_that_were_chosen(dashboard):
     dashboard.open("model?study=1&run=2")
     dashboard.click("Residuals", role="tab")
     dashboard.see("300 to 350")
+    dashboard.choose("Bands of", "The prediction")
+    dashboard.see("160 to 180")
     dashboard.choose("Bands of", "air")
     dashboard.see("2.5 to 3")
     dashboard.click("Fit", role="tab")

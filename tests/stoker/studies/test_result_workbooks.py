@@ -97,7 +97,7 @@ def review(workspace):
 
 def test_rows_that_outgrow_a_sheet_go_on_to_the_next(review, monkeypatch):
     monkeypatch.setattr(result_workbooks, "EXCEL_ROWS", 301)
-    found = sheets(fit_workbook(review, None))
+    found = sheets(fit_workbook(review, ""))
     assert [len(found[name]) for name in ("Values", "Values (2)")] == [300, 100]
 
 
@@ -122,9 +122,9 @@ def test_a_damaged_file_costs_only_what_rests_on_it(workspace, review, column):
         assert board["Test RMSE"][0] > 0
         if column == "predicted":
             with pytest.raises(DamagedError, match=f"predictions of run #{review.run_id} is miss"):
-                fit_workbook(review, None)
+                fit_workbook(review, "")
         else:
-            assert "from before the refit" in str(summary_lines(fit_workbook(review, None)))
+            assert "from before the refit" in str(summary_lines(fit_workbook(review, "")))
     assert not is_damaged(workspace, review.run_id)
 
 
