@@ -22,7 +22,8 @@ from stoker.web.routes import ERROR_HANDLERS, ROUTES
 def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🔥", layout="wide", initial_sidebar_state=240)
-    st.logo(str(path("shared", "logo.svg")), size="large")
+    logo, on_paper = (str(path("shared", name)) for name in ("logo.svg", "logo_on_paper.svg"))
+    st.logo(logo, size="large", icon_image=on_paper)
     set_language()
     sections: dict[str, list[st.Page]] = {}
     for name, page in PAGES.items():

@@ -11,7 +11,8 @@ from pages.clean.saving import Cleaning, revise
 from pages.shared.actions import act, fresh_key
 from pages.shared.charts import show
 from pages.shared.editing import Draft
-from stoker.studies.periods import ends_of, period_between, read_period
+from stoker.reports.cleaning import period_ends
+from stoker.studies.periods import period_between, read_period
 
 # The chart's own selection would be lost whenever the chart is drawn anew, even in mid-drag.
 _watch_drags = st.components.v2.component(
@@ -52,14 +53,14 @@ def show_with_exclusions(
         with st.container(horizontal=True, vertical_alignment="bottom"):
             ends = _ask_ends(fresh_key(about), timed)
             act(
-                _("Exclude"),
+                _("Exclude this period"),
                 lambda: exclude(*recipe.excluded, read_period(*ends, timed)),
                 about,
                 icon=":material/block:",
             )
     with st.container(horizontal=True):
         for period in dict.fromkeys(recipe.excluded):
-            start, end = ends_of(period, timed)
+            start, end = period_ends(period, timed)
             if frozen:
                 label = _("Excluded: {start} to {end}").format(start=start, end=end)
                 st.badge(label, icon=":material/block:", color="gray")
@@ -75,7 +76,7 @@ def show_with_exclusions(
 
 def _ask_ends(key: str, timed: bool) -> tuple[str, str]:
     dragged = _watch_drags(key=f"drags {key}", on_ends_change=lambda: None, width="content").ends
-    start, end = ends_of(period_between(dragged), timed) if dragged else ("", "")
+    start, end = period_ends(period_between(dragged), timed) if dragged else ("", "")
     key, example = f"{key} {dragged}", _("YYYY-MM-DD hh:mm") if timed else _("Row number")
     hint = _("To exclude a period, such as a test or a known fault, drag across the chart.")
     return (

@@ -17,6 +17,7 @@ from pages.shared.findings import show_findings
 from pages.shared.links import choose_target, current_study, go_to, next_step
 from pages.shared.text import errors_shown, plain, show_table
 from pages.shared.visit import visitor
+from stoker.reports.cleaning import fill_counts
 from stoker.reports.summaries import kept_sentence, removal_counts
 from stoker.reports.targets import about_targets, steps_of
 from stoker.studies.history import cleaning_rows, correlations
@@ -48,10 +49,16 @@ with results:
     tags = {tag.name: tag for tag in used if not tag.states}
     tag = tags[st.selectbox(_("Show"), list(tags), key=f"shown-{record.id}")]
     chart = cleaning_chart(
-        cleaning_rows(table, prepared, tag.name), tag.label, steps_of(prepared, tag.name)
+        cleaning_rows(table, prepared, tag.name),
+        tag.label,
+        steps_of(prepared, tag.name),
+        record.study.recipe.excluded,
     )
     show_with_exclusions(chart, draft, record.id, table.time is not None)
     show_table(removal_counts(prepared))
+    if len(fills := fill_counts(prepared)):
+        st.caption(_("Values that were filled or replaced, in rows that are kept"))
+        show_table(fills, most_pixels=250)
     with st.expander(
         _("What Stoker proposed, and why"), expanded=True, icon=":material/lightbulb:"
     ):

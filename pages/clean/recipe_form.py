@@ -13,6 +13,7 @@ from engine.data.tags import MOST_STATES, state_names
 from engine.study.definition import Study
 from engine.study.recipe import Range, Recipe
 from pages.shared.forms import ask, ask_independent, ask_number
+from pages.shared.input_choice import choose_inputs
 
 _OPTIONS = options_of(Recipe.model_fields)
 _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "steady_threshold"}
@@ -20,7 +21,7 @@ _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "s
 
 def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
     recipe = study.recipe
-    changes: dict[str, Any] = {}
+    changes: dict[str, Any] = {"split_remainder": recipe.split_remainder or bool(recipe.excluded)}
 
     def setting(name: str) -> Any:
         changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), disabled=locked)
@@ -60,9 +61,8 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
             setting("stand_ins")
     with st.expander(_("Inputs"), icon=":material/input:"):
         candidates = [tag for tag in table.tags if tag not in study.targets]
-        inputs = st.multiselect(
-            _("Tags to predict from"), candidates, study.inputs, key=f"{key}-in", disabled=locked
-        )
+        label = _("Tags to predict from")
+        inputs = choose_inputs(label, candidates, study.inputs, f"{key}-in", locked)
     horizon = 0
     if not independent:
         with st.expander(_("Forecast"), icon=":material/fast_forward:"):
@@ -89,7 +89,7 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
     split = {"order": "shuffled" if independent else "time", "shares": shares}
     return study.model_copy(
         update={
-            "inputs": tuple(inputs),
+            "inputs": inputs,
             "horizon": horizon,
             "recipe": build(Recipe, dict(recipe) | changes),
             "split": study.split.model_copy(update=split),

@@ -12,6 +12,7 @@ from engine.data.table import Table
 from engine.study.proposal import Proposal
 from pages.shared.charts import MOST_BARS, add_line, add_ticks, bar_chart, show, time_figure
 from pages.shared.forms import remembered
+from pages.shared.input_choice import choose_inputs
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
 from stoker.reports.summaries import tag_summary
@@ -45,7 +46,7 @@ def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
         kept = (set(proposal.study.inputs) | chosen - set(earlier)) - (set(earlier) - chosen)
         st.session_state[key] = [tag for tag in candidates if tag in kept]
         st.session_state[f"{key} proposed"] = proposal.study.inputs
-    inputs = st.multiselect(_("Inputs"), candidates, key=key, placeholder=_("Choose the inputs"))
+    inputs = choose_inputs(_("Inputs"), candidates, (), key)
 
     def restore(tag: str) -> None:
         st.session_state[key] = [*st.session_state[key], tag]
@@ -62,7 +63,7 @@ def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
     if proposal.remarks:
         with st.expander(_("Worth knowing ({count})").format(count=len(proposal.remarks))):
             st.text("\n".join(f"{tag}: {remark}" for tag, remark in proposal.remarks.items()))
-    return tuple(inputs)
+    return inputs
 
 
 def trend_chart(values: pd.Series, label: str) -> go.Figure:

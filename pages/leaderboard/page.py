@@ -13,7 +13,7 @@ from pages.shared.downloads import named_after, offer
 from pages.shared.findings import show_candidates
 from pages.shared.job_board import show_active_jobs
 from pages.shared.links import choose_target, current_study, next_step, runs_of
-from pages.shared.text import errors_shown, plain, show_table
+from pages.shared.text import PageEnd, errors_shown, plain, show_table
 from stoker.reports.summaries import metric_titles
 from stoker.studies.job_status import job_status, why_no_run
 from stoker.studies.leaderboard import (
@@ -54,7 +54,7 @@ busy = show_active_jobs(record.id)
 top = st.container(horizontal=True, vertical_alignment="center")
 show_lost_jobs(record.id)
 if busy and not record.has_runs:
-    st.stop()
+    raise PageEnd
 runs = runs_of(record)
 table = workspace().library.table(record.dataset_id)
 

@@ -8,7 +8,7 @@ from pages.model import tabs
 from pages.model.run_actions import show_run_actions
 from pages.shared.links import choose_target, current_study, linked_choice, next_step, runs_of
 from pages.shared.promotion import ask_promotion
-from pages.shared.text import show_figures, show_tabs
+from pages.shared.text import errors_shown, show_figures, show_tabs
 from stoker.reports.summaries import score_figures
 from stoker.sensors.versions import promote_run
 from stoker.studies.leaderboard import shortlist, verdicts
@@ -31,19 +31,19 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         ask_promotion(f"promote-{run_id}", name, partial(promote_run, workspace(), run_id))
 
 review = Review.load(workspace(), record, run_id, target)
-origin = review.model.provenance
-tested = origin.metrics(review.tag.name, Part.TEST)
-if plans[run_id].refit and not origin.refitted:
-    st.warning(
-        _("The refit was given up: something in the test rows spoiled its fit to the others.")
-    )
-scope = _("Scored on {rows:,} test rows that it had never seen.")
-if plans[run_id].repeats > 1:
-    scope += " " + _("Of the run's seeds, this one validated best.")
-if origin.refitted:
-    scope += " " + _("It was then refitted with the test rows too.")
-st.caption(scope.format(rows=tested.rows))
-show_figures(score_figures(review.model, target))
+with errors_shown():  # If its model file is damaged, the tabs may still have something to show.
+    origin = review.model.provenance
+    if plans[run_id].refit and not origin.refitted:
+        st.warning(
+            _("The refit was given up: something in the test rows spoiled its fit to the others.")
+        )
+    scope = _("Scored on {rows:,} test rows that it had never seen.")
+    if plans[run_id].repeats > 1:
+        scope += " " + _("Of the run's seeds, this one validated best.")
+    if origin.refitted:
+        scope += " " + _("It was then refitted with the test rows too.")
+    st.caption(scope.format(rows=origin.metrics(review.tag.name, Part.TEST).rows))
+    show_figures(score_figures(review.model, target))
 
 views = {
     _("Fit"): tabs.show_fit,

@@ -10,7 +10,7 @@ from pages.shared.downloads import offer
 from pages.shared.links import go_to
 from pages.shared.visit import visitor
 from stoker.administration.storage import RUN, Item, delete
-from stoker.studies.leaderboard import run_file
+from stoker.studies.leaderboard import is_damaged, run_file
 from stoker.studies.records import StudyRecord
 from stoker.web.lifespan import workspace
 
@@ -31,6 +31,6 @@ def show_run_actions(record: StudyRecord, plans: Mapping[int, Plan], run_id: int
 
     if refit not in plans.values():
         act(_("Refit with the test rows"), submit, ("refit", run_id), help=why)
-    if not plans[run_id].is_baseline:
+    if not plans[run_id].is_baseline or is_damaged(workspace(), run_id):
         loss = _("Its scores and its model go. A sensor's earlier versions keep theirs.")
         act_if_confirmed(_("Delete this run"), loss, remove, ("delete run", run_id))

@@ -12,6 +12,7 @@ from pages.shared.links import next_step
 from pages.shared.promotion import ask_promotion
 from pages.shared.sensor_choice import choose_sensor, no_sensor_yet
 from pages.shared.text import show_tabs
+from pages.shared.uploads import file_key
 from pages.shared.visit import visitor
 from stoker.sensors.shift_log import save_shift_hours, start_hours
 from stoker.sensors.versions import all_sensors, promote
@@ -28,7 +29,7 @@ sensors = all_sensors(workspace(), retired_too=True)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     sensor = choose_sensor(sensors) if sensors else None
     with st.popover(_("Import a model"), icon=":material/upload:"):
-        if file := st.file_uploader(_("A .stoker file"), type="stoker"):
+        if file := st.file_uploader(_("A .stoker file"), type="stoker", key=file_key("model")):
             source = Source(file.name, file.getvalue())
             ask_promotion(
                 f"import {file.file_id}",

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from engine.base.language import _, language
-from engine.base.options import Option
+from engine.base.options import Option, spell
 from pages.shared.text import plain
 
 Value = TypeVar("Value")
@@ -26,7 +26,7 @@ def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
         st.session_state.setdefault(key, value)
         choices: list[Any] = list(option.choices) or [True, False]
         index = None if option.optional else 0
-        return st.selectbox(options=choices, index=index, format_func=_spell, **options)
+        return st.selectbox(options=choices, index=index, format_func=spell, **options)
     least, most, value = (
         None if number is None else option.kind(number)
         for number in (option.least, option.most, value)
@@ -50,35 +50,6 @@ def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
     if slot not in st.session_state or st.session_state[slot][0] != key:
         st.session_state[slot] = key, compute()
     return st.session_state[slot][1]
-
-
-def _spell(choice: str | bool) -> str:
-    words: dict[str | bool, str] = {
-        True: _("Yes"),
-        False: _("No"),
-        "hold": _("Hold the last value"),
-        "interpolate": _("Interpolate"),
-        "drop": _("Drop the row"),
-        "5-fold": _("5-fold"),
-        "quick": _("Quick"),
-        "standard": _("Standard"),
-        "thorough": _("Thorough"),
-        "comma": _("Comma"),
-        "semicolon": _("Semicolon"),
-        "tab": _("Tab"),
-        "bar": _("Bar"),
-        "spaces": _("Spaces"),
-        "point": _("Point"),
-        "wide": _("Wide"),
-        "long": _("Long"),
-        "transposed": _("Transposed"),
-        "stack": _("Stack"),
-        "join": _("Join"),
-        "fusion": _("Fusion"),
-        "serial": _("Serial"),
-        "parallel": _("Parallel"),
-    }
-    return words.get(choice, str(choice))
 
 
 def ask_independent(key: str, value: bool = False, **options: Any) -> bool:

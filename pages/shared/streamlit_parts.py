@@ -24,19 +24,35 @@ if (!window.stokerAdjusted) {
     if (seen.getEntries().some((entry) => entry.responseStatus === 401)) location.reload();
   }).observe({ type: "resource" });
 
-  // A double click on a button is one click: by the second, something else may lie under the
-  // pointer. And a button waits while a field shows a value that the browser has refused.
-  const buttons = ".stButton, .stFormSubmitButton, .stDownloadButton, .stPopover";
-  let onButton = false, clickedAt = null;
+  const buttons = "button[data-testid^=stBaseButton], [data-testid=stPopoverButton]";
+  const exits = `${buttons}, [role=tab], [data-testid=stSidebarNavLink]`;
+  const swallow = (event) => { event.stopPropagation(); event.preventDefault(); };
+  let typing = false, onButton = false, clickedAt = null;
+
+  // What was typed is sent from a timer, which a quick click would overtake.
+  addEventListener("pointerdown", (event) => {
+    typing = document.activeElement.matches("input") && event.target.closest(exits) !== null;
+    if (typing) {
+      event.stopPropagation();
+      document.activeElement.blur();
+    }
+  }, true);
+
   addEventListener("click", (event) => {
-    if (event.detail <= 1) onButton = Boolean(event.target.closest(buttons));
+    const exit = event.target.closest(exits);
+    if (event.detail <= 1) onButton = event.target.closest(buttons) !== null;
     const refused = [...document.querySelectorAll(".stNumberInput [aria-invalid=true]")]
       .find((field) => field.checkVisibility());
-    if (onButton && (event.detail > 1 || refused)) {
-      event.stopPropagation();
-      event.preventDefault();
-      refused?.focus();
+    if (onButton && event.detail > 1) {  // By a second click, something else may lie there.
+      swallow(event);
+    } else if (onButton && refused) {  // The button would act on the field's last good value.
+      swallow(event);
+      refused.focus();
+    } else if (exit && typing) {
+      swallow(event);
+      setTimeout(() => exit.click());
     }
+    typing = false;
     clickedAt = new URL(location);
   }, true);
 

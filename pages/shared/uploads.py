@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from uuid import uuid4
 
 import streamlit as st
 
@@ -26,6 +27,11 @@ class Upload:
     table: Table
 
 
+def file_key(slot: str) -> str:
+    """A server that has restarted has lost the files, so their widget must start empty too."""
+    return slot + st.session_state.setdefault("visit", uuid4().hex)
+
+
 def upload_table(
     label: str,
     slot: str,
@@ -33,7 +39,7 @@ def upload_table(
     about: object = "",
 ) -> Upload | None:
     """None until files are given. If they cannot be read, the page ends with the reason."""
-    files = st.file_uploader(label, type=SUFFIXES, accept_multiple_files=True, key=slot)
+    files = st.file_uploader(label, type=SUFFIXES, accept_multiple_files=True, key=file_key(slot))
     if not files:
         return None
     key = "+".join(file.file_id for file in files)

@@ -12,7 +12,7 @@ from pages.shared.links import current_study, next_step
 from pages.shared.text import plain
 from pages.shared.visit import visitor
 from pages.train.method_form import ask_details, ask_methods
-from stoker.studies.job_status import JobState, job_status
+from stoker.studies.job_status import JobState, job_status, why_no_run
 from stoker.web.lifespan import workspace
 
 record = current_study(_("Train"))
@@ -43,13 +43,10 @@ with progress:
     busy = show_active_jobs(record.id)
     jobs = job_status(workspace(), record.id)
     for job in jobs.unsuccessful[-5:]:
-        if job.state == JobState.FAILED:
-            message = _("{method} failed. {reason}")
-            st.error(plain(message.format(method=job.plan.title, reason=_(job.message))))
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            (st.error if job.state == JobState.FAILED else st.info)(plain(why_no_run(job)))
             again = partial(workspace().jobs.submit, visitor(), record.id, [job.plan])
             act(_("Try again"), again, ("retry", job.id, record.study), icon=":material/replay:")
-        else:
-            st.caption(plain(_("{method} was cancelled.").format(method=job.plan.title)))
     if done := jobs.done:
         if not busy:
             sentence = ngettext("{} run is finished.", "{} runs are finished.", done)

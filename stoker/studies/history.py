@@ -1,8 +1,5 @@
 """A table's tags, before and after cleaning, laid out for drawing."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +9,6 @@ from engine.data.table import Table
 from engine.data.tags import numbers, owners
 from engine.data.timeline import positions
 from engine.study.prepared import Prepared
-from engine.study.recipe import Period
 from stoker.studies.review import along
 
 
@@ -48,12 +44,6 @@ def cleaning_rows(table: Table, prepared: Prepared, tag: str) -> pd.DataFrame:
         index=along(prepared.position, table.time is not None),
     )
     return rows[rows.index.notna()]
-
-
-def period_between(ends: Iterable[Any], timed: bool) -> Period:
-    """From two places on a chart's axis, in either order: the inverse of `along`."""
-    start, end = sorted(pd.Timestamp(x).timestamp() * 1000 if timed else x for x in ends)
-    return Period(start=start, end=end)
 
 
 def correlations(prepared: Prepared, target: int) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Excluded periods, as people type, drag and read them."""
+"""Excluded periods, as people type or drag them."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,6 @@ from unicodedata import normalize
 import pandas as pd
 
 from engine.base.errors import InputError
-from engine.base.formatting import moment
 from engine.base.language import _
 from engine.study.recipe import Period
 
@@ -17,13 +16,6 @@ _TIME = re.compile(
     r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]*(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?)?"
 )
 _LENGTHS = {3: "1D", 5: "1min", 6: "1s"}
-
-
-def ends_of(period: Period, timed: bool) -> tuple[str, str]:
-    start, end = (
-        moment(pd.Timestamp(at, unit="ms") if timed else at) for at in (period.start, period.end)
-    )
-    return start, end
 
 
 def period_between(places: Iterable[float]) -> Period:

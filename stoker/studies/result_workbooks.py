@@ -22,7 +22,7 @@ from stoker.server.workspace import Workspace
 from stoker.studies.job_status import job_status, why_no_run
 from stoker.studies.leaderboard import column_titles, headline, missing_evidence, ranking, standings
 from stoker.studies.review import Review
-from stoker.workbooks.sheets import EXCEL_ROWS, Book, Sheet, fitted_formats, number_format
+from stoker.workbooks.sheets import Book, Sheet, fitted_formats, number_format
 from store.blobs import DamagedError
 from store.database import GoneError
 from store.studies import StudyRecord
@@ -158,7 +158,4 @@ def _write_rows(book: Book, title: str, review: Review, band_tag: str) -> None:
         label = _("{tag}, for the bands").format(tag=review.band_label(band_tag))
         frame[label] = review.input(band_tag)
         formats[label] = number_format(frame[label].std())
-    frame, most = frame[rows["residual"].notna().to_numpy()], EXCEL_ROWS - 1
-    for number, start in enumerate(range(0, len(frame), most), start=1):
-        sheet = f"{title} ({number})" if start else title
-        book.table(sheet, frame.iloc[start : start + most], formats)
+    book.long_table(title, frame[rows["residual"].notna().to_numpy()], formats)

@@ -1,4 +1,4 @@
-"""A study's leaderboard, and its cleaned table with every removal."""
+"""A study's cleaned table, with every removal and every filled value."""
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,7 @@ from engine.study.prepared import Prepared
 from engine.study.recipe import Rule
 from stoker.reports.cleaning import excluded_periods, fill_counts, fill_meanings
 from stoker.reports.summaries import removal_counts
-from stoker.server.workspace import Workspace
-from stoker.studies.leaderboard import column_titles, ranking, standings
-from stoker.workbooks.sheets import EXCEL_ROWS, Book, fitted_formats
-from store.studies import StudyRecord
+from stoker.workbooks.sheets import Book, fitted_formats
 
 _TINTS = {
     Fill.HELD: "FFF2A8",
@@ -25,17 +22,6 @@ _TINTS = {
     Fill.CODE: "DCC6EE",
     Fill.LIMITS: "F4A582",
 }
-
-
-def leaderboard_workbook(workspace: Workspace, record: StudyRecord, table: Table) -> bytes:
-    book, runs, targets = Book(), ranking(workspace, record.id), record.study.targets
-    for number, target in enumerate(targets, start=1):
-        titles = column_titles(table.units.get(target, ""))
-        board = standings(workspace, record.id, runs, target)[list(titles)].rename(columns=titles)
-        board.insert(1, _("Target"), target)
-        title = _("Leaderboard") + (f" {number}" if len(targets) > 1 else "")
-        book.table(title, board, fitted_formats(board))
-    return book.save()
 
 
 def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
@@ -62,7 +48,7 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
         if tag.name in fills
     }
     kept = pd.concat([place, cleaned.rename(columns=labels)], axis=1)[prepared.kept]
-    _table(book, _("Cleaned"), kept, tints)
+    book.long_table(_("Cleaned"), kept, tints=tints)
 
     removed = ~prepared.kept & (prepared.verdict != Rule.AVERAGED)
     why = place[removed].assign(
@@ -71,7 +57,7 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
             _("Tag at fault"): prepared.culprits(removed),
         }
     )
-    _table(book, _("Removed"), pd.concat([why, raw[removed].rename(columns=labels)], axis=1), {})
+    book.long_table(_("Removed"), pd.concat([why, raw[removed].rename(columns=labels)], axis=1))
     return book.save()
 
 
@@ -110,11 +96,3 @@ def _tints(prepared: Prepared, fills: Integers) -> pd.Categorical:
     fills = np.maximum.reduceat(fills[: ends[-1]], np.append(0, ends[:-1]))
     colours: pd.Index = pd.Index([_TINTS[fill] for fill in Fill if fill])
     return pd.Categorical.from_codes(fills - 1, colours)
-
-
-def _table(book: Book, title: str, frame: pd.DataFrame, tints: dict[int, pd.Categorical]) -> None:
-    """There is no CSV to ask for instead, so rows that do not fit go on to a further sheet."""
-    most = EXCEL_ROWS - 1
-    for number, start in enumerate(range(0, max(len(frame), 1), most), start=1):
-        name, rows = f"{title} {number}" if start else title, slice(start, start + most)
-        book.table(name, frame.iloc[rows], tints={at: one[rows] for at, one in tints.items()})

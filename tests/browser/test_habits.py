@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from dashboard import Dashboard
-from plants import as_csv, plant, study
+from plants import as_csv, changed, plant, study
 from playwright.sync_api import expect
 from servers import Server
 from workspaces import ENGINEER, finish, opened, put_in_service, start
@@ -17,7 +17,7 @@ from engine.training.plan import make_plan
 from stoker.sensors.versions import promote_run
 from stoker.studies.periods import read_period
 
-TABLE = plant(4000)
+TABLE = changed(plant(4000), [5], spray=99.0)
 RUNNING, LIMITS = (Range(tag="load", low=0),), (Range(tag="air", high=100),)
 PERIODS = tuple(
     read_period(f"2024-03-01 {hour}:00", f"2024-03-01 {hour}:59", True) for hour in (10, 12)
@@ -75,7 +75,7 @@ def test_a_click_takes_in_what_was_typed_before_it(dashboard):
     dashboard.type("Exclude from", "2024-03-01 10:00", "textbox")
     dashboard.type("Exclude to", "2024/3/1 19:59", "textbox")
     field(dashboard, "Running condition", "At least").fill("400")
-    dashboard.hit("Exclude")
+    dashboard.hit("Exclude this period")
     outside = ~TABLE.time.between("2024-03-01 10:00", "2024-03-01 19:59")
     kept(dashboard, (outside & (TABLE.values["load"] >= 400)).sum())
 
@@ -119,7 +119,7 @@ def test_a_drag_outlasts_a_redraw(dashboard):
 
     clean(dashboard, "dragged")
     dashboard.drag_across_the_chart(0.3, 0.6, meanwhile=redraw)
-    dashboard.page.get_by_role("button", name="Exclude").dblclick()
+    dashboard.page.get_by_role("button", name="Exclude this period").dblclick()
     label = dashboard.page.get_by_role("button", name="Restore").inner_text()
     ends = pd.to_datetime(re.findall(r"2024\S+ \S+", label))
     shares = (ends - TABLE.time.min()) / (TABLE.time.max() - TABLE.time.min())
@@ -170,8 +170,8 @@ def test_whoever_loses_keeps_what_they_typed(dashboard, other):
 def test_a_change_that_comes_too_late_goes_into_the_copy(dashboard, other):
     clean(dashboard, "late", "Engineering limits")
     other.open(f"train?study={ID['late']}")
-    other.press("Auto")
-    other.press("ASOS-ELM")
+    for method in ("Auto", "ASOS-ELM"):
+        other.page.get_by_test_id("stCheckbox").get_by_text(method, exact=True).click()
     other.click("Start training")
     other.see("Next: see the leaderboard")
     field(dashboard, "Engineering limits", "At most").fill("50")

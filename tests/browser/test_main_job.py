@@ -93,7 +93,7 @@ def test_one_click_runs_the_sample(dashboard):
 def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     start_study(dashboard, saved(tmp_path, plant(2000)), "nox")
     dashboard.drag_across_the_chart(0.2, 0.3)
-    dashboard.click("Exclude")
+    dashboard.click("Exclude this period")
     dashboard.see("Restore 2024-03-01")
     dashboard.page.reload()
     dashboard.see(re.compile(r"1,7\d\d of 2,000 rows are kept"))

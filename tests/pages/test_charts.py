@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.analysis.bands import errors_by_band
 from engine.data.split import Part
 from engine.optimisers.curve import Point
 from engine.study.recipe import Period, Range, Rule
@@ -56,6 +57,11 @@ def every_chart(rows):
         model.parity_chart: (rows, ""),
         model.residual_trend: (rows, ""),
         model.residual_cloud: (rows, "predicted", "nox", ""),
+        model.band_chart: (
+            errors_by_band(*rows[["measured", "residual"]].to_numpy().T),
+            "load",
+            "",
+        ),
         model.residual_histogram: (rows, ""),
         leaderboard.standings_chart: (pd.DataFrame({"run": names[:13], **scores}), "RMSE"),
         leaderboard.overlay_chart: ({"a": rows, "b": rows}, "nox"),

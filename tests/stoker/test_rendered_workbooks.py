@@ -17,7 +17,8 @@ from engine.study.recipe import Period
 from stoker.access.people import Person, Role
 from stoker.administration.audit import audit_workbook
 from stoker.sample import shift_workbook
-from stoker.studies.workbooks import cleaning_workbook, leaderboard_workbook
+from stoker.studies.result_workbooks import leaderboard_workbook
+from stoker.studies.workbooks import cleaning_workbook
 from stoker.workbooks.result import result_workbook
 
 pytestmark = pytest.mark.skipif(

@@ -9,7 +9,7 @@ from engine.base.errors import InputError
 from engine.data.table import ReadOptions, Source
 from engine.training.plan import Plan, make_plan
 from stoker.studies.leaderboard import headline, verdicts
-from stoker.studies.workbooks import leaderboard_workbook
+from stoker.studies.result_workbooks import leaderboard_workbook
 from store.datasets import list_datasets
 from store.jobs import JobState
 from store.runs import load_model_file, ranked_runs
