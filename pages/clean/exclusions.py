@@ -49,9 +49,16 @@ def show_with_exclusions(
     with st.container(key="draggable"):
         show(chart if frozen else chart.update_layout(dragmode="select"))
     if not frozen:
-        about = "exclude", study_id
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            ends = _ask_ends(fresh_key(about), timed)
+        st.caption(
+            _("To exclude a period, such as a test or a known fault, drag across the chart.")
+        )
+        about, row = (
+            ("exclude", study_id),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        )
+        dragged = _watch_drags(key=f"drags {fresh_key(about)}", on_ends_change=lambda: None).ends
+        with row:
+            ends = _ask_ends(fresh_key(about), dragged, timed)
             act(
                 _("Exclude this period"),
                 lambda: exclude(*recipe.excluded, read_period(*ends, timed)),
@@ -74,12 +81,11 @@ def show_with_exclusions(
             )
 
 
-def _ask_ends(key: str, timed: bool) -> tuple[str, str]:
-    dragged = _watch_drags(key=f"drags {key}", on_ends_change=lambda: None, width="content").ends
+def _ask_ends(key: str, dragged: list[float] | None, timed: bool) -> tuple[str, str]:
+    """A new drag makes new fields, which start from its ends."""
     start, end = period_ends(period_between(dragged), timed) if dragged else ("", "")
     key, example = f"{key} {dragged}", _("YYYY-MM-DD hh:mm") if timed else _("Row number")
-    hint = _("To exclude a period, such as a test or a known fault, drag across the chart.")
     return (
-        st.text_input(_("Exclude from"), start, key=f"from {key}", placeholder=example, help=hint),
+        st.text_input(_("Exclude from"), start, key=f"from {key}", placeholder=example),
         st.text_input(_("Exclude to"), end, key=f"to {key}", placeholder=example),
     )

@@ -110,14 +110,24 @@ def _ask_ranges(
         if not table.is_number(tag):
             states = state_names(column).value_counts().index[:MOST_STATES]
             chosen = st.multiselect(
-                _("One of"), states, old.states or states, key=f"{key}-{tag}", disabled=locked
+                _("One of"),
+                states,
+                old.states or states,
+                key=f"{key}-{tag}",
+                disabled=locked,
+                placeholder="",
             )
             asked.append(Range(tag=tag, states=tuple(chosen)))
             continue
         with st.container(horizontal=True, wrap=False):
             low, high = (
                 ask_number(
-                    title, f"{key}-{tag}-{side}", end, placeholder=f"{seen:.4g}", disabled=locked
+                    title,
+                    f"{key}-{tag}-{side}",
+                    end,
+                    format="%g",
+                    placeholder=f"{seen:.4g}",
+                    disabled=locked,
                 )
                 for side, (title, end, seen) in enumerate(
                     ((_("At least"), old.low, column.min()), (_("At most"), old.high, column.max()))

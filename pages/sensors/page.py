@@ -21,7 +21,9 @@ from stoker.web.lifespan import workspace
 
 def ask_hours(hours: list[int], key: str) -> list[int]:
     label, spell = _("Shifts start at"), "{:02}:00".format
-    return sorted(st.multiselect(label, range(24), hours, spell, key=key, select_all=False))
+    return sorted(
+        st.multiselect(label, range(24), hours, spell, key=key, placeholder="", select_all=False)
+    )
 
 
 st.title(_("Sensors"))

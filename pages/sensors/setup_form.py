@@ -41,6 +41,7 @@ def _ask_setup(model: Model, renamed: Mapping[str, str], setup: Setup, key: str)
                 plain(label.format(tag=tag.label)),
                 f"{key}-{end}-{tag.name}",
                 getattr(old, end),
+                format="%g",
                 placeholder=_("None"),
             )
             for end, label in labels.items()

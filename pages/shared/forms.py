@@ -31,17 +31,15 @@ def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
         None if number is None else option.kind(number)
         for number in (option.least, option.most, value)
     )
-    if option.kind is int:
-        options |= {"step": 1, "format": None}
-    return ask_number(
-        value=value, min_value=least, max_value=most, required=not option.optional, **options
-    )
+    options |= {"min_value": least, "max_value": most}
+    options |= {"step": 1} if option.kind is int else {"format": "%g"}
+    return (ask_number if option.optional else st.number_input)(value=value, **options)
 
 
 def ask_number(label: str, key: str, value: float | None, **options: Any) -> Any:
     """One that can be cleared. Given as the widget's own default, the value would come back."""
     st.session_state.setdefault(key, value)
-    return st.number_input(label, value=None, key=key, **{"format": "%g", **options})
+    return st.number_input(label, value=None, key=key, **options)
 
 
 def remembered(slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:

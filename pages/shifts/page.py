@@ -46,6 +46,7 @@ if several.open:
             list(records)[:3],
             format_func=lambda number: records[number].name,
             max_selections=8,
+            placeholder="",
         )
         answers = {records[n].name: stored_answer(workspace(), sensor, records[n]) for n in chosen}
         targets = next(iter(answers.values())).prediction.model.cleaner.targets if answers else ()

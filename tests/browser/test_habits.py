@@ -114,7 +114,7 @@ def test_what_was_typed_outlasts_leaving_the_page(dashboard):
 
 def test_a_drag_outlasts_a_redraw(dashboard):
     def redraw():
-        dashboard.page.get_by_text("Apply the 3-sigma rule").dispatch_event("click")
+        dashboard.page.get_by_role("switch", name="sigma rule").press("Space")
         dashboard.see("Beyond 3 sigma")
 
     clean(dashboard, "dragged")
@@ -170,7 +170,7 @@ def test_whoever_loses_keeps_what_they_typed(dashboard, other):
 def test_a_change_that_comes_too_late_goes_into_the_copy(dashboard, other):
     clean(dashboard, "late", "Engineering limits")
     other.open(f"train?study={ID['late']}")
-    for method in ("Auto", "ASOS-ELM"):
+    for method in ("Auto", "ILSO-FLN"):
         other.page.get_by_test_id("stCheckbox").get_by_text(method, exact=True).click()
     other.click("Start training")
     other.see("Next: see the leaderboard")
