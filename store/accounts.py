@@ -1,6 +1,6 @@
 """Accounts, API tokens and ended sessions. No password or token is stored, only its hash."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum
 
@@ -108,12 +108,16 @@ def delete_token(transaction: Transaction, token_id: int) -> None:
 def replace_accounts(
     transaction: Transaction, accounts: list[Account], tokens: list[Token]
 ) -> None:
+    """They get new ids, since this database may yet give out the ones that they had."""
     transaction.execute("DELETE FROM accounts; DELETE FROM tokens")
-    for account in sorted(accounts, key=lambda one: one.role != Role.ADMINISTRATOR):
-        account_id = add_account(transaction, account.name, account.role, account.password_hash)
-        for token in tokens:
-            if token.account_id == account.id:
-                add_token(transaction, token.name, account_id, token.digest)
+    query, ids = "INSERT INTO accounts VALUES (DEFAULT, ?, ?, ?, ?) RETURNING id", {}
+    for account in accounts:
+        (ids[account.id],) = one_row(transaction, query, *astuple(account)[1:])
+    for token in tokens:
+        transaction.execute(
+            "INSERT INTO tokens VALUES (DEFAULT, ?, ?, ?, ?)",
+            [token.name, ids[token.account_id], token.digest, token.created],
+        )
 
 
 def ended_sessions(database: Database) -> set[str]:

@@ -1,15 +1,15 @@
 """Backups. Each is a zip of a data folder's database and files, named for when and why."""
 
-import logging
 import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -17,10 +17,10 @@ import duckdb
 from engine.base.errors import InputError
 from engine.base.language import _
 from store import blobs
-from store.folder import NAME, backups_of, claimed, connect, log_of, version_of
+from store.folder import NAME, backups_of, claimed, connect, log_of, make_private, version_of
 
-logger = logging.getLogger(__name__)
 _TIME = "%Y%m%d-%H%M%S"
+_INCOMPLETE = "-incomplete"
 
 
 class Occasion(StrEnum):
@@ -38,26 +38,26 @@ class Backup:
     bytes: int
 
 
-def write_backup(folder: Path, occasion: Occasion, members: Mapping[str, Path]) -> Path:
-    """It appears whole or not at all."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def is_whole(backup: Path) -> bool:
+    """Whether it was so when it was made."""
+    return not backup.stem.endswith(_INCOMPLETE)
+
+
+def write_backup(folder: Path, occasion: Occasion, fill: Callable[[zipfile.ZipFile], bool]) -> Path:
+    """It appears finished or not at all. If `fill` gives False, its name says it is incomplete."""
+    make_private(folder)
     when, unfinished = datetime.now(), folder / "unfinished.part"
-    while (path := folder / f"stoker-{when:{_TIME}}-{occasion}.zip").exists():
+    while any(folder.glob((stem := f"stoker-{when:{_TIME}}-{occasion}") + "*")):
         when += timedelta(seconds=1)
     try:
         with unfinished.open("wb") as file:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-                for name, member in members.items():
-                    if member.is_file():
-                        archive.write(member, name)
-                    else:  # One lost file must not stop all backups of the rest.
-                        logger.error("%s is missing, so the backup lacks it.", member)
+                whole = fill(archive)
             file.flush()
             os.fsync(file.fileno())
-        unfinished.replace(path)
+        return unfinished.replace(folder / f"{stem}{'' if whole else _INCOMPLETE}.zip")
     finally:
         unfinished.unlink(missing_ok=True)
-    return path
 
 
 @contextmanager
@@ -78,7 +78,7 @@ def list_backups(folder: Path) -> list[Backup]:
     for path in sorted(folder.glob("stoker-*.zip"), reverse=True):
         # One may be deleted as we look, and any other file is none of our business.
         with suppress(FileNotFoundError, ValueError):
-            if match := re.fullmatch(r"stoker-(.+)-(\w+)", path.stem):
+            if match := re.fullmatch(r"stoker-(.+)-(\w+)", path.stem.removesuffix(_INCOMPLETE)):
                 made, occasion = datetime.strptime(match[1], _TIME), Occasion(match[2])
                 backups.append(Backup(path, made, occasion, path.stat().st_size))
     return backups
@@ -91,13 +91,12 @@ def restore(backup: Path, folder: Path, backups: Path | None = None) -> Path | N
         try:
             _unpack(backup, scratch)
             files.mkdir(exist_ok=True)
-            present = filter(Path.is_file, (live, log_of(live), *files.iterdir()))
-            members = {path.relative_to(folder).as_posix(): path for path in present}
-            kept = write_backup(backups, Occasion.REPLACED, members) if members else None
+            present = list(filter(Path.is_file, (live, log_of(live), *files.iterdir())))
+            as_it_is = partial(_copy, folder, present)
+            kept = write_backup(backups, Occasion.REPLACED, as_it_is) if present else None
             unpacked = blobs.Blobs(scratch)
             for path in unpacked.folder.glob("*"):
-                with suppress(blobs.DamagedError):  # It must not replace a sound copy.
-                    unpacked.get(path.name)
+                if unpacked.is_sound(path.name):  # Or it might replace a sound copy.
                     path.replace(files / path.name)
             log_of(live).unlink(missing_ok=True)
             (scratch / NAME).replace(live)
@@ -108,6 +107,12 @@ def restore(backup: Path, folder: Path, backups: Path | None = None) -> Path | N
                 )
             ) from error
     return kept
+
+
+def _copy(folder: Path, paths: list[Path], archive: zipfile.ZipFile) -> bool:
+    for path in paths:
+        archive.write(path, path.relative_to(folder))
+    return True
 
 
 def _unpack(backup: Path, scratch: Path) -> None:

@@ -6,8 +6,10 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import duckdb
 import pandas as pd
@@ -25,6 +27,7 @@ from store.folder import (
     connect,
     copy_database,
     log_of,
+    make_private,
     version_of,
 )
 
@@ -51,7 +54,7 @@ class Transaction:
 
     def __init__(self, connection: Connection, files: blobs.Blobs) -> None:
         self.execute, self.executemany = connection.execute, connection.executemany
-        self.keep = files.put
+        self.keep, self.is_sound = files.put, files.is_sound
 
 
 class Database:
@@ -91,7 +94,9 @@ class Database:
 
     def file(self, query: str, *parameters: object) -> bytes:
         """The content of the one that the query names."""
-        return self.files.get(self.value(query, *parameters))
+        if name := self.value(query, *parameters):
+            return self.files.get(name)
+        raise InputError(_("That file was damaged, and has been deleted."))
 
     def frame(self, query: str, *parameters: object) -> pd.DataFrame:
         with self._cursor() as cursor:
@@ -118,38 +123,44 @@ class Database:
         if self._copying.acquire(blocking=False):
             try:
                 with self._writing, self._cursor() as cursor:
-                    self.files.keep_only(_files_in_use(cursor))
+                    self.files.keep_only(_names_in(cursor, "files_in_use"))
             finally:
                 self._copying.release()
 
-    def files_are_sound(self) -> bool:
-        with self._copying:  # Or a sweep could take a file from under us.
-            with self._cursor() as cursor:
-                names = _files_in_use(cursor)
-            try:
-                for name in names:
-                    self.files.get(name)
-            except blobs.DamagedError:
-                return False
-        return True
+    def check_files(self) -> None:
+        """Read them all, so that any damage is known."""
+        with self._cursor() as cursor:
+            names = _names_in(cursor, "files_in_use")
+        self.files.check(names)
 
     def back_up(self, occasion: Occasion) -> Path:
+        """Each file is checked as it is copied. One that is damaged is noted, and left out."""
         failure = _("No backup could be made in “{folder}”: {reason}.")
         try:
-            self.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(self.backups)
             # With as much again to spare, so that backups are never what fills the disk.
             if shutil.disk_usage(self.backups).free < 2 * self.bytes:
                 raise OSError(errno.ENOSPC, _("its disk is too full"))
             with self._copying, scratch_in(self.folder) as scratch:
                 with self._writing, self._cursor() as cursor:
                     copy_database(cursor, scratch / NAME)
-                    names = _files_in_use(cursor)
-                members = {f"{blobs.FOLDER}/{name}": self.files.folder / name for name in names}
-                return write_backup(self.backups, occasion, {NAME: scratch / NAME, **members})
+                    names = _names_in(cursor, "files_in_use")
+                    needed = names - _names_in(cursor, "replaceable_files")
+                fill = partial(self._fill, scratch / NAME, names, needed)
+                return write_backup(self.backups, occasion, fill)
         except OSError as error:
             raise StorageError(
                 failure.format(folder=self.backups, reason=error.strerror)
             ) from error
+
+    def _fill(self, copy: Path, names: set[str], needed: set[str], archive: ZipFile) -> bool:
+        archive.write(copy, NAME)
+        copied = set()
+        for name in names:
+            with suppress(blobs.DamagedError):
+                archive.writestr(f"{blobs.FOLDER}/{name}", self.files.get(name))
+                copied.add(name)
+        return needed <= copied
 
     def _open(self) -> Connection:
         try:
@@ -211,10 +222,10 @@ class Database:
                 transaction.execute("INSERT INTO format VALUES (?)", [number])
 
 
-def _files_in_use(cursor: Connection) -> set[str]:
-    if not cursor.execute("FROM duckdb_views() WHERE view_name = 'files_in_use'").fetchall():
-        return set()  # Format 1, as it is backed up before its migration.
-    return {name for (name,) in cursor.execute("FROM files_in_use").fetchall()}
+def _names_in(cursor: Connection, view: str) -> set[str]:
+    if not cursor.execute("FROM duckdb_views() WHERE view_name = ?", [view]).fetchall():
+        return set()  # An older format, as it is backed up before its migration.
+    return {name for (name,) in cursor.execute(f"FROM {view}").fetchall()}
 
 
 def one_row(transaction: Transaction, query: str, *parameters: object) -> tuple[Any, ...]:

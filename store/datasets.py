@@ -32,10 +32,15 @@ def fingerprint(sources: Sequence[Source], options: ReadOptions) -> str:
 
 
 def add_dataset(transaction: Transaction, sources: Sequence[Source], table: Table) -> int:
-    """The same files are stored once."""
+    """The same files are stored once. Storing them again mends what is damaged."""
     mark, names = fingerprint(sources, table.decided), [source.name for source in sources]
-    query = "SELECT id FROM datasets WHERE fingerprint = ? AND files = ?"
-    if known := transaction.execute(query, [mark, names]).fetchone():
+    originals = [transaction.keep(source.content) for source in sources]
+    query = "SELECT id, tags FROM datasets WHERE fingerprint = ? AND files = ? AND row_count = ?"
+    if known := transaction.execute(query, [mark, names, len(table)]).fetchone():
+        if not transaction.is_sound(known[1]):
+            # Its bytes may differ, as its notes are in the language of whoever uploads.
+            query = "UPDATE datasets SET tags = ? WHERE tags = ?"
+            transaction.execute(query, [transaction.keep(pack_table(table)), known[1]])
         return int(known[0])
     tags = pack_table(table)
     size = len(tags) + sum(len(source.content) for source in sources)
@@ -46,10 +51,7 @@ def add_dataset(transaction: Transaction, sources: Sequence[Source], table: Tabl
     ).fetchall()
     transaction.executemany(
         "INSERT INTO originals VALUES (?, ?, ?)",
-        [
-            (dataset_id, position, transaction.keep(source.content))
-            for position, source in enumerate(sources)
-        ],
+        [(dataset_id, *original) for original in enumerate(originals)],
     )
     return int(dataset_id)
 

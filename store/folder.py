@@ -1,5 +1,6 @@
 """The data folder: its lock, and its database file with the version of its format."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,19 +18,26 @@ MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 Connection = duckdb.DuckDBPyConnection
 
-_OFFLINE: dict[str, Any] = {
+_CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    # For new files, backups among them: what the oldest DuckDB in requirements.txt can open.
+    "storage_compatibility_version": "v2.0.0",
 }
 
 
 def connect(path: Path) -> Connection:
-    return duckdb.connect(path, config=_OFFLINE)
+    return duckdb.connect(path, config=_CONFIG)
 
 
 def log_of(path: Path) -> Path:
     """DuckDB's write-ahead log, which holds the newest commits."""
     return path.with_name(f"{path.name}.wal")
+
+
+def make_private(folder: Path) -> None:
+    """On Windows, 0o700 would drop the inherited rights, and might lock the service out."""
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700, parents=True, exist_ok=True)
 
 
 @contextmanager
@@ -38,7 +46,7 @@ def claimed(folder: Path) -> Iterator[None]:
     if "?" in str(folder):  # DuckDB takes it for the start of a URL's query.
         raise InputError(_("The data folder's path cannot hold a question mark."))
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
         lock = FileLock(folder / "stoker.lock", thread_local=False).acquire(timeout=0)
     except Timeout as error:
         raise InputError(

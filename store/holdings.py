@@ -1,6 +1,7 @@
 """What takes up the disk, what depends on it, and deleting it with all its dependants."""
 
 from dataclasses import dataclass
+from operator import attrgetter, gt
 
 from engine.base.errors import InputError
 from engine.base.language import _
@@ -25,6 +26,10 @@ class Holding:
     shifts: int = 0
     serving: tuple[str, ...] = ()
     """The sensors in service that rest on it."""
+
+    def exceeds(self, other: "Holding") -> bool:
+        counts = attrgetter("studies", "runs", "unfinished", "versions", "shifts")
+        return any(map(gt, counts(self), counts(other)))
 
 
 def study_holdings(database: Database) -> dict[int, Holding]:
@@ -71,6 +76,18 @@ def sensor_holdings(database: Database) -> dict[int, Holding]:
     }
 
 
+def version_holdings(database: Database) -> dict[int, Holding]:
+    """Of the versions that a newer one has replaced."""
+    rows = database.rows(
+        """
+        SELECT versions.id, max(versions.bytes) + coalesce(sum(shifts.bytes), 0), count(shifts.id)
+        FROM versions LEFT JOIN shifts ON version_id = versions.id
+        WHERE versions.id NOT IN (SELECT max(id) FROM versions GROUP BY sensor_id) GROUP BY ALL
+        """
+    )
+    return {number: Holding(size, shifts=shifts) for number, size, shifts in rows}
+
+
 def delete_run(transaction: Transaction, run_id: int) -> list[int]:
     """Like the next two, it gives the jobs that went, so that any under way can be stopped."""
     one_row(transaction, "SELECT id FROM runs WHERE id = ?", run_id)
@@ -103,6 +120,15 @@ def delete_sensor(transaction: Transaction, sensor_id: int) -> None:
     transaction.execute(query, [sensor_id])
     for table in ("versions", "shifts", "states"):
         transaction.execute(f"DELETE FROM {table} WHERE sensor_id = ?", [sensor_id])
+
+
+def delete_version(transaction: Transaction, version_id: int) -> None:
+    """Its model and its shifts. The row stays, since versions are numbered by their order."""
+    query = "UPDATE versions SET model = '', bytes = 0 WHERE id = ? AND model != '' RETURNING id"
+    one_row(transaction, query, version_id)
+    query = "SELECT id FROM shifts WHERE version_id = ?"
+    for (shift_id,) in transaction.execute(query, [version_id]).fetchall():
+        delete_shift(transaction, shift_id)
 
 
 def delete_shift(transaction: Transaction, shift_id: int) -> None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from engine.base.language import N_
 from engine.training.plan import Plan
-from store.database import Database, Transaction
+from store.database import Database, GoneError, Transaction
 
 _INTERRUPTED_TWICE = N_(
     "The server stopped twice while this job ran, so it was not started a third time."
@@ -38,6 +38,11 @@ class JobRecord:
     state: JobState
     message: str
     owner: str
+
+    @property
+    def name(self) -> str:
+        """Also that of its run."""
+        return f"{self.plan.title} #{self.id}"
 
 
 def add_job(
@@ -83,6 +88,12 @@ def recover_jobs(transaction: Transaction) -> None:
     transaction.execute(
         "UPDATE jobs SET state = 'queued', interrupted = true WHERE state = 'running'"
     )
+
+
+def find_job(database: Database, job_id: int) -> JobRecord:
+    if found := _jobs(database, "id = ?", job_id):
+        return found[0]
+    raise GoneError
 
 
 def jobs_of(database: Database, study_id: int) -> list[JobRecord]:

@@ -10,6 +10,7 @@ from engine.base.formatting import period
 from engine.data.table import Table
 from engine.model.result import Results
 from store.database import Database, Transaction, one_row
+from store.holdings import delete_shift
 from store.packing import pack_results, pack_table, unpack_results, unpack_table
 from store.sensors import SensorRecord
 from store.states import drop_states
@@ -43,7 +44,10 @@ def add_shift(
     tags: Table,
     results: Results,
 ) -> bool:
-    """The same upload to the same version replaces its earlier result. True if it did."""
+    """The same upload to the same version replaces its earlier result. True if it did.
+
+    What another version made of that upload is dropped if it is damaged.
+    """
     one_row(transaction, "SELECT id FROM sensors WHERE id = ?", sensor.id)
     times = pd.Series() if tags.time is None else tags.time.dropna()
     ends = [times.min(), times.max()] if len(times) else [None, None]
@@ -69,6 +73,13 @@ def add_shift(
             size,
         ],
     )
+    query = (
+        "SELECT id, tags, results FROM shifts "
+        "WHERE sensor_id = ? AND version_id != ? AND upload = ?"
+    )
+    for other, *names in transaction.execute(query, key).fetchall():
+        if not all(map(transaction.is_sound, names)):
+            delete_shift(transaction, other)
     return earlier is not None
 
 
@@ -99,6 +110,16 @@ def shifts_between(
         "WHERE sensor_id = ? AND last_time >= ? AND first_time <= ? ORDER BY created"
     )
     return [ShiftRecord(*row) for row in database.rows(query, sensor_id, start, end)]
+
+
+def damaged_shifts(database: Database, sensor_id: int) -> list[ShiftRecord]:
+    """Those that have been found so, in the order of upload."""
+    query = (
+        f"SELECT {_COLUMNS} FROM shifts "
+        "WHERE sensor_id = ? AND list_has_any([tags, results], ?) ORDER BY id"
+    )
+    names = list(database.files.damaged)
+    return [ShiftRecord(*row) for row in database.rows(query, sensor_id, names)] if names else []
 
 
 def load_shift(database: Database, shift_id: int) -> tuple[Table, Results]:

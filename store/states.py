@@ -36,11 +36,11 @@ def drop_states(transaction: Transaction, sensor_id: int, since: datetime | None
 
 
 def state_before(database: Database, sensor: SensorRecord, moment: datetime) -> State:
-    """The newest of the model in service; an empty one if none can be used."""
+    """The newest of the model in service that can be used; an empty one if there is none."""
     model = sensor.version.digest
     for (name,) in database.rows(
         "SELECT state FROM states WHERE sensor_id = ? AND model = ? AND reached < epoch_ms(?) "
-        "ORDER BY reached DESC LIMIT 1",
+        "ORDER BY reached DESC",
         sensor.id,
         model,
         moment,

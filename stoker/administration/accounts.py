@@ -9,11 +9,13 @@ from stoker.access.directory import digest, fold
 from stoker.access.names import checked_name
 from stoker.access.passwords import hash_password
 from stoker.access.people import Person, Role
+from stoker.administration.audit import CHANGED_ROLE, CREATED_ACCOUNT
 from stoker.server.workspace import Workspace
 from store import accounts
 from store.accounts import Account as Account
 from store.accounts import Token
 from store.audit import record
+from store.database import ChangedError
 
 
 def create_account(
@@ -25,32 +27,46 @@ def create_account(
         if workspace.directory.named(name):
             raise InputError(_("There is already an account “{name}”.").format(name=name))
         accounts.add_account(transaction, name, role, password_hash)
-        record(transaction, person.name, N_("Created an account"), f"{name} · {role}")
+        record(transaction, person.name, CREATED_ACCOUNT, f"{name} · {role}")
         if not workspace.directory.accounts:
             withdraw_code(workspace.database.folder)
 
 
-def change_role(workspace: Workspace, person: Person, account: Account, role: Role) -> None:
+def change_account(
+    workspace: Workspace, person: Person, seen: Account, role: Role, password: str
+) -> None:
+    """All or nothing. A blank password keeps the present one."""
+    person.require(Role.ADMINISTRATOR)
+    _change(workspace, person.name, seen, role, password and hash_password(password))
+
+
+def change_own_password(workspace: Workspace, seen: Account, password: str) -> None:
+    """For someone who has just given that account's present password."""
+    _change(workspace, seen.name, seen, seen.role, hash_password(password))
+
+
+def remove_account(workspace: Workspace, person: Person, seen: Account) -> None:
     person.require(Role.ADMINISTRATOR)
     with workspace.directory.change() as transaction:
-        accounts.set_role(transaction, account.id, role)
-        record(transaction, person.name, N_("Changed a role"), f"{account.name} · {role}")
+        _check_unchanged(workspace, seen)
+        accounts.delete_account(transaction, seen.id)
+        record(transaction, person.name, N_("Removed an account"), seen.name)
 
 
-def set_password(workspace: Workspace, person: Person, account: Account, password: str) -> None:
-    if person.account_id != account.id:
-        person.require(Role.ADMINISTRATOR)
-    password_hash = hash_password(password)
+def _change(workspace: Workspace, who: str, seen: Account, role: Role, password_hash: str) -> None:
     with workspace.directory.change() as transaction:
-        accounts.set_password_hash(transaction, account.id, password_hash)
-        record(transaction, person.name, N_("Changed a password"), account.name)
+        _check_unchanged(workspace, seen)
+        if password_hash:
+            accounts.set_password_hash(transaction, seen.id, password_hash)
+            record(transaction, who, N_("Changed a password"), seen.name)
+        if role != seen.role:
+            accounts.set_role(transaction, seen.id, role)
+            record(transaction, who, CHANGED_ROLE, f"{seen.name} · {role}")
 
 
-def remove_account(workspace: Workspace, person: Person, account: Account) -> None:
-    person.require(Role.ADMINISTRATOR)
-    with workspace.directory.change() as transaction:
-        accounts.delete_account(transaction, account.id)
-        record(transaction, person.name, N_("Removed an account"), account.name)
+def _check_unchanged(workspace: Workspace, seen: Account) -> None:
+    if workspace.directory.accounts.get(seen.id) != seen:
+        raise ChangedError
 
 
 def redeem_code(workspace: Workspace, code: str, name: str, password: str, address: str) -> Account:

@@ -1,6 +1,6 @@
 """A shift predicted from where the sensor's stored rows left off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -22,6 +22,7 @@ from engine.model.prediction import advance
 from engine.model.result import Prediction
 from engine.model.trust import Status
 from stoker.server.workspace import Workspace
+from store.blobs import DamagedError
 from store.sensors import SensorRecord
 from store.shifts import shifts_between
 from store.states import revision_of, state_before
@@ -97,8 +98,7 @@ def _with_repeated_hour_marked(
     inputs = prediction.inputs.select_dtypes("number")
     for hour in repeatable_hours(time) if prediction.model.calibrated.estimator.remembers else ():
         ends = (pd.Timestamp(at, unit="ms") for at in (hour, hour + HOUR))
-        for record in shifts_between(workspace.database, sensor.id, *ends):
-            other = workspace.library.prediction(record).shift
+        for other in _stored_shifts(workspace, sensor, *ends):
             stored = other.values.select_dtypes("number").groupby(identities(other, [])).last()
             apart = inputs.to_numpy() - stored.reindex(own, columns=inputs.columns).to_numpy()
             rows |= (np.abs(apart) > 0).any(axis=1) & (hour <= time) & (time < hour + HOUR)
@@ -115,10 +115,19 @@ def _stored_rows(
 ) -> Table | None:
     tables = [
         table.take(table.time.between(start, end).to_numpy())
-        for stored in shifts_between(workspace.database, sensor.id, start, end)
-        if (table := workspace.library.prediction(stored).shift).time is not None
+        for table in _stored_shifts(workspace, sensor, start, end)
+        if table.time is not None
     ]
     if not tables:
         return None
     rows = merge(tables, tags) if tables[1:] else tables[0]
     return replace(rows, values=rows.values.reindex(columns=tags))
+
+
+def _stored_shifts(
+    workspace: Workspace, sensor: SensorRecord, start: datetime, end: datetime
+) -> Iterator[Table]:
+    """A damaged one is as if it had never come. The store notes it, and `warning_of` names it."""
+    for record in shifts_between(workspace.database, sensor.id, start, end):
+        with suppress(DamagedError):
+            yield workspace.library.shift(record)[0]

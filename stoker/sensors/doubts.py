@@ -22,7 +22,12 @@ _known = WeakKeyDictionary()
 
 def sensor_doubts(workspace: Workspace, sensor: SensorRecord) -> list[Doubt]:
     known, key = _known.setdefault(workspace, {}), (sensor.id, language.get())
-    revision = sensor.version.id, revision_of(workspace.database, sensor.id)
+    database = workspace.database
+    revision = (
+        sensor.version.id,
+        revision_of(database, sensor.id),
+        frozenset(database.files.damaged),
+    )
     seen, doubts = known.get(key, (None, []))
     if seen != revision:
         model = workspace.library.version(sensor.version.id)

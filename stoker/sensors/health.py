@@ -1,6 +1,6 @@
 """A sensor's health, from the shifts that its present model has predicted."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,15 @@ from engine.base.schema import Mask
 from engine.data.rows import identities
 from engine.data.tags import encode
 from engine.model.input_checks import Fault
+from engine.model.model import Model
 from engine.model.result import Prediction
 from engine.model.trust import Status
+from engine.reading.context import quoted
 from stoker.sensors.versions import model_of
 from stoker.server.workspace import Workspace
+from store.blobs import DamagedError
 from store.sensors import SensorRecord
-from store.shifts import ShiftRecord, list_shifts
+from store.shifts import ShiftRecord, damaged_shifts, list_shifts
 
 _MOST_SHIFTS = 60
 _HARMLESS = 0.5
@@ -24,24 +27,55 @@ _HARMLESS = 0.5
 _MOSTLY = 0.5
 
 
+@dataclass(frozen=True)
+class _PartlyJudged(Health):
+    """It would be plainly healthy, but some of its shifts could not be read."""
+
+
 def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
-    """One for each target; none until a row has been predicted."""
+    """One for each target; none until a row has been predicted. It names the shifts it lacks."""
     records = list_shifts(workspace.database, sensor.id)
     records = [one for one in records if one.version_id in sensor.same_model][:_MOST_SHIFTS]
     if not records:
         return []
-    uploads = sorted(records, key=lambda record: record.id)
-    rows = pd.concat([_rows(one, workspace.library.prediction(one)) for one in uploads])
+    model, frames, damaged = model_of(workspace, sensor), [], []
+    for record in sorted(records, key=lambda one: one.id):
+        try:
+            frames.append(_rows(record, workspace.library.prediction(record)))
+        except DamagedError:
+            damaged.append(record)
+    timed = all(record.start for record in records if record not in damaged)
+    healths = _judge(model, pd.concat(frames), timed) if frames else []
+    return [_lacking(health, damaged) for health in healths] if damaged else healths
+
+
+def left_out(workspace: Workspace, sensor: SensorRecord) -> list[str]:
+    """The names of its shifts that have been found damaged, as by `health_of` or a prediction."""
+    return [shift.name for shift in damaged_shifts(workspace.database, sensor.id)]
+
+
+def left_out_note(names: list[str]) -> str:
+    note = _("Damaged shifts are left out: {shifts}.")
+    return note.format(shifts=quoted(names)) if names else ""
+
+
+def _lacking(health: Health, damaged: list[ShiftRecord]) -> Health:
+    if health.state == HealthState.HEALTHY and not health.doubtful:
+        health = _PartlyJudged(**vars(health) | {"doubtful": True})
+    note = left_out_note([shift.name for shift in damaged])
+    return replace(health, evidence=f"{health.evidence} {note}")
+
+
+def _judge(model: Model, rows: pd.DataFrame, timed: bool) -> list[Health]:
     # A row that came twice counts once, in its first shift and with its newest measurement.
     merged = rows.groupby(level=0, sort=False)
     rows = merged.last().assign(shift=merged["shift"].first())
     if rows.empty:
         return []
-    if all(record.start for record in records):
+    if timed:
         rows = rows.sort_values("moment", kind="stable")
     else:
         rows["moment"] = np.arange(1, len(rows) + 1)
-    model = model_of(workspace, sensor)
     newest = rows[rows["shift"] == rows["shift"].iloc[-1]]
     return [
         _unless_blind(
@@ -56,18 +90,21 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
     ]
 
 
-def _unless_blind(health: Health, left_out: float) -> Health:
+def _unless_blind(health: Health, share: float) -> Health:
     """Rows that were left out show no fault in the sensor, but neither do they clear it."""
-    if left_out <= _MOSTLY or health.state != HealthState.HEALTHY or health.doubtful:
+    if share <= _MOSTLY or health.state != HealthState.HEALTHY or health.doubtful:
         return health
     evidence = _("{share:.0%} of its newest shift cannot be judged, because an input had a fault.")
-    return replace(health, evidence=evidence.format(share=left_out), doubtful=True, blind=True)
+    return replace(health, evidence=evidence.format(share=share), doubtful=True, blind=True)
 
 
 def worst(healths: list[Health]) -> Health | None:
     return max(
         healths,
-        key=lambda health: (list(HealthState).index(health.state), health.doubtful),
+        key=lambda health: (
+            list(HealthState).index(health.state),
+            health.doubtful and not isinstance(health, _PartlyJudged),
+        ),
         default=None,
     )
 
@@ -75,6 +112,8 @@ def worst(healths: list[Health]) -> Health | None:
 def what_to_do(health: Health | None) -> str:
     if health is None:
         return _("Predict a shift to see how it is doing.")
+    if isinstance(health, _PartlyJudged):
+        return _("Upload those shifts again, or ask an engineer to delete them.")
     if health.blind:
         return _("Have the instruments checked that the shift lists.")
     if health.doubtful:
@@ -87,10 +126,10 @@ def what_to_do(health: Health | None) -> str:
 
 
 def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
-    """What to say beside its predictions; nothing while it is healthy."""
+    """What to say beside its predictions; nothing while it is healthy and lacks no shift."""
     health = worst(health_of(workspace, sensor))
     if health is None or health.state == HealthState.HEALTHY:
-        return ""
+        return left_out_note(left_out(workspace, sensor))
     return f"{health.state.label}: {health.evidence} {what_to_do(health)}"
 
 

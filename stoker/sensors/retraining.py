@@ -9,7 +9,7 @@ import pandas as pd
 from engine.analysis.comparison import too_close_to_call
 from engine.analysis.health import lasting
 from engine.base.errors import InputError
-from engine.base.language import _
+from engine.base.language import N_, _
 from engine.data.rows import identities, merge, stack
 from engine.data.split import Part
 from engine.data.table import Source, Table
@@ -27,11 +27,14 @@ from engine.study.preparation import prepare
 from engine.study.prepared import check_trainable
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
+from stoker.sensors.health import left_out_note
 from stoker.server.workspace import Workspace
 from stoker.studies.review import Review
+from store.audit import record
+from store.blobs import DamagedError
 from store.datasets import add_dataset
 from store.runs import RunRecord, ranked_runs, study_of
-from store.sensors import SensorRecord, add_challenge
+from store.sensors import SensorRecord, add_challenge, latest_challenge
 from store.shifts import list_shifts
 from store.studies import ensure_study
 
@@ -46,22 +49,22 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     """Queue the challenger in a new study, whose test rows are the newest of the stored ones."""
     person.require(Role.ENGINEER)
     model = workspace.library.version(sensor.version.id)
-    history, study = _origin(workspace, sensor, model)
-    fresh = _fresh_rows(workspace, sensor, history, study)
+    history, study, lost_history = _origin(workspace, sensor, model)
+    fresh, lost_shifts = _fresh_rows(workspace, sensor, history, study)
+    lost = list(filter(None, (lost_history, lost_shifts)))
     study = _with_newer_rules(study, real_measurements=True, stand_ins=True)
     blocks = 0 if not fresh else _count_measured(history, fresh, study) // study.recipe.mean_rows
     if fresh is None or blocks < _FEWEST_MEASURED:
-        raise InputError(
-            _(
-                "Retraining needs {least} measured values of the target that are newer than the "
-                "model's history, and the stored shifts hold {count}. Predict shifts that include "
-                "measured values first."
-            ).format(least=_FEWEST_MEASURED, count=blocks)
+        too_few = _(
+            "Retraining needs {least} measured values of the target that are newer than the "
+            "model's history, and the stored shifts hold {count}. Predict shifts that include "
+            "measured values first."
         )
+        raise InputError(" ".join([too_few.format(least=_FEWEST_MEASURED, count=blocks), *lost]))
     newest = (round(_VALIDATION_SHARE * blocks), round(_TEST_SHARE * blocks))
     study = study.model_copy(update={"split": study.split.model_copy(update={"newest": newest})})
     table = fresh if history is None else stack([history, fresh])
-    notes = (_("The model's history, followed by the stored shifts."), *fresh.notes)
+    notes = (_("The model's history, followed by the stored shifts."), *lost, *fresh.notes)
     table = replace(table, notes=notes, missing={})
     check_trainable(prepared := prepare(table, study))
     learned = pd.DataFrame(
@@ -72,6 +75,8 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     source = Source(_("{sensor} with shifts.csv").format(sensor=sensor.name), content)
     with workspace.database.transaction() as transaction:
         study_id = ensure_study(transaction, add_dataset(transaction, [source], table), study)
+        if latest_challenge(workspace.database, sensor.version.id) != study_id:
+            record(transaction, person.name, N_("Started retraining a sensor"), sensor.name)
         add_challenge(transaction, study_id, sensor.version.id)
     workspace.jobs.submit(person, study_id, [_plan(workspace, sensor)])
     return study_id
@@ -145,14 +150,23 @@ def challenger_notes(workspace: Workspace, study_id: int) -> tuple[str, ...]:
     return workspace.library.table(workspace.library.study(study_id).dataset_id).notes[1:]
 
 
-def _origin(workspace: Workspace, sensor: SensorRecord, model: Model) -> tuple[Table | None, Study]:
-    """An imported model brings no history, so its challenger learns from the shifts alone."""
+def _origin(
+    workspace: Workspace, sensor: SensorRecord, model: Model
+) -> tuple[Table | None, Study, str]:
+    """The history, the study, and a note if the history is damaged.
+
+    An imported model brings no history either, so its challenger learns from the shifts alone.
+    """
     cleaner, run_id = model.cleaner, sensor.version.run_id
     if run_id and (found := study_of(workspace.database, run_id)):
-        record = workspace.library.study(found[0])
-        table = workspace.library.table(record.dataset_id)
+        origin = workspace.library.study(found[0])
+        try:
+            table = workspace.library.table(origin.dataset_id)
+        except DamagedError:
+            note = _("The model's history is damaged, so only the stored shifts are learned.")
+            return None, origin.study, note
         tags = dict.fromkeys(tag.name for tag in (*cleaner.needed, *cleaner.targets))
-        return replace(table, values=table.values[list(tags)]), record.study
+        return replace(table, values=table.values[list(tags)]), origin.study, ""
     study = Study(
         targets=tuple(tag.name for tag in cleaner.targets),
         inputs=tuple(tag.name for tag in cleaner.inputs if tag not in cleaner.targets),
@@ -160,7 +174,7 @@ def _origin(workspace: Workspace, sensor: SensorRecord, model: Model) -> tuple[T
         split=model.provenance.split,
         horizon=cleaner.horizon,
     )
-    return None, study
+    return None, study, ""
 
 
 def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:
@@ -209,23 +223,30 @@ def _without_faults(table: Table, tags: Sequence[str]) -> Table:
 
 def _fresh_rows(
     workspace: Workspace, sensor: SensorRecord, history: Table | None, study: Study
-) -> Table | None:
-    """The stored rows that the model in service has not learned from, each once."""
+) -> tuple[Table | None, str]:
+    """The stored rows that the model in service has not learned from, each once.
+
+    With them comes a note on any shifts that could not be read.
+    """
     period = workspace.library.version(sensor.version.id).provenance.period
-    records = sorted(list_shifts(workspace.database, sensor.id), key=lambda record: record.id)
+    shifts, damaged = sorted(list_shifts(workspace.database, sensor.id), key=lambda one: one.id), []
     running = (rule.tag for rule in study.recipe.running)
     tags, tables = list(dict.fromkeys([*study.inputs, *running, *study.targets])), []
-    for record in records:
-        table = _without_slips(prediction := workspace.library.prediction(record))
-        if set(tags) <= set(table.tags) and (record.start or not period):
+    for shift in shifts:
+        try:
+            table = _without_slips(prediction := workspace.library.prediction(shift))
+        except DamagedError:
+            damaged.append(shift.name)
+            continue
+        if set(tags) <= set(table.tags) and (shift.start or not period):
             # Rows without times are known by their readings, so those are blanked last.
             values = table.values[tags].join(_fault_flags(prediction, study.inputs))
             tables.append(replace(table, values=values, time=table.time if period else None))
     if not tables:
-        return None
+        return None, left_out_note(damaged)
     rows = merge(tables, study.inputs)
     if period and rows.time is not None:
         rows = rows.take((rows.time > period[1]).to_numpy())
     elif history is not None:
         rows = rows.take(~identities(rows, study.inputs).isin(identities(history, study.inputs)))
-    return _without_faults(rows, study.inputs)
+    return _without_faults(rows, study.inputs), left_out_note(damaged)

@@ -1,5 +1,6 @@
 """A row of a stored shift as every sensor saw it, for trying moves on."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.reading.matching import key
 from stoker.sensors.health import health_of, worst
 from stoker.sensors.versions import model_of, sound_and_damaged
 from stoker.server.workspace import Workspace
+from store.blobs import DamagedError
 from store.sensors import SensorRecord
 from store.shifts import ShiftRecord, list_shifts
 
@@ -45,13 +47,16 @@ class WhatIf:
         inputs = {tag.name for tag in model_of(workspace, sensor).cleaner.inputs}
         controls = [control for control in sensor.setup.controls if control.tag in inputs]
         affected = [_affected(workspace, sensor, [shift], row, {c.tag: c.tag for c in controls})]
-        for other in sound_and_damaged(workspace)[0]:
+        sound, damaged = sound_and_damaged(workspace)
+        for other in sound:
             if other.id != sensor.id and (names := _own_names(workspace, sensor, controls, other)):
                 shifts = list_shifts(workspace.database, other.id)
                 copies = [
                     one for one in shifts if (one.upload, one.rows) == (shift.upload, shift.rows)
                 ]
                 affected.append(_affected(workspace, other, copies, row, names))
+        # Nobody can tell whether a move would break the limits of one whose model is damaged.
+        affected += [AffectedSensor(one, None, None) for one in damaged if one.setup.alarms]
         assert affected[0].point
         return cls(affected[0].point, controls, affected)
 
@@ -106,6 +111,12 @@ def _own_names(
     }
 
 
+def _can_start(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord, row: int) -> bool:
+    with suppress(DamagedError):
+        return row in usable_rows(workspace, sensor, shift).index
+    return False
+
+
 def _affected(
     workspace: Workspace,
     sensor: SensorRecord,
@@ -114,7 +125,7 @@ def _affected(
     names: dict[str, str],
 ) -> AffectedSensor:
     model, healths = model_of(workspace, sensor), health_of(workspace, sensor)
-    shift = next((one for one in shifts if row in usable_rows(workspace, sensor, one).index), None)
+    shift = next((one for one in shifts if _can_start(workspace, sensor, one, row)), None)
     if shift is None:
         return AffectedSensor(sensor, worst(healths), None)
     prediction = workspace.library.prediction(shift)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from engine.base.errors import InputError
-from engine.base.language import N_
+from engine.base.language import N_, _
 from engine.study.prepared import check_trainable
 from engine.training.plan import Plan, baselines_of
 from engine.training.trial import Trial
@@ -19,11 +19,13 @@ from stoker.training.backends import PRELOAD, check_dask_installed, on_cluster, 
 from stoker.training.progress import Progress
 from stoker.training.run import train
 from stoker.workers.pool import Pool, WorkerCrashError
+from store import audit
 from store.database import Database, StorageError
 from store.jobs import (
     JobRecord,
     JobState,
     add_job,
+    find_job,
     jobs_of,
     move_job,
     recover_jobs,
@@ -70,7 +72,10 @@ class JobQueue:
             added = [
                 add_job(transaction, study_id, plan, person.name) for plan in (*baselines, *plans)
             ]
-        jobs = [job for job in added if job]
+            jobs = [job for job in added if job]
+            for job in jobs:
+                subject = f"{record.name} · {job.name}"
+                audit.record(transaction, person.name, N_("Started a job"), subject)
         for job in jobs:
             self._enqueue(job)
         return jobs
@@ -80,7 +85,15 @@ class JobQueue:
 
     def cancel(self, person: Person, job_id: int) -> None:
         person.require(Role.ENGINEER)
-        self._move(job_id, JobState.CANCELLED)
+        with self._database.transaction() as transaction:
+            job = find_job(self._database, job_id)
+            if move_job(transaction, job_id, JobState.CANCELLED):
+                subject = f"{self._library.study(job.study_id).name} · {job.name}"
+                audit.record(transaction, person.name, N_("Cancelled a job"), subject)
+            elif job.state != JobState.CANCELLED:
+                raise InputError(
+                    _("“{job}” had already ended, so it was not cancelled.").format(job=job.name)
+                )
         self.stop([job_id])
 
     def stop(self, job_ids: Iterable[int]) -> None:

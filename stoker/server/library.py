@@ -15,6 +15,7 @@ from engine.study.preparation import prepare
 from engine.study.prepared import Prepared
 from engine.study.proposal import Proposal, propose
 from stoker.reports.delays import find_delays
+from store.blobs import DamagedError
 from store.database import Database, GoneError, StorageError
 from store.datasets import load_table
 from store.runs import load_model_file
@@ -25,7 +26,7 @@ from store.studies import StudyRecord, list_studies
 _ROWS_OF_A_DAY = 1500
 
 
-class DamagedModelError(InputError):
+class DamagedModelError(DamagedError):
     def __str__(self) -> str:
         return _(
             "This sensor's stored model is damaged. An engineer can put another version in "
@@ -53,7 +54,14 @@ class Library:
         raise InputError(_("There is no study {number}.").format(number=study_id))
 
     def _table(self, dataset_id: int) -> Table:
-        return load_table(self._database, dataset_id)
+        try:
+            return load_table(self._database, dataset_id)
+        except DamagedError as error:
+            message = _(
+                "The stored table of dataset {number} is damaged. Upload the same files again on "
+                "the Data page, or ask an administrator to restore a backup."
+            )
+            raise DamagedError(message.format(number=dataset_id)) from error
 
     def _prepared(self, dataset_id: int, study: Study) -> Prepared:
         return prepare(self.table(dataset_id), study)
@@ -81,9 +89,16 @@ class Library:
         except InputError as error:
             raise DamagedModelError from error
 
-    def prediction(self, record: ShiftRecord) -> Prediction:
+    def shift(self, record: ShiftRecord) -> tuple[Table, Results]:
         load = self._short_shift if record.rows <= _ROWS_OF_A_DAY else self._long_shift
-        return Prediction(self.version(record.version_id), *load(record.id, record.created))
+        try:
+            return load(record.id, record.created)
+        except DamagedError as error:
+            message = _("The stored shift “{shift}” is damaged. Upload it again, or delete it.")
+            raise DamagedError(message.format(shift=record.name)) from error
+
+    def prediction(self, record: ShiftRecord) -> Prediction:
+        return Prediction(self.version(record.version_id), *self.shift(record))
 
     def _load_shift(self, shift_id: int, _created: datetime) -> tuple[Table, Results]:
         """A shift that is uploaded again keeps its id, so its date is part of the key."""

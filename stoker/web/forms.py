@@ -17,7 +17,7 @@ from engine.base.errors import InputError
 from engine.base.language import LANGUAGES, _, language
 from stoker.access.directory import SESSION_LIFE
 from stoker.access.passwords import SHORTEST, ThrottledError
-from stoker.administration.accounts import redeem_code, set_password
+from stoker.administration.accounts import change_own_password, redeem_code
 from stoker.web.bodies import body_of
 from stoker.web.lifespan import workspace
 from store.accounts import Account
@@ -93,7 +93,7 @@ def _account(request: Request) -> Form | Response:
 
     def change(typed: Typed, address: str) -> Account:
         directory.sign_in(account.name, typed["old"], address)
-        set_password(workspace(), person, account, _new_password(typed))
+        change_own_password(workspace(), account, _new_password(typed))
         return directory.accounts[account.id]
 
     return Form(

@@ -8,11 +8,14 @@ CREATE TABLE states (
     state VARCHAR NOT NULL
 );
 
+-- What these hold is worked out again if it is damaged, so nothing is lost with them.
+CREATE VIEW replaceable_files AS SELECT attempt AS name FROM seeds UNION SELECT state FROM states;
+
+-- A version whose damaged model was deleted keeps its row, with '', so that none changes number.
 CREATE OR REPLACE VIEW files_in_use AS
     SELECT tags AS name FROM datasets
     UNION SELECT content FROM originals
     UNION SELECT unnest([losses, trace, predicted, model]) FROM runs
-    UNION SELECT attempt FROM seeds
-    UNION SELECT model FROM versions
+    UNION SELECT model FROM versions WHERE model != ''
     UNION SELECT unnest([tags, results]) FROM shifts
-    UNION SELECT state FROM states;
+    UNION SELECT name FROM replaceable_files;

@@ -11,10 +11,13 @@ import pandas as pd
 import pytest
 from workspaces import ENGINEER, PASSWORD, finish, opened, upload
 
+from engine.base.language import language
 from engine.data.table import Source
 from engine.reading import read_table
 from engine.training.plan import make_plan
+from stoker.access.people import AT_THE_SERVER
 from stoker.administration import storage
+from stoker.administration.audit import audit_trail
 from stoker.cli import main
 from stoker.sensors.retraining import compare_challenger, retrain
 from stoker.sensors.shifts import stored_answer
@@ -123,6 +126,14 @@ def test_a_data_folder_and_a_backup_of_format_2_open_whole(second, folder, monke
             if number == 3:  # By now it reads high by nearly four times its usual error.
                 then = doubted(then, "the sensor needs retraining for “nox”")
             pd.testing.assert_frame_equal(now, then, rtol=1e-6, atol=1e-4)
+
+
+def test_roles_in_the_second_releases_audit_trail_are_translated(second):
+    with opened(second / "data", workers=1) as workspace:
+        before = language.set("zh")
+        trail = audit_trail(workspace, AT_THE_SERVER, 10, "engineer · ")
+        language.reset(before)
+    assert list(trail.iloc[:, -1]) == ["engineer · 工程师"]
 
 
 def test_a_sensor_of_the_second_release_gains_the_newer_rules_when_retrained(second):

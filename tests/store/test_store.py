@@ -1,6 +1,10 @@
+import os
+import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,8 @@ from engine.base.errors import InputError
 from engine.data.split import Part
 from engine.model.model_file import dump_model
 from engine.training.plan import Plan
+from store import folder
+from store.backups import Occasion
 from store.database import Database
 from store.datasets import add_dataset, list_datasets, load_original, load_table
 from store.jobs import JobState, add_job, jobs_of, move_job
@@ -112,6 +118,34 @@ def test_runs_are_ranked_averaged_and_kept_across_a_restart(tmp_path):
     errors = [attempt.scores[Part.TEST].metrics.rmse for attempt in run.trials]
     assert scores["test_rmse"] == pytest.approx(np.mean(errors))
     assert scores["test_spread"] == pytest.approx(np.std(errors, ddof=1))
+
+
+def test_databases_and_backups_take_the_pinned_file_format(database, tmp_path, monkeypatch):
+    setting = "storage_compatibility_version"
+    assert database.value("SELECT current_setting(?)", setting) == "v2.0.0"
+    # That may be the installed DuckDB's own, so an older one shows that the pin is what counts.
+    monkeypatch.setitem(folder._CONFIG, setting, "v1.4.0")
+    with (
+        closing(Database(tmp_path / "new")) as new,
+        zipfile.ZipFile(new.back_up(Occasion.ASKED)) as archive,
+    ):
+        copy = Path(archive.extract(folder.NAME, tmp_path / "copy"))
+    for path in (new.folder / folder.NAME, copy):
+        with folder.connect(path) as connection:
+            query = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal"
+            assert connection.execute(query).fetchall() == [("v1.4.0+",)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")
+def test_folders_are_private_but_on_windows_inherit_their_rights(tmp_path, monkeypatch):
+    with closing(Database(tmp_path / "data", tmp_path / "backups")) as database:
+        database.back_up(Occasion.ASKED)
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o700}
+    (usual := tmp_path / "usual").mkdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        folder.make_private(tmp_path / "windows")
+    assert (tmp_path / "windows").stat().st_mode == usual.stat().st_mode
 
 
 def test_a_database_from_a_newer_release_is_refused(tmp_path):

@@ -9,6 +9,7 @@ from workspaces import PASSWORD, put_in_service, staff, upload
 
 from engine.analysis.setup import Setup
 from engine.base.errors import InputError
+from engine.base.language import language
 from engine.training.plan import make_plan
 from stoker.access.codes import is_code, issue_code
 from stoker.access.people import NotAllowedError, Role
@@ -20,6 +21,8 @@ from stoker.sensors.retraining import retrain
 from stoker.sensors.shift_log import save_shift_hours
 from stoker.server.backups import Schedule
 from stoker.studies import records as studies
+from store.accounts import list_accounts
+from store.database import ChangedError
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +41,7 @@ def test_each_use_case_checks_the_role_itself(workspace, people):
     accounts.create_token(workspace, people["administrator"], "Screen")
     [token], backup = (
         workspace.directory.tokens.values(),
-        workspace.backups.make(people["administrator"]),
+        workspace.backups.make(people["administrator"]).path,
     )
 
     def of(use_case, *arguments):
@@ -61,14 +64,13 @@ def test_each_use_case_checks_the_role_itself(workspace, people):
     ]
     for_administrators = [
         of(accounts.create_account, "Another", Role.ADMINISTRATOR, PASSWORD),
-        of(accounts.change_role, account, Role.OPERATOR),
-        of(accounts.set_password, account, PASSWORD),
+        of(accounts.change_account, account, Role.OPERATOR, PASSWORD),
         of(accounts.remove_account, account),
         of(accounts.create_token, "Another"),
         of(accounts.revoke_token, token),
         of(audit_trail, 10, ""),
         workspace.backups.make,
-        partial(workspace.backups.reschedule, schedule=Schedule()),
+        partial(workspace.backups.reschedule, seen=Schedule(), schedule=Schedule()),
         partial(workspace.backups.hand_out, name=backup.name),
         partial(workspace.backups.delete, name=backup.name),
     ]
@@ -86,7 +88,7 @@ def test_a_change_to_an_account_holds_at_once(workspace, people):
     accounts.create_account(workspace, chief, "Deputy", Role.ADMINISTRATOR, PASSWORD)
     cookies = cookies_of(workspace, "deputy")
     token = accounts.create_token(workspace, directory.visitor(cookies), "Deputy's script")
-    accounts.change_role(workspace, chief, directory.named("Deputy"), Role.OPERATOR)
+    accounts.change_account(workspace, chief, directory.named("Deputy"), Role.OPERATOR, "")
     assert directory.visitor(cookies).role == directory.program(token).role == Role.OPERATOR
     accounts.remove_account(workspace, chief, directory.named("Deputy"))
     accounts.create_account(workspace, chief, "Deputy", Role.OPERATOR, PASSWORD)
@@ -95,9 +97,11 @@ def test_a_change_to_an_account_holds_at_once(workspace, people):
 
 def test_the_last_administrator_stays_and_accounts_are_checked(workspace, people):
     chief, account = people["administrator"], workspace.directory.named("administrator")
+    before, engineer = list_accounts(workspace.database), workspace.directory.named("engineer")
     for use_case, arguments, words in [
         (accounts.remove_account, [account], "must be an administrator"),
-        (accounts.change_role, [account, Role.ENGINEER], "must be an administrator"),
+        (accounts.change_account, [account, Role.ENGINEER, "another secret"], "must be an admin"),
+        (accounts.change_account, [engineer, Role.OPERATOR, "short"], "at least 8"),
         (accounts.create_account, ["ENGINEER ", Role.OPERATOR, PASSWORD], "already"),
         (accounts.create_account, [" ", Role.OPERATOR, PASSWORD], "Give a name"),
         (accounts.create_account, ["Brief", Role.OPERATOR, "short"], "at least 8"),
@@ -105,6 +109,31 @@ def test_the_last_administrator_stays_and_accounts_are_checked(workspace, people
         with pytest.raises(InputError, match=words):
             use_case(workspace, chief, *arguments)
     assert workspace.directory.visitor(cookies_of(workspace, "administrator")) == chief
+    assert list_accounts(workspace.database) == before
+
+
+def test_an_account_that_has_changed_meanwhile_is_neither_changed_nor_removed(workspace, people):
+    directory, chief = workspace.directory, people["administrator"]
+    accounts.create_account(workspace, chief, "Contested", Role.OPERATOR, PASSWORD)
+    seen = directory.named("Contested")
+    accounts.change_account(workspace, chief, seen, Role.ENGINEER, "another secret")
+    with pytest.raises(ChangedError):
+        accounts.change_account(workspace, chief, seen, Role.OPERATOR, "a third secret")
+    with pytest.raises(ChangedError):
+        accounts.remove_account(workspace, chief, seen)
+    assert directory.sign_in("Contested", "another secret", "here").role == Role.ENGINEER
+
+
+def test_the_audit_trail_translates_roles_and_no_names(workspace, people):
+    chief, name = people["administrator"], "operator · engineer"
+    accounts.create_account(workspace, chief, name, Role.OPERATOR, PASSWORD)
+    accounts.change_account(workspace, chief, workspace.directory.named(name), Role.ENGINEER, "")
+    accounts.remove_account(workspace, chief, workspace.directory.named(name))
+    before = language.set("zh")
+    trail, none = (audit_trail(workspace, chief, 3, words) for words in ("", "no such words"))
+    language.reset(before)
+    assert list(trail.iloc[:, -1]) == [name, f"{name} · 工程师", f"{name} · 运行人员"]
+    assert none.empty
 
 
 def test_a_code_lasts_a_day(tmp_path):

@@ -21,13 +21,14 @@ from engine.analysis.setup import Setup
 from engine.base.errors import InputError
 from stoker.access.people import AT_THE_SERVER
 from stoker.administration import storage
-from stoker.administration.accounts import create_token, remove_account
+from stoker.administration.accounts import create_token, remove_account, revoke_token
+from stoker.administration.audit import audit_trail
 from stoker.cli import main
 from stoker.sensors.versions import retire, save_setup
 from stoker.server.backups import Schedule
 from stoker.studies.records import start_study_on
 from store.backups import Occasion, list_backups
-from store.database import Database, StorageError
+from store.database import ChangedError, Database, StorageError
 from store.datasets import list_datasets, load_table
 from store.jobs import JobState
 from store.runs import add_run
@@ -118,7 +119,7 @@ def test_a_backup_amid_writes_is_whole_and_counts_on_from_where_it_was(workspace
     with ThreadPoolExecutor() as threads:
         before, writer = len(list_studies(workspace.database)), threads.submit(write)
         wait_until(lambda: len(list_studies(workspace.database)) > before + 1)
-        backups = [workspace.backups.make(AT_THE_SERVER) for _ in range(3)]
+        backups = [workspace.backups.make(AT_THE_SERVER).path for _ in range(3)]
         stop.set()
         writer.result()
     for backup in backups:
@@ -134,7 +135,7 @@ def test_a_backup_amid_writes_is_whole_and_counts_on_from_where_it_was(workspace
 
 
 def test_a_bad_backup_replaces_nothing(workspace, tmp_path, capsys):
-    sound = workspace.backups.make(AT_THE_SERVER).read_bytes()
+    sound = workspace.backups.make(AT_THE_SERVER).path.read_bytes()
     (live := tmp_path / "stoker.duckdb").write_bytes(b"the present database")
     middle = len(sound) // 4
     for content in (
@@ -152,7 +153,7 @@ def test_a_bad_backup_replaces_nothing(workspace, tmp_path, capsys):
 def test_a_restore_brings_back_the_data_but_nobody_who_was_removed(tmp_path):
     with opened(tmp_path, workers=1) as workspace:
         chief, _study_id = staff(workspace)["administrator"], start(workspace)
-        backup, token = workspace.backups.make(chief), create_token(workspace, chief, "Screen")
+        backup, token = workspace.backups.make(chief).path, create_token(workspace, chief, "Screen")
         remove_account(workspace, chief, workspace.directory.named("engineer"))
         storage.delete(workspace, chief, storage.datasets(workspace)[0])
     assert main(["restore", str(backup), "--data-dir", str(tmp_path)]) == 0
@@ -164,6 +165,34 @@ def test_a_restore_brings_back_the_data_but_nobody_who_was_removed(tmp_path):
     (tmp_path / "stoker.duckdb").unlink()
     with pytest.raises(InputError, match="missing"):
         Database(tmp_path)
+
+
+def test_a_restore_keeps_the_whole_audit_trail_and_all_dates(tmp_path):
+    def history(workspace):
+        directory = workspace.directory
+        return (
+            audit_trail(workspace, chief, 100, "").to_numpy().tolist(),
+            [(one.name, one.created) for one in directory.accounts.values()],
+            [
+                (one.name, one.created, directory.accounts[one.account_id].name)
+                for one in directory.tokens.values()
+            ],
+        )
+
+    with opened(tmp_path, workers=1) as workspace:
+        chief, _study_id = staff(workspace)["administrator"], start(workspace)
+        for name in ("Old", "Screen"):
+            create_token(workspace, chief, name)
+        backup = workspace.database.back_up(Occasion.ASKED)
+        revoke_token(workspace, chief, next(iter(workspace.directory.tokens.values())))
+        storage.delete(workspace, chief, storage.datasets(workspace)[0])
+        trail, *access = history(workspace)
+    for _ in range(2):
+        assert main(["restore", str(backup), "--data-dir", str(tmp_path)]) == 0
+    with opened(tmp_path, workers=1) as workspace:
+        (second, first, *earlier), *access_now = history(workspace)
+    assert (earlier, access_now) == (trail, access)
+    assert first[2] == second[2] == "Restored a backup"
 
 
 def test_a_file_that_was_backed_up_damaged_does_not_replace_a_sound_one(tmp_path):
@@ -185,25 +214,52 @@ def test_a_stray_folder_does_not_stop_the_sweep(tmp_path):
         assert list(database.files.folder.iterdir()) == [stray]
 
 
-def test_the_schedule_prunes_only_its_own_backups(workspace):
-    def scheduled():
-        return [one for one in workspace.backups.listed() if one.occasion == Occasion.SCHEDULED]
+def test_deleting_is_refused_if_more_would_go_than_was_shown(workspace):
+    study_id = start(workspace, plant(seed=7))
+    dataset, empty = storage.datasets(workspace)[0], storage.studies(workspace)[0]
+    workspace.jobs.submit(ENGINEER, study_id, [])
+    finish(workspace, study_id)
+    for stale in (dataset, empty):
+        with pytest.raises(ChangedError):
+            storage.delete(workspace, ENGINEER, stale)
+    dataset = storage.datasets(workspace)[0]
+    storage.delete(workspace, ENGINEER, storage.studies(workspace)[0])
+    storage.delete(workspace, ENGINEER, dataset)  # It holds less than was shown.
+    assert dataset.id not in [one.id for one in storage.datasets(workspace)]
 
-    workspace.backups.reschedule(AT_THE_SERVER, Schedule(hours=0))
-    start(workspace)
-    asked = workspace.backups.make(AT_THE_SERVER)
-    for one in scheduled():
-        one.path.unlink()
-    for day in (1, 2, 3):
-        asked.with_name(f"stoker-2020010{day}-000000-scheduled.zip").touch()
-    workspace.backups.reschedule(AT_THE_SERVER, Schedule(hours=1, kept=2))
-    wait_until(lambda: len(scheduled()) == 2)
-    newest, older = scheduled()
-    assert newest.bytes and older.made.day == 3 and asked.exists()
 
-    newest.path.rename(asked.with_name("stoker-20200104-000000-scheduled.zip"))
-    table = workspace.database.value("SELECT max(tags) FROM datasets")
-    (workspace.database.files.folder / table).write_bytes(b"rot")
-    workspace.backups.reschedule(AT_THE_SERVER, Schedule(hours=1, kept=1))
-    wait_until(lambda: workspace.backups.found_damage)
-    assert len(scheduled()) == 3
+def test_of_two_changes_to_the_schedule_the_second_is_refused(workspace):
+    seen = workspace.backups.schedule
+    workspace.backups.reschedule(AT_THE_SERVER, seen, Schedule(hours=0, kept=30))
+    with pytest.raises(ChangedError):
+        workspace.backups.reschedule(AT_THE_SERVER, seen, Schedule(hours=12))
+    assert workspace.backups.schedule == Schedule(hours=0, kept=30)
+
+
+def test_the_schedule_prunes_only_its_own_backups_and_counts_only_whole_ones(tmp_path):
+    def dated(day, path):
+        path.rename(path.with_name(f"stoker-2020010{day}-000000-{path.name.split('-', 3)[3]}"))
+
+    def back_up_on(*days):
+        for day in days:
+            backups._keep_schedule()
+            dated(day, backups.listed()[0].path)
+        return [one.made.day for one in backups.listed()]
+
+    with opened(tmp_path, workers=1) as workspace:
+        backups, files = workspace.backups, workspace.database.files
+        start(workspace)
+        backups.reschedule(AT_THE_SERVER, Schedule(), Schedule(hours=1, kept=2))
+        wait_until(backups.listed)
+        backups.close()  # From here on, the test says when a day has passed.
+        dated(2, backups.listed()[0].path)
+        dated(1, backups.make(AT_THE_SERVER).path)
+        assert back_up_on(3, 4) == [4, 3, 1]
+
+        table = files.folder / workspace.database.value("SELECT tags FROM datasets")
+        sound = table.read_bytes()
+        table.write_bytes(b"rot")
+        assert back_up_on(5, 6) == [6, 5, 4, 3, 1]
+        assert storage.why_made(backups.listed()[0]) == "scheduled, incomplete"
+        table.write_bytes(sound)
+        assert back_up_on(7) == [7, 6, 4, 1]

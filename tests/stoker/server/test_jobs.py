@@ -10,8 +10,9 @@ from engine.data.table import ReadOptions, Source
 from engine.training.plan import Plan, make_plan
 from stoker.studies.leaderboard import headline, verdicts
 from stoker.studies.workbooks import leaderboard_workbook
+from store.audit import list_events
 from store.datasets import list_datasets
-from store.jobs import JobState
+from store.jobs import JobState, jobs_of
 from store.runs import load_model_file, ranked_runs
 
 
@@ -47,6 +48,25 @@ def test_a_running_job_shows_progress_and_cancels_without_harming_others(workspa
     workspace.jobs.cancel(ENGINEER, endless.id)
     states = [job.state for job in finish(workspace, study_id)]
     assert states == [JobState.DONE, JobState.DONE, JobState.CANCELLED, JobState.DONE]
+
+
+def test_starting_and_cancelling_leave_one_event_each_and_a_late_cancel_is_refused(workspace):
+    study_id = start(workspace)
+    for _ in range(2):
+        workspace.jobs.submit(ENGINEER, study_id, [ENDLESS])
+    done, _, endless = jobs_of(workspace.database, study_id)
+    for _ in range(2):
+        workspace.jobs.cancel(ENGINEER, endless.id)
+    finish(workspace, study_id)
+    with pytest.raises(InputError, match="already ended"):
+        workspace.jobs.cancel(ENGINEER, done.id)
+    name = workspace.library.study(study_id).name
+    events = list_events(workspace.database, 10, f"{name} · ")
+    assert list(events["action"]) == ["Cancelled a job"] + ["Started a job"] * 3
+    assert list(events.loc[0, ["who", "subject"]]) == [
+        ENGINEER.name,
+        f"{name} · {ENDLESS.title} #{endless.id}",
+    ]
 
 
 def test_a_failed_job_says_why(workspace):
