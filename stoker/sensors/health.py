@@ -61,7 +61,7 @@ def left_out_note(names: list[str]) -> str:
 
 def _lacking(health: Health, damaged: list[ShiftRecord]) -> Health:
     if health.state == HealthState.HEALTHY and not health.doubtful:
-        health = _PartlyJudged(**vars(health) | {"doubtful": True})
+        health = _PartlyJudged(**vars(replace(health, doubtful=True)))
     note = left_out_note([shift.name for shift in damaged])
     return replace(health, evidence=f"{health.evidence} {note}")
 
