@@ -11,7 +11,7 @@ from pages.shared.actions import act, act_if_confirmed
 from pages.shared.downloads import offer
 from pages.shared.editing import edit
 from pages.shared.forms import ask
-from pages.shared.text import list_row, plain, show_table
+from pages.shared.text import list_row, plain, say, show_table
 from stoker.access.people import Person
 from stoker.administration.audit import audit_trail, audit_workbook
 from stoker.administration.storage import backup_folder, why_made
@@ -30,7 +30,8 @@ def show_backups(person: Person) -> None:
 
     def back_up() -> None:
         with st.spinner(_("Backing up")):
-            backups.make(person)
+            if warning := backups.make(person).warning:
+                say(warning)
 
     act(_("Back up now"), back_up, "back up", type="primary")
     st.caption(

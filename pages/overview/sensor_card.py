@@ -12,7 +12,7 @@ from engine.study.recipe import Range
 from pages.shared.charts import add_line, show, thinned, time_figure, with_alarm
 from pages.shared.links import go_to, may_open
 from pages.shared.sensor_choice import show_health_badge
-from pages.shared.text import plain
+from pages.shared.text import errors_shown, plain
 from stoker.reports import palette
 from stoker.reports.shift_summaries import concerns
 from stoker.sensors.health import health_of, what_to_do, worst
@@ -30,8 +30,9 @@ def show_sensor_card(sensor: SensorRecord) -> None:
         show_health_badge(health)
     with card:
         if shifts:
-            _show_latest(answer := stored_answer(workspace(), sensor, shifts[0]), healths)
-            worries = concerns(answer)
+            with errors_shown():
+                _show_latest(answer := stored_answer(workspace(), sensor, shifts[0]), healths)
+                worries = concerns(answer)
         for worry in worries:
             st.warning(plain(worry))
         advice = what_to_do(health)

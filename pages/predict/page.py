@@ -16,7 +16,7 @@ from pages.shared.text import PageEnd, plain
 from pages.shared.uploads import show_reading, upload_table
 from pages.shared.visit import visitor
 from stoker.sample import fits_sample
-from stoker.sensors.shifts import read_for, run_all
+from stoker.sensors.shifts import read_for, run_all, stored_upload, upload_mark
 from stoker.sensors.versions import all_sensors, model_of
 from stoker.studies.leaderboard import models_on_offer
 from stoker.web.lifespan import workspace
@@ -43,6 +43,15 @@ else:
     read, about = partial(workspace().read_shift, model.reading), str(run_id)
 
 if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
+    # The address outlasts a reload and a restart of the server, which the upload does not.
+    if st.session_state.pop("answers", None):
+        st.query_params.pop("upload", None)
+    if mark := st.query_params.get("upload"):
+        answers, files = stored_upload(workspace(), sensors, mark)
+        if answers:
+            st.info(_("This shift was uploaded earlier. Its stored result is shown."))
+            show_answers(answers, files)
+            raise PageEnd
     for name, model in models.items():
         names = [tag.name for tag in model.cleaner.needed]
         tags = ", ".join(names[:_MOST_NAMED] + [f"… ({len(names)})"] * (len(names) > _MOST_NAMED))
@@ -63,6 +72,8 @@ with st.spinner(_("Predicting")):
             else ([Answer(name, predict(model, table)) for name, model in models.items()], [])
         ),
     )
+if sensors:
+    st.query_params["upload"] = remembered("mark", upload.key, partial(upload_mark, sources, table))
 show_answers(answers, [source.name for source in sources])
 show_refusals(refusals, unanswered=not answers)
 with st.expander(_("How the file was read")):

@@ -16,7 +16,7 @@ from pages.shared.job_board import show_active_jobs
 from pages.shared.links import next_step
 from pages.shared.promotion import ask_who
 from pages.shared.sensor_choice import show_health_badge
-from pages.shared.text import list_row, plain, show_table
+from pages.shared.text import errors_shown, list_row, plain, show_table
 from pages.shared.visit import visitor
 from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
@@ -40,14 +40,15 @@ def show_health(sensor: SensorRecord) -> None:
 
     st.subheader(_("Retrain"))
     study_id = versions.challenger_study(workspace(), sensor)
-    for note in challenger_notes(workspace(), study_id) if study_id else ():
-        st.warning(plain(note))
-    if study_id and show_active_jobs(study_id):
-        return
-    if study_id and (comparison := compare_challenger(workspace(), sensor, study_id)):
-        _show_comparison(sensor, study_id, comparison)
-    elif study_id:
-        st.warning(_("The last challenger was cancelled or failed."))
+    with errors_shown():  # A damaged challenger must not keep anyone from training another.
+        for note in challenger_notes(workspace(), study_id) if study_id else ():
+            st.warning(plain(note))
+        if study_id and show_active_jobs(study_id):
+            return
+        if study_id and (comparison := compare_challenger(workspace(), sensor, study_id)):
+            _show_comparison(sensor, study_id, comparison)
+        elif study_id:
+            st.warning(_("The last challenger was cancelled or failed."))
     st.caption(
         _(
             "A challenger learns from the model's history and the stored shifts. The newest 30% of "
@@ -86,6 +87,9 @@ def show_versions(sensor: SensorRecord) -> None:
     for number, version in reversed(list(enumerate(sensor.versions, start=1))):
         title = _("Version {number}").format(number=number)
         with list_row(title, _(version.method), moment(version.created), version.who, version.why):
+            if not version.digest:
+                st.badge(_("Deleted"), color="gray")
+                continue
             if version == sensor.version and not sensor.retired:
                 st.badge(_("In service"), color="green")
             else:

@@ -8,7 +8,7 @@ from pages.shared.answers import show_answers
 from pages.shared.charts import show
 from pages.shared.links import dead_end
 from pages.shared.sensor_choice import choose_shift
-from pages.shared.text import show_table
+from pages.shared.text import errors_shown, show_table
 from pages.shared.visit import is_engineer, visitor
 from pages.shifts.charts import comparison_chart
 from stoker.administration.storage import SHIFT, Item, delete
@@ -32,7 +32,8 @@ if shift is None:
 one, several = st.tabs([_("This shift"), _("Compare shifts")], on_change="rerun", key="tab")
 if one.open:
     with one:
-        show_answers([stored_answer(workspace(), sensor, shift)], shift.files)
+        with errors_shown():  # A damaged shift can still be deleted.
+            show_answers([stored_answer(workspace(), sensor, shift)], shift.files)
         loss = _("It will no longer count towards the sensor's health or retraining.")
         if is_engineer():
             about = "delete shift", shift.id, shift.created

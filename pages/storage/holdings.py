@@ -21,14 +21,15 @@ def show_holdings(items: Sequence[Item]) -> None:
     rows = [
         {
             _("Name"): item.name,
-            "MB": item.holding.bytes / 2**20,
+            "MB": item.holding.bytes / 2**20 or None,
             _("Holds"): item.dependants,
             _("In service"): ", ".join(item.holding.serving),
         }
         for item in items
     ]
     show_table(pd.DataFrame(rows))
-    by_id, kind = {item.id: item for item in items}, items[0].kind.action
+    by_id = {f"{item.kind.action} {item.id}": item for item in items}
+    kind = items[0].kind.action
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
             _("To delete"),

@@ -15,4 +15,6 @@ views = {
     _("Studies"): lambda space: show_holdings(storage.studies(space)),
     _("Sensors"): lambda space: show_holdings(storage.sensors(space)),
 }
+if storage.damaged(workspace()):
+    views = {_("Damaged"): lambda space: show_holdings(storage.damaged(space))} | views
 show_tabs(views, workspace())

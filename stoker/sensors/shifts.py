@@ -21,7 +21,7 @@ from store.audit import record
 from store.database import StorageError
 from store.datasets import fingerprint
 from store.sensors import SensorRecord
-from store.shifts import ShiftRecord, add_shift, amend_results
+from store.shifts import ShiftRecord, add_shift, amend_results, list_shifts
 from store.states import add_state, revision_of
 
 
@@ -84,8 +84,7 @@ def keep(
     """The answer as it is stored. A shift that raises a doubt about the sensor carries it too."""
     doubts = sensor_doubts(workspace, sensor)
     shift, files = result.prediction.shift, [source.name for source in sources]
-    # Only the sheet tells uploads apart, so that a corrected reading replaces the misreading.
-    upload = fingerprint(sources, ReadOptions(sheets=shift.decided.sheets))
+    upload = upload_mark(sources, shift)
     with workspace.database.transaction() as transaction:
         revision = revision_of(workspace.database, sensor.id)
         replaced = add_shift(transaction, sensor, upload, files, shift, result.prediction.results)
@@ -101,6 +100,11 @@ def keep(
     with workspace.database.transaction() as transaction:
         amend_results(transaction, sensor, upload, results)
     return replace(result, prediction=replace(result.prediction, results=results))
+
+
+def upload_mark(sources: Sequence[Source], table: Table) -> str:
+    """Only the sheet tells uploads apart, so that a corrected reading replaces the misreading."""
+    return fingerprint(sources, ReadOptions(sheets=table.decided.sheets))
 
 
 def run_all(
@@ -159,3 +163,15 @@ def stored_answer(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord
     prediction = workspace.library.prediction(shift)
     model = prediction.model.with_units(sensor.setup.units)
     return Answer(sensor.name, replace(prediction, model=model), sensor.setup)
+
+
+def stored_upload(
+    workspace: Workspace, sensors: Sequence[SensorRecord], mark: str
+) -> tuple[list[Answer], list[str]]:
+    """What each sensor last answered to an upload, and the names of its files."""
+    answers, files = [], []
+    for sensor in sensors:
+        if shifts := [s for s in list_shifts(workspace.database, sensor.id) if s.upload == mark]:
+            stored, files = stored_answer(workspace, sensor, shifts[0]), shifts[0].files
+            answers.append(replace(stored, warning=warning_of(workspace, sensor)))
+    return answers, files
