@@ -44,8 +44,6 @@ else:
 
 if not (upload := upload_table(_("The shift's file"), "shift", read, about)):
     # The address outlasts a reload and a restart of the server, which the upload does not.
-    if st.session_state.pop("answers", None):
-        st.query_params.pop("upload", None)
     if mark := st.query_params.get("upload"):
         answers, files = stored_upload(workspace(), sensors, mark)
         if answers:

@@ -39,7 +39,13 @@ def upload_table(
     about: object = "",
 ) -> Upload | None:
     """None until files are given. If they cannot be read, the page ends with the reason."""
-    files = st.file_uploader(label, type=SUFFIXES, accept_multiple_files=True, key=file_key(slot))
+    files = st.file_uploader(
+        label,
+        type=SUFFIXES,
+        accept_multiple_files=True,
+        key=file_key(slot),
+        on_change=_forget_upload,
+    )
     if not files:
         return None
     key = "+".join(file.file_id for file in files)
@@ -62,6 +68,11 @@ def upload_table(
         raise PageEnd
     _ask_corrections(key, outcome, None)
     return Upload(key, f"{key}-{hash(options)}", sources, outcome)
+
+
+def _forget_upload() -> None:
+    """The address may name a stored shift, which is no longer the one on the page."""
+    st.query_params.pop("upload", None)
 
 
 def show_reading(table: Table) -> None:

@@ -14,6 +14,7 @@ from engine.data.rows import identities, merge, stack
 from engine.data.split import Part
 from engine.data.table import Source, Table
 from engine.data.tags import owners
+from engine.data.timeline import positions
 from engine.model.input_checks import Fault
 from engine.model.metrics import Metrics, block_losses
 from engine.model.model import Model
@@ -25,6 +26,7 @@ from engine.study.definition import Study
 from engine.study.measurements.history import Measurements, only_measurements
 from engine.study.preparation import prepare
 from engine.study.prepared import check_trainable
+from engine.study.recipe import Period
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
 from stoker.sensors.health import left_out_note
@@ -166,7 +168,7 @@ def _origin(
             note = _("The model's history is damaged, so only the stored shifts are learned.")
             return None, origin.study, note
         tags = dict.fromkeys(tag.name for tag in (*cleaner.needed, *cleaner.targets))
-        return replace(table, values=table.values[list(tags)]), origin.study, ""
+        return replace(table, values=table.values[list(tags)]), _within(table, origin.study), ""
     study = Study(
         targets=tuple(tag.name for tag in cleaner.targets),
         inputs=tuple(tag.name for tag in cleaner.inputs if tag not in cleaner.targets),
@@ -175,6 +177,19 @@ def _origin(
         horizon=cleaner.horizon,
     )
     return None, study, ""
+
+
+def _within(history: Table, study: Study) -> Study:
+    """A period that was dragged past the end of the history was not meant for later shifts."""
+    last = np.nanmax(positions(history))
+    excluded = tuple(
+        Period(start=period.start, end=min(period.end, last))
+        for period in study.recipe.excluded
+        if period.start <= last
+    )
+    return study.model_copy(
+        update={"recipe": study.recipe.model_copy(update={"excluded": excluded})}
+    )
 
 
 def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:

@@ -69,21 +69,49 @@ def test_an_account_from_its_making_to_its_removal(arrive, tmp_path):
     chief.click("Remove")
     chief.click("Delete it")
     expect(chief.page.get_by_text("*Night* shift")).to_have_count(0)
-    operator.click("Overview", role="link")
     expect(operator.page.get_by_role("button", name="Sign in")).to_be_visible()
 
     chief.click("Backups", role="tab")
-    chief.click("Back up now")
+    chief.settle()
+    chief.hit("Back up now", click_count=2, delay=100)
     chief.see("on demand")
     chief.click("Audit trail", role="tab")
     chief.see("Find a person")
-    assert "Removed an account" in set(pd.read_excel(chief.download("Download"))["Did"])
+    done = list(pd.read_excel(chief.download("Download"))["Did"])
+    assert (done.count("Removed an account"), done.count("Made a backup")) == (1, 1)
     expect(chief.page.get_by_role("button", name="Fullscreen")).to_be_attached()
     expect(chief.page.get_by_role("button", name="Download as CSV")).to_have_count(0)
-    chief.click("account, sign out", role="link")
-    chief.page.get_by_role("button", name="Sign out").click()
-    chief.open("storage")
+
+
+def test_a_secret_stays_until_its_owner_signs_out_in_any_tab(arrive):
+    chief = arrive("administrator", "administration")
+    chief.click("API tokens", role="tab")
+    chief.type("Name of the program", "Historian", "textbox")
+    chief.hit("Create token")
+    chief.hit("Create token")
+    chief.see("Bearer stoker_")
+    chief.click("Backups", role="tab")
+    chief.type("Scheduled backups to keep", "9")
+    chief.hit("API tokens", role="tab")
+    chief.see("You have a change that is not saved: Backups")
+    chief.see("Bearer stoker_")
+
+    other = Dashboard(chief.page.context.new_page(), chief.address, chief.folder)
+    other.open("account")
+    other.hit("Sign out")
     expect(chief.page.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+def test_a_refused_change_of_role_changes_no_password(arrive):
+    chief = arrive("administrator", "administration")
+    chief.click("Change")
+    form = chief.page.get_by_test_id("stPopoverBody")
+    form.get_by_text("Engineer").click()
+    form.get_by_role("textbox", name="Password").fill("another long secret")
+    form.get_by_role("button", name="Save").click()
+    chief.see("There must be an administrator")
+    expect(form.get_by_role("textbox", name="Password")).to_have_value("another long secret")
+    arrive("administrator", "administration").see("Audit trail")
 
 
 def test_two_people_edit_and_delete_the_same_things(arrive):

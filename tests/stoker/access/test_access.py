@@ -56,7 +56,7 @@ def test_each_use_case_checks_the_role_itself(workspace, people):
         of(sensors.roll_back, sensor, sensor.version),
         of(sensors.retire, sensor),
         of(sensors.save_setup, sensor, Setup()),
-        of(save_shift_hours, [1]),
+        of(save_shift_hours, [0, 8, 16], [1]),
         of(retrain, sensor),
         partial(sensors.promote_run, workspace, 1, name="Other", why=""),
         partial(workspace.jobs.submit, study_id=1, plans=[make_plan("bp")]),
