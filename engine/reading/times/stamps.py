@@ -200,7 +200,7 @@ def midnights(year: Floats, month: Floats, day: Floats) -> Floats:
     """NaN where there is no such day."""
     real = (year >= 1900) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     months = np.where(real, (year - 1970) * 12 + month - 1, 0).astype(int).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + np.where(real, day - 1, 0).astype(int)
+    days = months + np.where(real, day - 1, 0).astype(int).astype("timedelta64[D]")
     return np.where(real & (days.astype("datetime64[M]") == months), days.astype(int) * DAY, np.nan)
 
 
