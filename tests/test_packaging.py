@@ -2,6 +2,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
+
+import pytest
 
 from stoker import ROOT
 
@@ -9,7 +12,8 @@ FOLDERS = (".streamlit", "engine", "pages", "stoker", "store")
 FILES = ("README.md", "app.py", "pyproject.toml", "requirements.txt")
 
 
-def test_the_wheel_holds_the_whole_product_and_runs_from_any_folder(tmp_path):
+def test_the_wheel_holds_the_whole_product_and_runs_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     source, site = tmp_path / "source", tmp_path / "site"
     for name in FOLDERS:
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -26,3 +30,10 @@ def test_the_wheel_holds_the_whole_product_and_runs_from_any_folder(tmp_path):
     assert [path for path in wanted if not any((place / path).exists() for place in places)] == []
     where = "import stoker, engine.training.trial as t; print(t.__file__)"
     assert str(site) in subprocess.check_output([sys.executable, "-c", where], cwd=site, text=True)
+
+
+@pytest.mark.parametrize("library", ["joblib", "streamlit"])
+def test_a_library_whose_private_parts_are_used_is_capped_at_the_tested_version(library):
+    major, minor = version(library).split(".")[:2]
+    requirements = (ROOT / "requirements.txt").read_text(encoding="utf-8")
+    assert f"{library}>={major}.{minor},<{major}.{int(minor) + 1} " in requirements
