@@ -13,6 +13,7 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.training.plan import MOST_REPEATS
 from stoker.training.progress import Progress
+from stoker.workers.messages import packed
 from stoker.workers.pool import Pool
 
 Call = Callable[[], object]
@@ -68,7 +69,7 @@ def on_cluster(scheduler: str, progress: Progress) -> Iterator[None]:
     def see_through(call: Call) -> object:
         with _cluster_errors(scheduler):
             # The rows travel inside the call. Scattered, they would be lost with their worker.
-            future = client.submit(call, pure=False)
+            future = client.submit(packed(call), pure=False)
             while not progress.cancelled.wait(_TICK_SECONDS):
                 if future.done():
                     return future.result()

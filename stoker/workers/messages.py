@@ -1,7 +1,12 @@
-"""Objects through a pipe, streamed. `Connection.send` would copy a large table several times."""
+"""Objects on their way to and from a worker.
+
+They go through a pipe as a stream: `Connection.send` would copy a large table several times.
+"""
 
 import io
 import pickle
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -28,9 +33,44 @@ class _Stream(io.RawIOBase):
         return len(content)
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Sends a copy of each dictionary and set, since pickle fails on one that grows meanwhile.
+
+    A task shares its objects with the pages, which may fill a cache in them at any moment.
+    `persistent_id` is the only hook that pickle calls for these two types.
+    """
+
+    def __init__(self, file: Any, **options: Any) -> None:
+        super().__init__(file, **options)
+        # One copy of each, so that shared ones stay shared. The original is held for its id.
+        self._copies: dict[int, tuple[object, object]] = {}
+
+    def persistent_id(self, value: Any) -> object:
+        if type(value) not in (dict, set):
+            return None
+        return self._copies.setdefault(id(value), (value, value.copy()))[1]
+
+
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, copy: object) -> object:
+        return copy
+
+
 def send(pipe: Any, message: object) -> None:
-    cloudpickle.dump(message, _Stream(pipe))
+    _Pickler(_Stream(pipe)).dump(message)
 
 
 def receive(pipe: Any) -> Any:
-    return pickle.load(io.BufferedReader(_Stream(pipe)))
+    return _Unpickler(io.BufferedReader(_Stream(pipe))).load()
+
+
+def packed(task: Callable[[], object]) -> Callable[[], object]:
+    """The same task, safe for another library to pickle. Its arrays are not copied."""
+    content = io.BytesIO()
+    arrays: list[pickle.PickleBuffer] = []
+    _Pickler(content, buffer_callback=arrays.append).dump(task)
+    return partial(_run_packed, content.getvalue(), arrays)
+
+
+def _run_packed(content: bytes, arrays: list[pickle.PickleBuffer]) -> object:
+    return _Unpickler(io.BytesIO(content), buffers=arrays).load()()

@@ -48,7 +48,7 @@ class Worker:
         child = LokyProcess(target=_work, args=arguments, daemon=True, env=ONE_THREAD)
         with far_end, far_lifeline:
             child.start()  # If this fails, the dead child stays, and the next task tries again.
-        self._child, self._process = child, psutil.Process(child.pid)
+        self._child, self._process, self._ready = child, psutil.Process(child.pid), False
         if self._background:  # Pages and shifts then get a core at once, however much is training.
             with suppress(psutil.Error):
                 self._process.nice(_LOW_PRIORITY)
@@ -68,6 +68,8 @@ class Worker:
         if not self._child.is_alive():  # It died while idle, through no fault of this task.
             self._restart()
         try:
+            if not self._ready:  # Until it reads, a large task could be neither sent nor stopped.
+                self._ready = self._receive(check)[0] == "ready"
             with _as_crash():
                 send(self._pipe, task)
             while (message := self._receive(check))[0] == "news":
@@ -92,6 +94,9 @@ class Worker:
             with _as_crash():
                 if self._pipe.poll(_TICK_SECONDS):
                     return receive(self._pipe)
+            # On Windows the pipe stays open if the worker dies before it has taken its end.
+            if not self._child.is_alive():
+                raise WorkerCrashError
 
     def _bytes_held(self) -> int:
         with suppress(psutil.NoSuchProcess):
@@ -120,9 +125,11 @@ def _work(pipe: Any, lifeline: Any, preload: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which stops us.
     threading.Thread(target=_die_with_parent, args=[lifeline], daemon=True).start()
     importlib.import_module(preload)
-    with suppress(EOFError, OSError):
+    with suppress(EOFError, OSError, MemoryError):
+        send(pipe, ("ready", None))
         while True:
             send(pipe, _perform(receive(pipe)))
+    os._exit(1)  # With no memory left, Python's own ending would print tracebacks.
 
 
 def _perform(task: Callable[[], object]) -> tuple[str, object]:

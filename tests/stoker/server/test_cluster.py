@@ -1,10 +1,12 @@
+import itertools
 import os
 
 import psutil
 import pytest
-from plants import quick
+from plants import plant, quick
 from workspaces import ENGINEER, finish, opened, start, wait_until
 
+from engine.data.timeline import Timeline
 from engine.training.plan import make_plan
 from store.jobs import JobState
 from store.runs import load_model_file
@@ -48,6 +50,22 @@ def test_the_same_models_come_from_a_cluster_that_loses_a_worker(cluster, remote
     assert there == models(
         workspace, workspace.jobs.submit(ENGINEER, start(workspace), plans)[0].study_id
     )
+
+
+@pytest.mark.parametrize("where", ["workspace", "remote"])
+def test_a_page_that_reads_a_study_while_it_is_sent_breaks_no_job(where, request, monkeypatch):
+    workspace = request.getfixturevalue(where)
+    record = workspace.library.study(start(workspace, plant(seed=7)))
+    prepared = workspace.library.prepared(record.dataset_id, record.study)
+    visits = itertools.count()
+
+    def send_while_a_page_reads(timeline):
+        vars(prepared)[f"cached property {next(visits)}"] = prepared.steps
+        return vars(timeline)
+
+    monkeypatch.setattr(Timeline, "__getstate__", send_while_a_page_reads)
+    workspace.jobs.submit(ENGINEER, record.id, [make_plan("elm")])
+    assert len(models(workspace, record.id)) == 3 and next(visits)
 
 
 def test_a_cancel_clears_the_cluster_of_the_job(cluster, remote):

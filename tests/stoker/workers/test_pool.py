@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -52,6 +53,38 @@ def test_a_worker_that_could_not_be_restarted_is_started_for_the_next_task(monke
             patch.setattr("stoker.workers.worker.LokyProcess.start", refuse)
             pool.submit(partial(os._exit, 1)).result()
         assert pool.submit(partial(abs, -1)).result() == 1
+
+
+def test_a_worker_that_dies_while_starting_fails_its_task_and_hangs_nothing(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONHOME", "nowhere")
+        pool = Pool(1, preload="math")
+        with pytest.raises(WorkerCrashError):
+            pool.submit(partial(len, bytes(1_000_000))).result(60)
+    pool.close()
+
+
+def test_a_task_can_be_stopped_while_its_worker_is_stuck_starting(tmp_path, monkeypatch):
+    (tmp_path / "stuck.py").write_text("import time; time.sleep(600)")
+    monkeypatch.syspath_prepend(tmp_path)
+    pool, cancelled = Pool(1, preload="stuck"), Mock(**{"is_set.side_effect": [False, True]})
+    with pytest.raises(CancelledError):
+        pool.submit(partial(len, bytes(1_000_000)), cancelled=cancelled).result(60)
+    pool.close()
+
+
+def test_a_task_arrives_though_what_it_holds_is_added_to_while_it_is_sent(pool):
+    class Meddler:
+        def __reduce__(self):
+            shared.late, shared.cache["late"] = 1, 1
+            shared.seen.add("late")
+            return str, ("meddler",)
+
+    shared = SimpleNamespace(seen={Meddler(), 0}, cache={"early": Meddler(), "other": 0})
+    shared.cache["itself"] = shared.alias = shared.cache
+    back = pool.submit(lambda: shared).result()
+    assert back.seen == {"meddler", 0} and back.cache["early"] == "meddler"
+    assert back.cache is back.alias is back.cache["itself"]
 
 
 def test_a_worker_that_dies_half_way_through_its_answer_hangs_nothing(pool):
