@@ -6,6 +6,7 @@ python start.py COMMAND ...              run any other command of `stoker`
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -30,14 +31,22 @@ def install(extras: str) -> None:
     stamp.write_bytes(wanted)
 
 
+def run(*arguments: str, cwd: Path | None = None) -> int:
+    """Ctrl+C reaches the command too, which is given all the time that it needs to stop."""
+    signal.signal(signal.SIGINT, lambda *_details: None)  # The command would inherit SIG_IGN.
+    command = subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd)
+    signal.signal(signal.SIGTERM, lambda *_details: command.terminate())
+    return command.wait()
+
+
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[dev]")
-        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
+        return run("pytest", "-n", "2", *arguments[1:], cwd=ROOT)
     install("")
     if not arguments or arguments[0].startswith("-"):
         arguments = ["serve", "--open", *arguments]
-    return subprocess.call([PYTHON, "-m", "stoker", *arguments])
+    return run("stoker", *arguments)
 
 
 if __name__ == "__main__":

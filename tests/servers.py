@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -15,10 +16,21 @@ from stoker import ROOT
 
 PYTHON = os.environ.get("STOKER_PYTHON", sys.executable)
 """Another environment's, to test Stoker as it is installed there."""
+_CTRL_C_ON_WINDOWS = """
+import ctypes, sys
+windows = ctypes.windll.kernel32
+windows.FreeConsole()
+assert windows.AttachConsole(int(sys.argv[1]))
+windows.SetConsoleCtrlHandler(None, True)
+assert windows.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 class Server:
     """Its data is in `data` under its folder. An actor is a function of `actors.py`."""
+
+    tracebacks = 0
+    """How many its log may hold."""
 
     def __init__(self, folder, *options, actor=None, **client):
         with socket.socket() as probe:
@@ -38,6 +50,7 @@ class Server:
                 stdout=output,
                 stderr=output,
                 env=os.environ | variables,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Its own, for Ctrl+C.
             )
 
     def _command(self, python, actor, options):
@@ -66,6 +79,18 @@ class Server:
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
+    def press_ctrl_c(self):
+        """It reaches every process. A worker ignores it from when it starts its second thread."""
+        workers = [child for child in self.children() if "popen_loky" in " ".join(child.cmdline())]
+        self.wait_until(lambda: all(worker.num_threads() > 1 for worker in workers))
+        if os.name == "nt":
+            command = [sys.executable, "-c", _CTRL_C_ON_WINDOWS, str(self.process.pid)]
+            subprocess.run(command, check=True)
+        else:
+            for process in (*self.children(), self.process):
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(signal.SIGINT)
+
     def kill(self):
         """As a power cut would, but sparing the workers, which must end by themselves."""
         children = self.children()
@@ -88,7 +113,7 @@ class Server:
         self.http.close()
         self.process.terminate()
         self.process.wait(30)
-        assert error or "Traceback" not in self.log, self.log
+        assert error or self.log.count("Traceback") <= self.tracebacks, self.log
 
 
 def _lives(process):

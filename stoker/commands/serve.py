@@ -1,3 +1,5 @@
+import os
+import signal
 import ssl
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,6 +9,7 @@ from streamlit.web import cli
 from engine.base.errors import InputError
 from engine.base.language import _
 from stoker import ROOT
+from stoker.commands.event_loop import use_selector_loop
 from stoker.commands.folders import add_folders, settings_from
 
 
@@ -38,6 +41,10 @@ def run(arguments: Namespace) -> None:
     if arguments.certificate or arguments.key:
         options |= _encryption(arguments.certificate, arguments.key or arguments.certificate)
     flags = [f"--server.{name}={value}" for name, value in options.items()]
+    if os.name == "nt":
+        use_selector_loop()
+    # Uvicorn stops in order on Ctrl+C and then passes it on, which would cut the ending short.
+    on_ctrl_c = signal.signal(signal.SIGINT, lambda *_details: None)
     try:
         cli.main(["run", str(ROOT / "app.py"), *flags])
     except OSError as error:
@@ -46,6 +53,8 @@ def run(arguments: Namespace) -> None:
                 host=arguments.host, reason=error.strerror
             )
         ) from error
+    finally:
+        signal.signal(signal.SIGINT, on_ctrl_c)
 
 
 def _encryption(certificate: Path | None, key: Path) -> dict[str, object]:

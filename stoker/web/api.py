@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route, Router
 
 from engine.base.language import _
 from engine.data.table import ReadOptions, Source
@@ -57,11 +57,13 @@ async def predict(request: Request) -> Response:
     return await run_in_threadpool(_predict, sensor, sources, kind == _JSON, keeper)
 
 
-ROUTES = [
-    Route(HEALTH, health),
-    Route("/api/sensors", sensors),
-    Route("/api/sensors/{name:path}/predict", predict, methods=["POST"]),
+_ROUTES = [
+    Route("/health", health),
+    Route("/sensors", sensors),
+    Route("/sensors/{name:path}/predict", predict, methods=["POST"]),
 ]
+# With a router of its own, a wrong address or method does not fall through to the dashboard.
+ROUTES = [Mount("/api", Router(_ROUTES, redirect_slashes=False))]
 
 
 def _describe(sensor: SensorRecord) -> dict[str, object]:

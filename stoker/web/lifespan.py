@@ -3,8 +3,10 @@
 import asyncio
 import os
 import sys
+import threading
+import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
@@ -39,9 +41,12 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     except (InputError, OSError) as error:
         print(f"stoker: {error}", file=sys.stderr, flush=True)
         os._exit(2)  # Uvicorn would bury an exception's message in a traceback.
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
+        threading.Thread(target=webbrowser.open, args=[place.url], daemon=True).start()
     collector = asyncio.create_task(collect_garbage())
     try:
-        yield
+        with suppress(asyncio.CancelledError):  # This is how a second Ctrl+C arrives.
+            yield
     finally:
         collector.cancel()
         workspace().close()

@@ -109,8 +109,11 @@ def test_a_job_restarts_once_after_a_crash_and_always_after_an_orderly_stop(tmp_
     for crash in (False, True, True):
         with Server(tmp_path, "--workers=2", actor="train_for_ever") as server:
             server.says("training training")
-            if crash or os.name == "nt":
+            if crash:
                 server.kill()
+            else:
+                server.press_ctrl_c()
+                server.process.wait(60)
     with Server(tmp_path, "--workers=2", actor="train_for_ever") as server:
         server.says(r"failed\(The server stopped twice.*failed\(The server stopped twice")
 
