@@ -1,6 +1,10 @@
 """How the server starts, listens and stops."""
 
+import asyncio
+import itertools
 import os
+import select
+import selectors
 import socket
 import struct
 from contextlib import ExitStack, closing
@@ -11,6 +15,7 @@ from servers import Server
 from workspaces import ENDLESS, ENGINEER, opened, put_in_service
 
 from stoker import ROOT
+from stoker.commands.event_loop import Loop
 from store.database import Database
 from store.jobs import JobState, jobs_of
 
@@ -116,7 +121,28 @@ def test_connections_that_are_reset_at_once_leave_the_server_listening(server):
         assert asked(connection) == b"HTTP/1.1 200"
 
 
+@pytest.mark.skipif(os.name != "nt", reason="only Windows has the limit")
 def test_more_connections_than_windows_can_watch_at_once_are_all_served(server):
+    """The limit is 512 in python.org's Python, and 2,048 in conda-forge's."""
     with ExitStack() as stack:
-        connections = [stack.enter_context(connect(server)) for _connection in range(600)]
+        connections = [stack.enter_context(connect(server)) for _connection in range(2100)]
         assert {asked(connection) for connection in connections[::-1]} == {b"HTTP/1.1 200"}
+
+
+def test_the_loop_for_windows_never_watches_more_than_512_sockets_at_once(monkeypatch):
+    def select_on_windows(_selector, reading, writing, *rest):
+        assert len(reading) <= 512
+        return select.select(reading, writing, *rest)
+
+    async def pass_bytes(pairs):
+        loop = asyncio.get_running_loop()
+        answers = asyncio.gather(*(loop.sock_recv(end, 1) for pair in pairs for end in pair))
+        for end in itertools.chain(*pairs):
+            end.setblocking(False)
+            loop.call_later(0.05, end.send, b"x")
+        return await answers
+
+    monkeypatch.setattr(selectors.SelectSelector, "_select", select_on_windows)
+    with ExitStack() as stack, asyncio.Runner(loop_factory=Loop) as runner:
+        pairs = [list(map(stack.enter_context, socket.socketpair())) for _pair in range(260)]
+        assert runner.run(pass_bytes(pairs)) == [b"x"] * 520
