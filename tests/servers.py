@@ -32,10 +32,10 @@ class Server:
     tracebacks = 0
     """How many its log may hold."""
 
-    def __init__(self, folder, *options, actor=None, **client):
+    def __init__(self, folder, *options, actor=None, port=None, **client):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+            self.port = port or probe.getsockname()[1]
         self.folder, self.data = folder, folder / "data"
         self.address = f"http{'s' * ('verify' in client)}://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.address, timeout=60, trust_env=False, **client)
