@@ -10,7 +10,7 @@ import streamlit as st
 from engine.base.errors import InputError
 from engine.base.language import _
 from pages.shared.text import plain, say, show_error
-from stoker.web.session import pressed
+from stoker.web.session import this_session
 
 _PREFIX = "act"
 
@@ -39,7 +39,7 @@ def act(
             deed()
         except InputError as error:
             _times()[mark(about)] -= 1
-            pressed().clear()
+            this_session().pressed.clear()
             show_error(error)
         else:
             if done:
@@ -64,7 +64,7 @@ def act_if_confirmed(
 
 def report_stale_clicks() -> None:
     """Call once the page is drawn: a click that has done nothing by now has lost its button."""
-    for key in pressed():
+    for key in this_session().pressed:
         prefix, *rest = str(key).split("-")
         if prefix == _PREFIX and int(rest[1]) >= _times()[rest[0]]:
             message = _(

@@ -8,6 +8,7 @@ import streamlit as st
 from engine.base.language import _, language
 from engine.base.options import Option, spell
 from pages.shared.text import plain
+from stoker.web.session import this_session
 
 Value = TypeVar("Value")
 
@@ -23,9 +24,8 @@ def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
     if option.optional:
         options["placeholder"] = _("Automatic")
     if option.kind is bool or option.choices:
-        st.session_state.setdefault(key, value)
         choices: list[Any] = list(option.choices) or [True, False]
-        index = None if option.optional else 0
+        index = None if value is None else choices.index(value)
         return st.selectbox(options=choices, index=index, format_func=spell, **options)
     least, most, value = (
         None if number is None else option.kind(number)
@@ -38,7 +38,8 @@ def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
 
 def ask_number(label: str, key: str, value: float | None, **options: Any) -> Any:
     """One that can be cleared. Given as the widget's own default, the value would come back."""
-    st.session_state.setdefault(key, value)
+    if options.get("disabled") or key not in this_session().inherited:
+        st.session_state.setdefault(key, value)
     return st.number_input(label, value=None, key=key, **options)
 
 

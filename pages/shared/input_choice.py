@@ -18,10 +18,11 @@ def choose_inputs(
         tag, st.session_state[f"{key} out"] = st.session_state[f"{key} out"], None
         st.session_state[key] = [one for one in st.session_state[key] if one != tag]
 
-    many = len(st.session_state.setdefault(key, list(chosen))) > _MOST_CHIPS
+    many = len(st.session_state.get(key, chosen)) > _MOST_CHIPS
     inputs = st.multiselect(
         label,
         candidates,
+        chosen or None,
         key=key,
         placeholder=_("Choose the inputs"),
         disabled=disabled,

@@ -18,11 +18,10 @@ from streamlit.runtime.state.common import user_key_from_element_id
 _sessions: WeakValueDictionary[str, "OrderlySession"] = WeakValueDictionary()
 
 
-def pressed() -> set[str | None]:
-    """The keys of the buttons that this move pressed, even if the page no longer has them."""
+def this_session() -> "OrderlySession":
     context = get_script_run_ctx()
     assert context
-    return _sessions[context.session_id].pressed
+    return _sessions[context.session_id]
 
 
 class OrderlySession(AppSession):
@@ -31,6 +30,9 @@ class OrderlySession(AppSession):
         self._taken = ClientState()
         self._downloads: dict[str, str] = {}
         self.pressed: set[str | None] = set()
+        """The keys of the buttons that this move pressed, even if the page no longer has them."""
+        self.inherited: set[str | None] = set()
+        """In the first move after a restart: the keys of the widgets that the tab has filled."""
         super().__init__(*arguments, **options)
         _sessions[self.id] = self
 
@@ -49,10 +51,14 @@ class OrderlySession(AppSession):
                 wanted = move.backend_operation_request.deferred_file
                 wanted.file_id = self._downloads.get(wanted.file_id, "")
             else:
-                self._taken = move.rerun_script
-                buttons = (one.id for one in self._taken.widget_states.widgets if one.trigger_value)
-                self.pressed = set(map(user_key_from_element_id, buttons))
+                self._take(move.rerun_script)
             super().handle_backmsg(move)
+
+    def _take(self, move: ClientState) -> None:
+        widgets = {user_key_from_element_id(one.id): one for one in move.widget_states.widgets}
+        self.pressed = {key for key, widget in widgets.items() if widget.trigger_value}
+        self.inherited = set() if self._taken.ByteSize() else set(widgets)
+        self._taken = move
 
     def _handle_scriptrunner_event_on_event_loop(self, *arguments: Any, **options: Any) -> None:
         super()._handle_scriptrunner_event_on_event_loop(*arguments, **options)
