@@ -6,7 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from engine.base.language import _
-from pages.shared.actions import report_stale_clicks
+from pages.shared.actions import report_clicks
 from pages.shared.editing import report_unsaved
 from pages.shared.language import set_language, show_language_switch
 from pages.shared.links import PAGES, may_open, path
@@ -48,7 +48,7 @@ def main() -> None:
             visitor().require(PAGES[current.url_path].role)
         current.run()
     report_unsaved(news)
-    report_stale_clicks()
+    report_clicks()
 
 
 app = st.App(

@@ -9,7 +9,7 @@ import streamlit as st
 
 from engine.base.errors import InputError
 from engine.base.language import _
-from pages.shared.text import plain, say, show_error
+from pages.shared.text import plain, show_error
 from stoker.web.session import this_session
 
 _PREFIX = "act"
@@ -42,8 +42,7 @@ def act(
             this_session().pressed.clear()
             show_error(error)
         else:
-            if done:
-                say(done, "success")
+            st.session_state["done"] = done
             st.rerun()
 
 
@@ -62,8 +61,10 @@ def act_if_confirmed(
         act(_("Delete it"), deed, about, done, type="primary")
 
 
-def report_stale_clicks() -> None:
+def report_clicks() -> None:
     """Call once the page is drawn: a click that has done nothing by now has lost its button."""
+    if done := st.session_state.pop("done", ""):
+        st.toast(plain(done), icon=":material/check_circle:", duration="long")
     for key in this_session().pressed:
         prefix, *rest = str(key).split("-")
         if prefix == _PREFIX and int(rest[1]) >= _times()[rest[0]]:

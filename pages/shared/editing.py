@@ -54,6 +54,7 @@ def edit(
     if slot not in _drafts():
         _drafts()[slot] = Draft(title, _new_key(stored), stored, stored)
     draft: Draft[Value] = _drafts()[slot]
+    before = draft.typed
     draft.title, draft.drawn, draft.typed = title, True, ask(draft.typed, draft.key)
     if stored == draft.typed:
         draft.seen = stored
@@ -78,6 +79,8 @@ def edit(
                 show_error(_("Your change is not saved. {reason}").format(reason=error))
         if draft.unsaved:
             act(_("Discard my change"), lambda: draft.start_over(stored, stored), (slot, "discard"))
+    if notices and draft.unsaved and draft.typed != before:  # The notices may be out of sight.
+        st.toast(_("Your change is not saved. See the top of the page."), icon=":material/warning:")
     return draft
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -40,18 +40,16 @@ def errors_shown() -> Iterator[None]:
         show_error(error)
 
 
-def say(message: str, kind: Literal["warning", "success"] = "warning") -> None:
+def say(warning: str) -> None:
     """It heads the page when that is next drawn."""
-    st.session_state["news"] = kind, message
+    st.session_state["news"] = warning
 
 
 def show_news(worry: str) -> DeltaGenerator:
     """Their place is drawn even when empty, so that the elements below keep theirs."""
     with (place := st.container()):
-        if worry:
-            st.warning(plain(worry))
-        if news := st.session_state.pop("news", None):
-            (st.warning if news[0] == "warning" else st.success)(plain(news[1]))
+        for warning in filter(None, (worry, st.session_state.pop("news", ""))):
+            st.warning(plain(warning))
     return place
 
 
