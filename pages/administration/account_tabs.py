@@ -7,6 +7,7 @@ import streamlit as st
 from engine.base.formatting import moment
 from engine.base.language import _
 from pages.shared.actions import act, act_if_confirmed, fresh_key, mark
+from pages.shared.language import relabelled
 from pages.shared.text import list_row
 from stoker.access.directory import digest
 from stoker.access.passwords import SHORTEST
@@ -33,8 +34,14 @@ def show_accounts(person: Person) -> None:
     )
     key = fresh_key("new account")
     with st.form(f"form {key}"), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(_("User name"), autocomplete="off")
-        role = st.selectbox(_("Role"), roles, format_func=lambda one: one.label, help=duties)
+        name = st.text_input(_("User name"), key=f"name {key}", autocomplete="off")
+        role = st.selectbox(
+            _("Role"),
+            roles,
+            format_func=lambda one: one.label,
+            key=relabelled(f"role {key}"),
+            help=duties,
+        )
         password = _ask_password(f"password {key}")
         create = partial(accounts.create_account, workspace(), person, name, role, password)
         act(
@@ -84,7 +91,7 @@ def show_tokens(person: Person) -> None:
     secrets = st.session_state.setdefault("new tokens", {})  # Until they have been copied.
     key = fresh_key("new token")
     with st.form(f"form {key}"), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(_("Name of the program"))
+        name = st.text_input(_("Name of the program"), key=f"name {key}")
 
         def create() -> None:
             secret = accounts.create_token(workspace(), person, name)

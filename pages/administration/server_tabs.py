@@ -59,7 +59,7 @@ def _ask_schedule(schedule: Schedule, key: str) -> Schedule:
 
 def show_audit_trail(person: Person) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = st.text_input(_("Find a person, file or sensor"))
+        words = st.text_input(_("Find a person, file or sensor"), key="sought")
         workbook = partial(audit_workbook, workspace(), person, words)
         offer(_("Download"), workbook, "audit_trail.xlsx")
     events = audit_trail(workspace(), person, _MOST_EVENTS, words)

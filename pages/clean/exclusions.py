@@ -18,7 +18,8 @@ from stoker.studies.periods import period_between, read_period
 _watch_drags = st.components.v2.component(
     "drags",
     css="""/* A new drag replaces the box. Moving the box would not move the period. */
-    .st-key-draggable .selectionlayer * { pointer-events: none !important; }""",
+    .st-key-draggable .selectionlayer * { pointer-events: none !important; }
+    .st-key-draggable .js-plotly-plot { touch-action: none; }""",
     js="""export default ({ setStateValue }) => {
       const start = (down) => {
         const chart = down.target.closest(".st-key-draggable .js-plotly-plot");
@@ -26,12 +27,12 @@ _watch_drags = st.components.v2.component(
         const { left, width } = down.target.getBoundingClientRect();
         const axis = chart._fullLayout.xaxis;
         const place = (event) => axis.p2c(Math.min(Math.max(event.clientX - left, 0), width));
-        addEventListener("mouseup", (up) => {
+        addEventListener("pointerup", (up) => {
           if (Math.abs(up.clientX - down.clientX) > 4) setStateValue("ends", [down, up].map(place));
         }, { capture: true, once: true });
       };
-      addEventListener("mousedown", start, true);
-      return () => removeEventListener("mousedown", start, true);
+      addEventListener("pointerdown", start, true);
+      return () => removeEventListener("pointerdown", start, true);
     }""",
     isolate_styles=False,
 )
@@ -52,17 +53,18 @@ def show_with_exclusions(
         st.caption(
             _("To exclude a period, such as a test or a known fault, drag across the chart.")
         )
-        about, row = (
-            ("exclude", study_id),
+        key = fresh_key(about := ("exclude", study_id))
+        dragged = _watch_drags(key=f"drags {key}", on_ends_change=lambda: None).ends
+        with (
+            st.form("exclude", border=False),
             st.container(horizontal=True, vertical_alignment="bottom"),
-        )
-        dragged = _watch_drags(key=f"drags {fresh_key(about)}", on_ends_change=lambda: None).ends
-        with row:
-            ends = _ask_ends(fresh_key(about), dragged, timed)
+        ):
+            ends = _ask_ends(key, dragged, timed)
             act(
                 _("Exclude this period"),
                 lambda: exclude(*recipe.excluded, read_period(*ends, timed)),
                 about,
+                button=st.form_submit_button,
                 icon=":material/block:",
             )
     with st.container(horizontal=True):

@@ -117,7 +117,8 @@ def _ask_ranges(
                 disabled=locked,
                 placeholder="",
             )
-            asked.append(Range(tag=tag, states=tuple(chosen)))
+            if chosen:
+                asked.append(Range(tag=tag, states=tuple(chosen)))
             continue
         with st.container(horizontal=True, wrap=False):
             low, high = (

@@ -35,8 +35,10 @@ def edit_study(record: StudyRecord, notices: DeltaGenerator) -> Draft[Cleaning]:
     def save(seen: Cleaning, typed: Cleaning) -> None:
         revise_study(workspace(), visitor(), replace(record, study=seen.study), typed.study)
 
-    stored, title = Cleaning(study=record.study, frozen=record.frozen), _("Clean")
-    return edit(f"study {record.id}", f"{title} · {record.name}", stored, ask, save, notices)
+    stored = Cleaning(study=record.study, frozen=record.frozen)
+    title = " · ".join((_("Clean"), record.name))
+    refusal = _("This study has runs, so it can no longer change. Make a copy of it.")
+    return edit(f"study {record.id}", title, stored, ask, save, notices, refusal * record.frozen)
 
 
 def revise(draft: Draft[Cleaning], **changes: object) -> None:

@@ -63,18 +63,20 @@ def _ask_setup(model: Model, renamed: Mapping[str, str], setup: Setup, key: str)
     inputs, targets = model.cleaner.inputs, model.cleaner.targets
     tags = {tag.name: tag for tag in inputs if not tag.states and tag not in targets}
     before = {control.tag: control for control in setup.controls if control.tag in tags}
-    controls = []
-    for name in st.multiselect(
+    chosen = st.multiselect(
         _("Inputs that operators can move"),
         tags,
         list(before),
         key=f"{key}-controls",
         placeholder=_("Choose the inputs"),
         select_all=False,
-    ):
+    )
+    # The controls of other versions stay, for a rollback.
+    controls = {one.tag: one for one in setup.controls if one.tag in chosen or one.tag not in tags}
+    for name in chosen:
         with st.container(horizontal=True):
             ends = ask_ends(tags[name], before.get(name) or usual_control(model, name))
-        controls.append(Control.model_construct(tag=name, **ends))
+        controls[name] = Control.model_construct(tag=name, **ends)
 
     aliases = {}
     if renamed:
@@ -85,4 +87,6 @@ def _ask_setup(model: Model, renamed: Mapping[str, str], setup: Setup, key: str)
             aliases[name] = alias
 
     units = {name: unit for name, unit in units.items() if unit or name in setup.units}
-    return Setup(alarms=tuple(alarms), units=units, controls=tuple(controls), aliases=aliases)
+    return Setup(
+        alarms=tuple(alarms), units=units, controls=tuple(controls.values()), aliases=aliases
+    )

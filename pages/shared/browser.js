@@ -6,11 +6,12 @@ new PerformanceObserver((seen) => {
 }).observe({ type: "resource" });
 
 const buttons = "button[data-testid^=stBaseButton], [data-testid=stPopoverButton]";
-const exits = `${buttons}, [role=tab], [data-testid=stSidebarNavLink]`;
+const exits = `${buttons}, [role=tab], [data-testid=stSidebarNavLink], .stButtonGroup button`;
 const swallow = (event) => { event.stopPropagation(); event.preventDefault(); };
 let typing = false, onButton = false, clickedAt = null;
 
-// What was typed is sent from a timer, which a quick click would overtake.
+// A field sends its value a moment after it is left. So a click that leaves a field is held back,
+// and repeated once the value has gone.
 addEventListener("pointerdown", (event) => {
   typing = document.activeElement.matches("input") && event.target.closest(exits) !== null;
   if (typing) {
@@ -26,7 +27,8 @@ addEventListener("click", (event) => {
     .find((field) => field.checkVisibility());
   if (onButton && event.detail > 1) {  // By a second click, something else may lie there.
     swallow(event);
-  } else if (onButton && refused) {  // The button would act on the field's last good value.
+  } else if (onButton && refused && !exit.matches("[data-testid$=tertiary]")) {
+    // It would act on the field's last good value. Discarding, which is tertiary, is harmless.
     swallow(event);
     refused.focus();
   } else if (exit && typing) {

@@ -5,7 +5,6 @@ saved or discarded, also while the person is on another page.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -23,19 +22,24 @@ Value = TypeVar("Value")
 @dataclass
 class Draft(Generic[Value]):
     title: str
-    key: str
-    """For the widgets. They keep it through this window's own saves."""
     seen: Value
     """What is stored, as this window last knew it."""
     typed: Value
+    origin: str
+    """What the widgets started from. It is in their keys, so that after a restart the values in
+    the browser go only to widgets that start from the same.
+    """
     drawn: bool = True
 
     @property
     def unsaved(self) -> bool:
         return self.typed != self.seen
 
-    def start_over(self, stored: Value, typed: Value) -> None:
-        self.key, self.seen, self.typed = _new_key(stored), stored, typed
+    def start_over(self, stored: Value) -> None:
+        """With new widgets, also if the value is the same."""
+        again = self.origin.startswith(mark(stored))
+        self.origin = self.origin + "+" if again else mark(stored)
+        self.seen = self.typed = stored
 
 
 def edit(
@@ -45,43 +49,51 @@ def edit(
     ask: Callable[[Value, str], Value],
     save: Callable[[Value, Value], None],
     notices: DeltaGenerator | None = None,
+    refusal: str = "",
 ) -> Draft[Value]:
     """`ask` draws the widgets, and `save` takes the value as seen and as typed.
 
     With `notices`, changes are saved as they are made, and trouble is told there. Without, a Save
-    button follows the widgets.
+    button follows the widgets. `refusal` says why nothing can be saved any more.
     """
     if slot not in _drafts():
-        _drafts()[slot] = Draft(title, _new_key(stored), stored, stored)
+        _drafts()[slot] = Draft(title, stored, stored, mark(stored))
     draft: Draft[Value] = _drafts()[slot]
     before = draft.typed
-    draft.title, draft.drawn, draft.typed = title, True, ask(draft.typed, draft.key)
+    draft.title, draft.drawn, draft.typed = title, True, ask(draft.typed, f"{slot} {draft.origin}")
     if stored == draft.typed:
         draft.seen = stored
     elif not draft.unsaved:
         st.toast(_("This was changed in another window. You now see it as it is."), duration="long")
-        draft.start_over(stored, stored)
+        draft.start_over(stored)
         st.rerun()
 
-    def keep() -> None:
+    def save_and_start_over() -> None:
         save(draft.seen, draft.typed)
-        draft.seen = draft.typed
+        draft.start_over(draft.typed)
 
     with notices or st.container():
-        if stored != draft.seen:
+        if refusal and draft.unsaved:
+            show_error(_("Your change is not saved. {reason}").format(reason=refusal))
+        elif stored != draft.seen:
             _offer_merge(slot, draft, stored, save)
         elif not notices:
-            act(_("Save"), keep, (slot, stored), _("Saved."), type="primary")
+            act(_("Save"), save_and_start_over, (slot, stored), _("Saved."), type="primary")
         elif draft.unsaved:
             try:
-                keep()
+                save(draft.seen, draft.typed)
+                draft.seen = draft.typed  # The widgets stay, since more typing may be on its way.
             except InputError as error:
                 show_error(_("Your change is not saved. {reason}").format(reason=error))
         if draft.unsaved:
-            act(_("Discard my change"), lambda: draft.start_over(stored, stored), (slot, "discard"))
+            _offer_discard(slot, partial(draft.start_over, stored))
     if notices and draft.unsaved and draft.typed != before:  # The notices may be out of sight.
         st.toast(_("Your change is not saved. See the top of the page."), icon=":material/warning:")
     return draft
+
+
+def _offer_discard(slot: str, discard: Callable[[], object]) -> None:
+    act(_("Discard my change"), discard, (slot, "discard"), type="tertiary", icon=":material/undo:")
 
 
 def _offer_merge(
@@ -89,7 +101,7 @@ def _offer_merge(
 ) -> None:
     def save_both() -> None:
         save(stored, both := merged(draft.seen, draft.typed, stored))
-        draft.start_over(both, both)
+        draft.start_over(both)
 
     message = _(
         "Your change is not saved, because this was changed in another window. You can add yours "
@@ -128,7 +140,7 @@ def report_unsaved(place: DeltaGenerator) -> None:
             with place, st.container(horizontal=True, vertical_alignment="center"):
                 message = _("You have a change that is not saved: {title}.")
                 st.warning(plain(message.format(title=draft.title)), width="stretch")
-                act(_("Discard my change"), partial(_drafts().pop, slot), (slot, "discard"))
+                _offer_discard(slot, partial(_drafts().pop, slot))
         elif not draft.drawn:
             del _drafts()[slot]
         draft.drawn = False
@@ -136,9 +148,3 @@ def report_unsaved(place: DeltaGenerator) -> None:
 
 def _drafts() -> dict[str, Draft[Any]]:
     return st.session_state.setdefault("drafts", {})
-
-
-def _new_key(stored: object) -> str:
-    """After a restart, the browser's values go only to widgets that start from the same value."""
-    number = next(st.session_state.setdefault("drafts made", count()))
-    return f"{mark(stored)}-{number}"

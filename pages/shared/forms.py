@@ -7,6 +7,7 @@ import streamlit as st
 
 from engine.base.language import _, language
 from engine.base.options import Option, spell
+from pages.shared.language import relabelled
 from pages.shared.text import plain
 from stoker.web.session import this_session
 
@@ -26,6 +27,7 @@ def ask(option: Option, key: str, value: Any, **options: Any) -> Any:
     if option.kind is bool or option.choices:
         choices: list[Any] = list(option.choices) or [True, False]
         index = None if value is None else choices.index(value)
+        relabelled(key)
         return st.selectbox(options=choices, index=index, format_func=spell, **options)
     least, most, value = (
         None if number is None else option.kind(number)

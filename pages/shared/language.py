@@ -28,3 +28,14 @@ def show_language_switch() -> None:
         label_visibility="collapsed",
         size="small",
     )
+
+
+def relabelled(key: str) -> str:
+    """For a choice whose options are translated. The browser knows a choice only by its label, so
+    in a new language it must be told again.
+    """
+    state = st.session_state
+    if key in state and state.get(f"language of {key}") != language.get():
+        state[key] = state[key]
+    state[f"language of {key}"] = language.get()
+    return key

@@ -6,10 +6,12 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.base.language import _
-from pages.shared.actions import act, fresh_key
+from pages.shared.actions import act
 from pages.shared.links import go_to
 from pages.shared.visit import visitor
 from stoker.access.people import Person
+from stoker.sensors.versions import all_sensors
+from stoker.web.lifespan import workspace
 
 
 def ask_who(key: str) -> Person:
@@ -22,12 +24,13 @@ def ask_who(key: str) -> Person:
 
 
 def ask_promotion(key: str, name: str, promote: Callable[[Person, str, str], int]) -> None:
-    with st.form(f"form {fresh_key(key)}", border=False):
+    standings = [sensor.standing for sensor in all_sensors(workspace(), retired_too=True)]
+    with st.form(key, border=False):
         hint = _("The name that operators will see. An existing name gets a new version.")
-        name = st.text_input(_("Sensor name"), name, help=hint)
-        person, why = ask_who(f"{key}-who"), st.text_input(_("Why"))
+        name = st.text_input(_("Sensor name"), name, key=f"{key}-name", help=hint)
+        person, why = ask_who(f"{key}-who"), st.text_input(_("Why"), key=f"{key}-why")
 
         def confirm() -> None:
             go_to("sensors", sensor=promote(person, name, why))
 
-        act(_("Confirm"), confirm, key, button=st.form_submit_button, type="primary")
+        act(_("Confirm"), confirm, (key, standings), button=st.form_submit_button, type="primary")

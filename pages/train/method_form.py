@@ -12,6 +12,7 @@ from engine.optimisers.searches import SEARCHES
 from engine.training.catalogue import METHODS, NETWORKS, PUBLISHED, lookup, settings_of
 from engine.training.plan import AUTO, MEAN, MOST_REPEATS, PERSISTENCE, Plan, make_plan
 from pages.shared.forms import ask
+from pages.shared.language import relabelled
 from pages.shared.text import plain
 
 _SHORT_LIST = (AUTO, *PUBLISHED)
@@ -43,7 +44,7 @@ def ask_details(chosen: list[str]) -> Callable[[Iterable[str]], list[Plan]]:
             format_func=lambda name: f"{_(lookup(name).title)} · {_(lookup(name).summary)}",
             placeholder=_("Choose methods"),
             select_all=False,
-            key="other methods",
+            key=relabelled("other methods"),
             **_KEPT,
         )
         with st.grid(3, min_column_width=130, vertical_alignment="bottom"):

@@ -40,16 +40,19 @@ class OrderlySession(AppSession):
         if not (msg.HasField("rerun_script") or _is_download(msg)):
             super().handle_backmsg(msg)
         elif not (self._scriptrunner and msg.rerun_script.is_auto_rerun):  # It will tick again.
-            if self._waiting and _repeats(msg.rerun_script, self._waiting[-1].rerun_script):
+            if self._waiting and _replaces(msg.rerun_script, self._waiting[-1].rerun_script):
                 self._waiting.pop()
             self._waiting.append(msg)
             self._go_on()
 
     def _go_on(self) -> None:
         while self._waiting and not self._scriptrunner:
-            if _is_download(move := self._waiting.popleft()):
+            move = self._waiting.popleft()
+            if _is_download(move):
                 wanted = move.backend_operation_request.deferred_file
-                wanted.file_id = self._downloads.get(wanted.file_id, "")
+                if wanted.file_id not in self._downloads:  # The last move took its button away.
+                    continue
+                wanted.file_id = self._downloads[wanted.file_id]
             else:
                 self._take(move.rerun_script)
             super().handle_backmsg(move)
@@ -59,6 +62,8 @@ class OrderlySession(AppSession):
         self.pressed = {key for key, widget in widgets.items() if widget.trigger_value}
         self.inherited = set() if self._taken.ByteSize() else set(widgets)
         self._taken = move
+        if not move.fragment_id:
+            self._downloads.clear()
 
     def _handle_scriptrunner_event_on_event_loop(self, *arguments: Any, **options: Any) -> None:
         super()._handle_scriptrunner_event_on_event_loop(*arguments, **options)
@@ -92,8 +97,10 @@ def _address(state: ClientState) -> tuple[str, str]:
     return state.page_script_hash, state.query_string
 
 
-def _repeats(later: ClientState, earlier: ClientState) -> bool:
-    """Whether it says all that the earlier one does. Every move holds every widget's value."""
+def _replaces(later: ClientState, earlier: ClientState) -> bool:
+    """Each move holds all the page's values. So a waiting one is needless once a newer one has
+    come from the same page, unless it pressed a button that the newer one did not.
+    """
     old, new = ({widget.id for widget in one.widget_states.widgets} for one in (earlier, later))
     same_place = (_address(later), later.fragment_id) == (_address(earlier), earlier.fragment_id)
     return bool(old) and old <= new and same_place

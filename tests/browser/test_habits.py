@@ -11,10 +11,11 @@ from playwright.sync_api import expect
 from servers import Server
 from workspaces import ENGINEER, finish, opened, put_in_service, start
 
+from engine.analysis.setup import Control, Setup
 from engine.study.definition import Study
 from engine.study.recipe import Range
 from engine.training.plan import make_plan
-from stoker.sensors.versions import promote_run
+from stoker.sensors.versions import promote_run, save_setup
 from stoker.studies.periods import read_period
 
 TABLE = changed(plant(4000), [5], spray=99.0)
@@ -28,6 +29,7 @@ STUDIES = {
     "dragged": study(),
     "restored": study(excluded=PERIODS),
     "shared": study(running=RUNNING, limits=LIMITS),
+    "translated": study(fill="interpolate"),
     "late": study(limits=LIMITS),
     "two targets": Study(targets=("nox", "spray"), inputs=("load", "air")),
 }
@@ -42,7 +44,9 @@ def server(tmp_path_factory):
             start(workspace, TABLE, definition)
         workspace.jobs.submit(ENGINEER, ID["two targets"], [make_plan("linear")])
         finish(workspace, ID["two targets"])
-        first = put_in_service(workspace, "Alarmed", plant()).version.run_id
+        sensor = put_in_service(workspace, "Alarmed", plant())
+        control, first = Control(tag="gone", low=0, high=1, step=1), sensor.version.run_id
+        save_setup(workspace, ENGINEER, sensor, Setup(controls=(control,)))
         for run in (first - 1, first):
             promote_run(workspace, run, ENGINEER, "Retired", "")
     with Server(folder) as server:
@@ -102,6 +106,8 @@ def test_what_was_typed_outlasts_leaving_the_page(dashboard):
     expect(field(dashboard, "Engineering limits", "At most")).to_have_value("4.25")
 
     field(dashboard, "Engineering limits", "At least").fill("9")
+    dashboard.hit("Cleaning workbook")
+    dashboard.see("Your change is not saved")
     dashboard.hit("Train", "link")
     dashboard.see("You have a change that is not saved: Clean")
     dashboard.press("More methods and settings")
@@ -184,6 +190,22 @@ def test_a_change_that_comes_too_late_goes_into_the_copy(dashboard, other):
     expect(field(dashboard, "Engineering limits", "At most")).to_have_value("50")
 
 
+def test_another_language_changes_no_choice(dashboard):
+    clean(dashboard, "translated", "Gaps and resampling")
+    dashboard.press("简体中文")
+    dashboard.press("3σ")
+    dashboard.see("超出")
+    clean(dashboard, "translated", "Gaps and resampling")
+    expect(dashboard.page.get_by_role("combobox", name="Missing")).to_have_value("Interpolate")
+
+
+def test_a_control_that_this_version_lacks_is_no_unsaved_change(dashboard):
+    dashboard.open("sensors?sensor=1&setup=1")
+    dashboard.see("Controls, for what-if")
+    dashboard.settle()
+    expect(dashboard.page.get_by_role("button", name="Discard")).to_have_count(0)
+
+
 def test_an_alarm_limit_can_be_cleared(dashboard):
     highest = dashboard.page.get_by_role("spinbutton", name="Highest nox")
     for text, stored in (("220", "220"), ("", "")):
@@ -220,6 +242,9 @@ def test_an_open_tab_outlasts_a_restart(browser, tmp_path):
             user.upload(shift)
             before = pd.read_excel(user.download("Download workbook"), "Predictions")
             other.open("sensors?setup=1")
+            other.type("Highest nox", "210")
+            other.hit("Save")
+            other.see("Saved.")
             other.type("Highest nox", "220")
             other.page.keyboard.press("Enter")
             other.see("Discard my change")
@@ -227,8 +252,9 @@ def test_an_open_tab_outlasts_a_restart(browser, tmp_path):
             user.see("This shift was uploaded earlier")
             after = pd.read_excel(user.download("Download workbook"), "Predictions")
             expect(other.page.get_by_role("button", name="Save")).to_be_enabled()
+            other.see("Discard my change")
             other.click("Save")
-            other.see("Saved.")
+            expect(other.page.get_by_role("button", name="Discard")).to_have_count(0)
             other.page.reload()
             expect(other.page.get_by_role("spinbutton", name="Highest nox")).to_have_value("220")
     pd.testing.assert_frame_equal(before, after)
