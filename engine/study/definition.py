@@ -118,7 +118,7 @@ def divide(
         )
     remaining = measured & ~recipe.excludes(positions(table))
     # With next to none left, every part shows its excluded rows, and the refusal names that rule.
-    if recipe.split_remainder and remaining.sum() >= FEWEST_ROWS:
+    if recipe.cut_out and remaining.sum() >= FEWEST_ROWS:
         measured = remaining
     block = np.arange(len(order))
     if (mean_rows := recipe.mean_rows) > 1:

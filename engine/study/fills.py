@@ -66,7 +66,8 @@ def _bridged(prepared: Prepared, marks: Integers, unseen: Mask) -> tuple[Mask, M
     if recipe.fill == "drop":
         return held, interpolated
     for_training = np.where((marks > 0) | unseen, np.nan, 0)
-    for_scoring = np.where((marks > 0) & ~np.isin(marks, _STATISTICAL), np.nan, 0)
+    cut_out = recipe.cut_out & recipe.excludes(prepared.position)
+    for_scoring = np.where(cut_out | (marks > 0) & ~np.isin(marks, _STATISTICAL), np.nan, 0)
     held = ~np.isnan(
         np.where(
             prepared.part == Part.TEST,

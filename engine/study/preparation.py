@@ -51,6 +51,8 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
 
     excluded = study.recipe.excludes(position)
     training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
+    if study.recipe.cut_out:
+        screened.values[excluded] = np.nan
     # The only copy of the cells: from here on, both sets of rows are changed in place.
     values = np.where(seen, screened.values.T, np.nan).T
     if study.recipe.stand_ins:

@@ -89,7 +89,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     recipe = Recipe(
         running=running,
         bounds=bounds,
-        split_remainder=True,
+        cut_out=True,
         frozen=frozen,
         spikes=spikes,
         stand_ins=True,

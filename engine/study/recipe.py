@@ -100,8 +100,11 @@ class Recipe(Frozen):
     bounds: tuple[Range, ...] = ()
     """Of the targets. They hold for predictions, and leave measurements alone."""
     excluded: tuple[Period, ...] = ()
-    split_remainder: bool = False
-    """The split counts only the rows outside those periods. Runs of release 0.2.0 counted all."""
+    cut_out: bool = False
+    """The split does not count those periods, and no value is held or averaged from them.
+
+    Off in the runs of release 0.2.0, whose stored scores belong to the rows as they were then.
+    """
     fill: Literal["hold", "interpolate", "drop"] = Field(
         "hold",
         title=N_("Missing input values"),

@@ -21,7 +21,7 @@ _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "s
 
 def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
     recipe = study.recipe
-    changes: dict[str, Any] = {"split_remainder": recipe.split_remainder or bool(recipe.excluded)}
+    changes: dict[str, Any] = {"cut_out": recipe.cut_out or bool(recipe.excluded)}
 
     def setting(name: str) -> Any:
         changes[name] = ask(_OPTIONS[name], key, getattr(recipe, name), disabled=locked)

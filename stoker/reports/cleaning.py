@@ -15,9 +15,12 @@ from engine.study.recipe import Period
 def period_ends(period: Period, timed: bool) -> tuple[str, str]:
     """Its first and last time, or its first and last row."""
     start, end = math.ceil(period.start), math.floor(period.end)
-    if timed:
-        return moment(pd.Timestamp(start, unit="ms")), moment(pd.Timestamp(end, unit="ms"))
-    return moment(max(start, 1)), moment(max(end, 1))
+    if not timed:
+        return moment(max(start, 1)), moment(max(end, 1))
+    first, last = (pd.Timestamp(at, unit="ms") for at in (start, end))
+    if last - first < pd.Timedelta(hours=1) and (first.second, last.second) != (0, 59):
+        return f"{moment(first)}:{first:%S}", f"{moment(last)}:{last:%S}"
+    return moment(first), moment(last)
 
 
 def excluded_periods(prepared: Prepared, timed: bool) -> pd.DataFrame:

@@ -21,10 +21,11 @@ from engine.model.model import Model
 from engine.model.prediction import advance
 from engine.model.result import Prediction
 from engine.model.trust import Status
+from stoker.sensors.doubts import damage_doubts
 from stoker.server.workspace import Workspace
 from store.blobs import DamagedError
 from store.sensors import SensorRecord
-from store.shifts import shifts_between
+from store.shifts import damaged_shifts, shifts_between
 from store.states import revision_of, state_before
 
 _MOST_REPLAYED_STEPS = 10_000
@@ -58,13 +59,17 @@ def carry_on(
     if rows := _stored_rows(workspace, sensor, shift.tags, since, start - _INSTANT):
         with suppress(InputError):  # An earlier model took rows that are too coarse for this one.
             before = advance(model, before, rows)[0]
-    if stored := _stored_rows(workspace, sensor, shift.tags, start, shift.time.max()):
+    stored = _stored_rows(workspace, sensor, shift.tags, start, shift.time.max())
+    if lacking := _any_damaged(workspace, sensor, since, shift.time.max()):
+        doubts = list(dict.fromkeys([*doubts, *damage_doubts(model)]))
+    if stored:
         # The next shift is to go on from all these rows as they are stored, so from before them.
         state, prediction = before, _among(stored, model, before, shift, doubts)
         prediction = _with_repeated_hour_marked(workspace, sensor, prediction)
     else:
         state, prediction = advance(model, before, shift, doubts)
-    if np.isnan(reached := time_reached(state)):
+    # A state that lacks a damaged shift would stay wrong after the shift is mended.
+    if lacking or np.isnan(reached := time_reached(state)):
         return prediction, None
     return prediction, Checkpoint(
         state, int(reached / 1000 / step // _STEPS_BETWEEN_STATES), revision
@@ -124,10 +129,17 @@ def _stored_rows(
     return replace(rows, values=rows.values.reindex(columns=tags))
 
 
+def _any_damaged(
+    workspace: Workspace, sensor: SensorRecord, start: datetime, end: datetime
+) -> bool:
+    damaged = damaged_shifts(workspace.database, sensor.id)
+    return any(one.start and one.end and one.start <= end and start <= one.end for one in damaged)
+
+
 def _stored_shifts(
     workspace: Workspace, sensor: SensorRecord, start: datetime, end: datetime
 ) -> Iterator[Table]:
-    """A damaged one is as if it had never come. The store notes it, and `warning_of` names it."""
+    """Those that can be read. The store notes the others as damaged."""
     for record in shifts_between(workspace.database, sensor.id, start, end):
         with suppress(DamagedError):
             yield workspace.library.shift(record)[0]

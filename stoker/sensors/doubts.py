@@ -7,7 +7,7 @@ from engine.analysis.health import Health, HealthState
 from engine.base.language import _, language
 from engine.model.doubts import Doubt, Proof
 from engine.model.model import Model
-from stoker.sensors.health import health_of
+from stoker.sensors.health import health_of, lacks_recent_shift
 from stoker.server.workspace import Workspace
 from store.sensors import SensorRecord
 from store.states import revision_of
@@ -36,8 +36,16 @@ def sensor_doubts(workspace: Workspace, sensor: SensorRecord) -> list[Doubt]:
             for target, health in enumerate(health_of(workspace, sensor))
             if (doubt := _doubt(model, target, health))
         ]
+        if lacks_recent_shift(workspace, sensor):
+            doubts += damage_doubts(model)
         known[key] = revision, doubts
     return doubts
+
+
+def damage_doubts(model: Model) -> list[Doubt]:
+    """A shift that cannot be read may have held the lab values that showed a bias."""
+    reason = _("a stored shift is damaged, so its rows and measurements are not known")
+    return [Doubt(target, reason, Proof.INSIDE) for target in range(len(model.cleaner.targets))]
 
 
 def _doubt(model: Model, target: int, health: Health) -> Doubt | None:

@@ -54,6 +54,12 @@ def left_out(workspace: Workspace, sensor: SensorRecord) -> list[str]:
     return [shift.name for shift in damaged_shifts(workspace.database, sensor.id)]
 
 
+def lacks_recent_shift(workspace: Workspace, sensor: SensorRecord) -> bool:
+    damaged = damaged_shifts(workspace.database, sensor.id)
+    recent = list_shifts(workspace.database, sensor.id)[:_MOST_SHIFTS] if damaged else []
+    return any(shift in damaged for shift in recent)
+
+
 def left_out_note(names: list[str]) -> str:
     note = _("Damaged shifts are left out: {shifts}.")
     return note.format(shifts=quoted(names)) if names else ""

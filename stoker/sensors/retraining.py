@@ -166,7 +166,7 @@ def _origin(
             table = workspace.library.table(origin.dataset_id)
         except DamagedError:
             note = _("The model's history is damaged, so only the stored shifts are learned.")
-            return None, origin.study, note
+            return None, _excluding(origin.study, ()), note
         tags = dict.fromkeys(tag.name for tag in (*cleaner.needed, *cleaner.targets))
         return replace(table, values=table.values[list(tags)]), _within(table, origin.study), ""
     study = Study(
@@ -187,9 +187,12 @@ def _within(history: Table, study: Study) -> Study:
         for period in study.recipe.excluded
         if period.start <= last
     )
-    return study.model_copy(
-        update={"recipe": study.recipe.model_copy(update={"excluded": excluded})}
-    )
+    return _excluding(study, excluded)
+
+
+def _excluding(study: Study, periods: tuple[Period, ...]) -> Study:
+    recipe = study.recipe.model_copy(update={"excluded": periods})
+    return study.model_copy(update={"recipe": recipe})
 
 
 def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:

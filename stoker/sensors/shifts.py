@@ -168,10 +168,14 @@ def stored_answer(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord
 def stored_upload(
     workspace: Workspace, sensors: Sequence[SensorRecord], mark: str
 ) -> tuple[list[Answer], list[str]]:
-    """What each sensor last answered to an upload, and the names of its files."""
+    """What the models now in service answered to an upload, and the names of its files."""
     answers, files = [], []
     for sensor in sensors:
-        if shifts := [s for s in list_shifts(workspace.database, sensor.id) if s.upload == mark]:
+        if shifts := [
+            shift
+            for shift in list_shifts(workspace.database, sensor.id)
+            if shift.upload == mark and shift.version_id in sensor.same_model
+        ]:
             stored, files = stored_answer(workspace, sensor, shifts[0]), shifts[0].files
             answers.append(replace(stored, warning=warning_of(workspace, sensor)))
     return answers, files

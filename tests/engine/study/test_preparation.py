@@ -50,7 +50,7 @@ def kept_in_each_part(prepared):
 def test_the_rows_outside_excluded_periods_are_split(timed, first, split, mean_rows, sizes):
     table = plant(timed=timed)
     period = Period(start=positions(table)[first], end=positions(table)[first + 199])
-    definition = study(excluded=(period,), split_remainder=True, mean_rows=mean_rows)
+    definition = study(excluded=(period,), cut_out=True, mean_rows=mean_rows)
     assert (
         kept_in_each_part(prepare(table, definition.model_copy(update={"split": split}))) == sizes
     )
@@ -58,7 +58,7 @@ def test_the_rows_outside_excluded_periods_are_split(timed, first, split, mean_r
 
 def test_a_stored_study_keeps_its_split_and_a_proposed_one_splits_what_remains():
     table, newest = plant(timed=False), (Period(start=361, end=400),)
-    stored = study(excluded=newest).model_dump_json(exclude={"recipe": {"split_remainder"}})
+    stored = study(excluded=newest).model_dump_json(exclude={"recipe": {"cut_out"}})
     assert kept_in_each_part(prepare(table, Study.model_validate_json(stored))) == [280, 60, 20]
     recipe = propose(table, ("nox",), Split()).study.recipe.model_copy(update={"excluded": newest})
     assert kept_in_each_part(prepare(table, study(**dict(recipe)))) == [252, 54, 54]
@@ -66,7 +66,7 @@ def test_a_stored_study_keeps_its_split_and_a_proposed_one_splits_what_remains()
 
 @pytest.mark.parametrize("first", [1, 6])
 def test_excluding_nearly_every_row_is_named_as_the_cause(first):
-    definition = study(excluded=(Period(start=first, end=400),), split_remainder=True)
+    definition = study(excluded=(Period(start=first, end=400),), cut_out=True)
     with pytest.raises(InputError, match="Most went as “Excluded period”"):
         check_trainable(prepare(plant(timed=False), definition))
 
@@ -175,3 +175,16 @@ def test_a_tiny_target_beside_a_large_one_is_not_constant():
     prepared = prepare(table, both)
     check_trainable(prepared)
     assert prepared.target_spread[1] < 1e-12
+
+
+@pytest.mark.parametrize("mean_rows", [1, 10])
+def test_no_value_of_an_excluded_period_reaches_a_kept_row(mean_rows):
+    faults, table = np.r_[300:315, 360:375], changed(plant(timed=False), [315, 375], load=np.nan)
+    periods = Period(start=301, end=315), Period(start=361, end=375)
+    definition = study(excluded=periods, cut_out=True, mean_rows=mean_rows)
+    sound = prepare(table, definition)
+    spoiled = prepare(changed(table, faults, load=2e3, nox=2e3), definition)
+    np.testing.assert_array_equal(sound.kept, spoiled.kept)
+    for part in ("x", "y"):
+        first, second = (getattr(one.for_scoring, part)[one.kept] for one in (sound, spoiled))
+        np.testing.assert_array_equal(first, second)

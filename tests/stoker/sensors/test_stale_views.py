@@ -50,7 +50,7 @@ def test_shift_hours_and_studies(workspace):
 def test_a_period_dragged_past_the_history_excludes_no_later_shift(workspace):
     table = plant(600)
     late = Period(start=1000 * table.time[380].timestamp(), end=1e13)
-    definition = study(excluded=(late,), split_remainder=True)
+    definition = study(excluded=(late,), cut_out=True)
     sensor = put_in_service(workspace, "Late", some_rows(table, slice(400)), definition)
     upload(workspace, some_rows(table, slice(400, None)))
     record = workspace.library.study(retrain(workspace, ENGINEER, sensor))

@@ -21,7 +21,11 @@ def test_both_typed_ends_count_in_full(start, end, first, last):
 
 
 def test_what_is_shown_can_be_typed_again():
-    for ends, timed in ((("2024-03-01 08:05", "2024-03-02 09:00"), True), (("7", "1,200"), False)):
+    for ends, timed in (
+        (("2024-03-01 08:05", "2024-03-02 09:00"), True),
+        (("2024-03-01 08:02:59", "2024-03-01 08:03:25"), True),
+        (("7", "1,200"), False),
+    ):
         assert period_ends(read_period(*ends, timed), timed) == ends
 
 
