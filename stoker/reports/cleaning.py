@@ -18,7 +18,7 @@ def period_ends(period: Period, timed: bool) -> tuple[str, str]:
     if not timed:
         return moment(max(start, 1)), moment(max(end, 1))
     first, last = (pd.Timestamp(at, unit="ms") for at in (start, end))
-    if last - first < pd.Timedelta(hours=1) and (first.second, last.second) != (0, 59):
+    if last - first < pd.Timedelta(hours=1) and (first.second or last.second not in (0, 59)):
         return f"{moment(first)}:{first:%S}", f"{moment(last)}:{last:%S}"
     return moment(first), moment(last)
 

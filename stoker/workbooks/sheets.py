@@ -94,7 +94,7 @@ class Book:
         """Where there is no CSV to ask for, rows that do not fit go on to a further sheet."""
         most = EXCEL_ROWS - 1
         for number, start in enumerate(range(0, max(len(frame), 1), most), start=1):
-            name, rows = f"{title} ({number})" if start else title, slice(start, start + most)
+            name, rows = f"{title} {number}" if start else title, slice(start, start + most)
             shades = {at: one[rows] for at, one in (tints or {}).items()}
             self.table(name, frame.iloc[rows], formats, shades)
 

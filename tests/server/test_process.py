@@ -82,7 +82,7 @@ def test_start_py_opens_a_browser_and_stops_in_order(tmp_path, browser_visits, s
             server.press_ctrl_c() if "ctrl" in stop else server.process.terminate()
             assert idle.recv(1) == b""
             if "twice" in stop:
-                server.tracebacks = 1  # Of the request that is dropped.
+                server.tracebacks = 2  # Of the request that is dropped, and of its wait.
                 server.press_ctrl_c()
                 server.process.wait(60)
         assert server.process.wait(60) == 0 or stop == "terminate"

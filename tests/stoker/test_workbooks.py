@@ -95,8 +95,7 @@ def test_every_row_comes_back_from_both_forms(step, monkeypatch):
 
 
 def test_more_rows_than_excel_holds(monkeypatch):
-    for module in ("workbooks.sheets", "studies.workbooks"):
-        monkeypatch.setattr(f"stoker.{module}.EXCEL_ROWS", 301)
+    monkeypatch.setattr("stoker.workbooks.sheets.EXCEL_ROWS", 301)
     table = plant()
     with pytest.raises(InputError, match="400 rows do not fit on an Excel sheet"):
         result_workbook([Answer("Unit 1", predict(train(table).model, table))], ["shift.csv"])

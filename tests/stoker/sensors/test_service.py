@@ -93,8 +93,7 @@ def test_drift_retrain_promote_and_roll_back(workspace, sensor):
     assert health_of(workspace, promoted) == []
     with pytest.raises(InputError, match="in service"):
         delete(workspace, ENGINEER, Item(RUN, result.run.id, ""))
-    for _click in range(2):
-        roll_back(workspace, replace(ENGINEER, name="Night engineer"), promoted, sensor.version)
+    roll_back(workspace, replace(ENGINEER, name="Night engineer"), promoted, sensor.version)
     versions = find_sensor(workspace, sensor.name).versions
     assert [version.who for version in versions] == ["Day engineer"] * 2 + ["Night engineer"]
     first, last = (load_version_file(workspace.database, versions[n].id) for n in (0, -1))

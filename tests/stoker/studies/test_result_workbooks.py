@@ -16,7 +16,6 @@ from engine.training.catalogue import METHODS, NETWORKS, settings_of
 from engine.training.plan import Plan
 from stoker.administration.storage import RUN, Item, delete
 from stoker.reports.summaries import describe_settings
-from stoker.studies import result_workbooks
 from stoker.studies.leaderboard import is_damaged, ranking
 from stoker.studies.result_workbooks import fit_workbook, leaderboard_workbook
 from stoker.studies.review import Review
@@ -96,9 +95,9 @@ def review(workspace):
 
 
 def test_rows_that_outgrow_a_sheet_go_on_to_the_next(review, monkeypatch):
-    monkeypatch.setattr(result_workbooks, "EXCEL_ROWS", 301)
+    monkeypatch.setattr("stoker.workbooks.sheets.EXCEL_ROWS", 301)
     found = sheets(fit_workbook(review, ""))
-    assert [len(found[name]) for name in ("Values", "Values (2)")] == [300, 100]
+    assert [len(found[name]) for name in ("Values", "Values 2")] == [300, 100]
 
 
 def test_the_leaderboard_lists_the_jobs_that_gave_no_run(workspace, review):
