@@ -80,5 +80,6 @@ class Dashboard:
         download.value.save_as(path)
         return path
 
-    def wait_for_jobs(self):
-        expect(self.page.get_by_text("runs are finished")).to_be_visible(timeout=180_000)
+    def wait_for_jobs(self, text="runs are finished"):
+        """Training has a low priority, so on a busy machine it takes many times as long."""
+        expect(self.page.get_by_text(text).first).to_be_visible(timeout=600_000)

@@ -66,21 +66,27 @@ class OrderlySession(AppSession):
             self._downloads.clear()
 
     def _handle_scriptrunner_event_on_event_loop(self, *arguments: Any, **options: Any) -> None:
+        page = self._client_state.page_script_hash
         super()._handle_scriptrunner_event_on_event_loop(*arguments, **options)
+        now = self._client_state
+        if page == self._taken.page_script_hash != now.page_script_hash:
+            for move in self._made_meanwhile():  # The run has left the page that they are about.
+                self._waiting.remove(move)
         if not self._scriptrunner:
-            self._follow_address()
+            if now.page_script_hash == self._taken.page_script_hash:
+                for move in self._made_meanwhile():  # Or they would undo the run's new address.
+                    move.rerun_script.query_string = now.query_string
             self._go_on()
 
-    def _follow_address(self) -> None:
-        """The waiting moves still carry the address that the last run has since changed."""
-        before, after = self._taken, self._client_state
-        for move in list(self._waiting):
-            state = move.rerun_script
-            if move.HasField("rerun_script") and _address(state) == _address(before):
-                if state.page_script_hash == after.page_script_hash:
-                    state.query_string = after.query_string
-                else:
-                    self._waiting.remove(move)
+    def _made_meanwhile(self) -> list[BackMsg]:
+        """The waiting moves that come from the same address as the one last taken."""
+        return [
+            move
+            for move in self._waiting
+            if move.HasField("rerun_script")
+            and not move.rerun_script.is_history_navigation
+            and _address(move.rerun_script) == _address(self._taken)
+        ]
 
     def _enqueue_forward_msg(self, msg: ForwardMsg) -> None:
         """A download goes by its button, so that a click gets the file of the newest run."""

@@ -100,7 +100,7 @@ def test_an_engineer_retrains_promotes_and_rolls_back_in_chinese(browser, server
         user.see("有偏差")
         user.open("sensors?sensor=1")
         user.click("用已存班次重新训练")
-        user.see("候选模型的误差减小")
+        user.wait_for_jobs("候选模型的误差减小")
         user.click("投运候选模型")
         user.see("此版本尚未预测过班次")
         user.click("版本", role="tab")

@@ -179,7 +179,7 @@ def test_a_change_that_comes_too_late_goes_into_the_copy(dashboard, other):
     for method in ("Auto", "ILSO-FLN"):
         other.page.get_by_test_id("stCheckbox").get_by_text(method, exact=True).click()
     other.click("Start training")
-    other.see("Next: see the leaderboard")
+    other.wait_for_jobs("Next: see the leaderboard")
     field(dashboard, "Engineering limits", "At most").fill("50")
     dashboard.page.keyboard.press("Enter")
     dashboard.see("Your change is not saved")

@@ -87,7 +87,7 @@ def test_from_upload_to_a_checked_workbook(dashboard):
 def test_one_click_runs_the_sample(dashboard):
     dashboard.open()
     dashboard.click("Try the sample")
-    dashboard.see("less validation error than the linear model")
+    dashboard.wait_for_jobs("less validation error than the linear model")
 
 
 def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
@@ -103,7 +103,7 @@ def test_cleaning_is_saved_and_a_job_can_be_cancelled(dashboard, tmp_path):
     dashboard.page.get_by_role("spinbutton", name="Equal evaluations").fill("10000000")
     dashboard.page.keyboard.press("Enter")
     dashboard.click("Compare the published methods")
-    dashboard.see("Search iteration")
+    dashboard.wait_for_jobs("Search iteration")
     cancel = dashboard.page.get_by_role("button", name="Cancel")
     while left := cancel.count():
         cancel.last.click()

@@ -142,7 +142,7 @@ def test_a_double_click_on_train_makes_one_job(arrive):
     user = arrive("engineer", "train?study=3")
     user.settle()
     user.page.get_by_role("button", name="Start training").dblclick()
-    user.see("3 runs are finished")
+    user.wait_for_jobs("3 runs are finished")
 
 
 def test_names_stay_text(arrive):
