@@ -42,8 +42,10 @@ class Dashboard:
         self.settle()
         box = self.page.get_by_role("combobox", name=label).first
         box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("option").first.wait_for()
+        if not (wanted := self.page.get_by_role("option", name=option, exact=True)).count():
+            box.press_sequentially(option)  # A long list draws only the options in view.
+        wanted.click()
         self.settle()
         if self.page.get_by_role("listbox").count():  # A list of several choices stays open.
             self.page.keyboard.press("Escape")

@@ -41,7 +41,8 @@ def sensor():
 @pytest.fixture
 def exports(tmp_path, monkeypatch):
     """A history and a shift with units, a row counter, status words, a sentinel and a stop."""
-    rows = framed(changed(slow_plant(1100), slice(300, 330), load=0.0, air=0.0, nox=0.0)).round(3)
+    rows = framed(changed(slow_plant(1100), slice(300, 330), load=0.0, air=0.0, nox=0.0))
+    rows = rows.round(dict.fromkeys(rows.columns[1:], 3))
     rows = rows.set_axis(["Time", "Load (MW)", "O2 (%)", "Spray", "NOx (mg/m3)"], axis=1).astype(
         object
     )

@@ -8,6 +8,11 @@ from streamlit.runtime.app_session import AppSession
 from stoker.web.session import OrderlySession
 
 
+class Tab(OrderlySession):
+    def __del__(self):
+        """It has nothing to shut down."""
+
+
 @pytest.fixture
 def tab(monkeypatch):
     def begin(self):
@@ -25,8 +30,7 @@ def tab(monkeypatch):
     monkeypatch.setattr(AppSession, "__init__", begin)
     monkeypatch.setattr(AppSession, "handle_backmsg", run)
     monkeypatch.setattr(AppSession, "_handle_scriptrunner_event_on_event_loop", reach)
-    monkeypatch.setattr(OrderlySession, "__del__", lambda self: None)
-    session = OrderlySession()
+    session = Tab()
     session.reach = session._handle_scriptrunner_event_on_event_loop
     return session
 
