@@ -41,6 +41,9 @@ class Dashboard:
     def choose(self, label, option):
         self.settle()
         box = self.page.get_by_role("combobox", name=label).first
+        # Scrolling closes a list, and the page hears of it only in the next frame.
+        box.scroll_into_view_if_needed()
+        box.evaluate("new Promise(on => requestAnimationFrame(() => requestAnimationFrame(on)))")
         box.click()
         self.page.get_by_role("option").first.wait_for()
         if not (wanted := self.page.get_by_role("option", name=option, exact=True)).count():
