@@ -42,7 +42,7 @@ def run(*arguments: str, cwd: Path | None = None) -> int:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[dev]")
-        return run("pytest", "-n", "2", "--dist", "worksteal", *arguments[1:], cwd=ROOT)
+        return run("pytest", "-n", "2", *arguments[1:], cwd=ROOT)
     install("")
     if not arguments or arguments[0].startswith("-"):
         arguments = ["serve", "--open", *arguments]
