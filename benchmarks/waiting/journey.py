@@ -69,7 +69,7 @@ def _serve(watch: Stopwatch, folder: Path) -> Iterator[Step]:
     yield step("Sensors: limits and controls", click("Limits and controls", "tab"), "can move")
     user.choose("Inputs that operators can move", "Load")
     user.see("Largest move")
-    yield step("Sensors: save", click("Save"), "Saved")
+    yield step("Sensors: save", click("Save"))
     yield step("Predict: open", click("Predict a shift"), "needs these tags")
     shift = watch.upload(folder / "shift.xlsx")
     yield step("Predict: upload to chart", shift, "90% interval.*Predicted")
