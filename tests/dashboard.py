@@ -23,8 +23,10 @@ class Dashboard:
         self.page.get_by_role("button", name="Sign in").click()
 
     def settle(self):
+        """Widgets take the place of their skeletons after the run, and move what lies below."""
         self.page.wait_for_timeout(300)
-        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+        drawn = "[data-test-script-state=notRunning]:not(:has([data-testid=stSkeleton]))"
+        self.page.locator(drawn).wait_for()
 
     def see(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()

@@ -61,6 +61,7 @@ def other(dashboard):
 def clean(user, name, *sections):
     user.open(f"clean?study={ID[name]}")
     user.see("rows are kept")
+    user.settle()
     for section in sections:
         user.press(section)
 
@@ -135,7 +136,6 @@ def test_a_drag_outlasts_a_redraw(dashboard):
 def test_a_stale_click_does_nothing_and_says_so(dashboard, other):
     for user in (dashboard, other):
         clean(user, "restored")
-    dashboard.settle()
     dashboard.hit("Restore 2024-03-01 10:00", click_count=2, delay=150)
     kept(dashboard, 3940)
     other.click("Restore 2024-03-01 10:00")
