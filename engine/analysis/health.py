@@ -42,9 +42,11 @@ class Health:
     recent_rmse: float | None
     recent_bias: float
     doubtful: bool = False
-    """Healthy for want of lasting evidence, but lately far off, or `blind`."""
+    """Healthy for want of lasting evidence, but lately far off, `blind` or `incomplete`."""
     blind: bool = False
     """Most of the newest shift cannot be judged, because of faulty inputs."""
+    incomplete: bool = False
+    """It would be plainly healthy, but some of its shifts could not be read."""
 
 
 def lasting(ignored: pd.Series, shift: pd.Series) -> pd.Series:

@@ -3,7 +3,7 @@
 If those show no stop, the validation rows are searched too: one there would ruin every choice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,8 @@ class Proposal:
     """Why each cleaning rule is on or off."""
     formulas: tuple[Formula, ...]
     """The targets that were calculated from inputs."""
+    training: Mask = field(compare=False)
+    """In time order, the rows that it is drawn from."""
 
     def relearned(self, study: Study) -> list[Formula]:
         """The formulas that a model of this study would only learn again. A forecast does more."""
@@ -52,10 +54,13 @@ def suggest_split(table: Table) -> Split:
     return Split(shares="5-fold") if len(table) < FEW_ROWS else Split()
 
 
-def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
+def propose(
+    table: Table, targets: tuple[str, ...], split: Split, hidden: Mask | bool = False
+) -> Proposal:
+    """`hidden` are further test rows, in time order."""
     table = measure(table, targets, split)[0]
     order, timeline = arrange(table, sampling_step(table))
-    part = divide(table, targets, split)[0]
+    part = np.where(hidden, Part.TEST, divide(table, targets, split)[0])
     training = part == Part.TRAINING
     tags = [tag for tag in table.tags if tag not in targets]
     every_row = table.values[[*tags, *targets]].reset_index(drop=True)
@@ -107,6 +112,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
             _("The 3-sigma rule is off: it would also remove real low loads and real peaks."),
         ),
         tuple(filter(None, formulas)),
+        training,
     )
 
 

@@ -12,7 +12,7 @@ from pages.shared.actions import act, fresh_key
 from pages.shared.charts import show
 from pages.shared.editing import Draft
 from stoker.reports.cleaning import period_ends
-from stoker.studies.periods import period_between, read_period
+from stoker.studies.periods import read_period
 
 # The chart's own selection would be lost whenever the chart is drawn anew, even in mid-drag.
 _watch_drags = st.components.v2.component(
@@ -55,16 +55,12 @@ def show_with_exclusions(
         )
         key = fresh_key(about := ("exclude", study_id))
         dragged = _watch_drags(key=f"drags {key}", on_ends_change=lambda: None).ends
-        with (
-            st.form("exclude", border=False),
-            st.container(horizontal=True, vertical_alignment="bottom"),
-        ):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             ends = _ask_ends(key, dragged, timed)
             act(
                 _("Exclude this period"),
                 lambda: exclude(*recipe.excluded, read_period(*ends, timed)),
                 about,
-                button=st.form_submit_button,
                 icon=":material/block:",
             )
     with st.container(horizontal=True):
@@ -85,9 +81,12 @@ def show_with_exclusions(
 
 def _ask_ends(key: str, dragged: list[float] | None, timed: bool) -> tuple[str, str]:
     """A new drag makes new fields, which start from its ends."""
-    start, end = period_ends(period_between(dragged), timed) if dragged else ("", "")
-    key, example = f"{key} {dragged}", _("YYYY-MM-DD hh:mm") if timed else _("Row number")
+    ends = ("", "")
+    if dragged:
+        ends = period_ends(Period(start=min(dragged), end=max(dragged)), timed)
+    example = _("YYYY-MM-DD hh:mm") if timed else _("Row number")
+    ask = partial(st.text_input, placeholder=example, persist_state="session")
     return (
-        st.text_input(_("Exclude from"), start, key=f"from {key}", placeholder=example),
-        st.text_input(_("Exclude to"), end, key=f"to {key}", placeholder=example),
+        ask(_("Exclude from"), ends[0], key=f"from {key} {dragged}"),
+        ask(_("Exclude to"), ends[1], key=f"to {key} {dragged}"),
     )

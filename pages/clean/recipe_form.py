@@ -97,6 +97,20 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
     )
 
 
+def sections_that_differ(one: Study, other: Study) -> list[str]:
+    """Of those that hold what Stoker proposes."""
+    first, second = (
+        {
+            _("Faults and outliers"): (study.recipe.frozen, study.recipe.spikes),
+            _("Running condition"): study.recipe.running,
+            _("Inputs"): set(study.inputs),
+            _("Physical bounds"): study.recipe.bounds,
+        }
+        for study in (one, other)
+    )
+    return [title for title in first if first[title] != second[title]]
+
+
 def _ask_ranges(
     label: str, table: Table, tags: list[str], ranges: tuple[Range, ...], key: str, locked: bool
 ) -> list[Range]:

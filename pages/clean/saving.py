@@ -8,8 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.base.language import _
 from engine.base.schema import Frozen
 from engine.study.definition import Study
-from pages.clean.recipe_form import ask_study
+from pages.clean.recipe_form import ask_study, sections_that_differ
 from pages.shared.editing import Draft, edit
+from pages.shared.text import say
 from pages.shared.visit import visitor
 from stoker.studies.records import StudyRecord, revise_study
 from stoker.web.lifespan import workspace
@@ -32,8 +33,12 @@ def edit_study(record: StudyRecord, notices: DeltaGenerator) -> Draft[Cleaning]:
         study = ask_study(shown.study, table, key, shown.frozen)
         return shown if shown.frozen else Cleaning(study=study, frozen=False)
 
-    def save(seen: Cleaning, typed: Cleaning) -> None:
-        revise_study(workspace(), visitor(), replace(record, study=seen.study), typed.study)
+    def save(seen: Cleaning, typed: Cleaning) -> Cleaning:
+        saved = revise_study(workspace(), visitor(), replace(record, study=seen.study), typed.study)
+        if sections := sections_that_differ(typed.study, saved):
+            message = _("Other rows now train, so Stoker's proposal has changed. See: {sections}.")
+            say(message.format(sections=", ".join(sections)))
+        return Cleaning(study=saved, frozen=False)
 
     stored = Cleaning(study=record.study, frozen=record.frozen)
     title = " · ".join((_("Clean"), record.name))

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
-from pydantic import BaseModel
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.base.errors import InputError
 from engine.base.language import _
+from engine.base.merging import merged
 from pages.shared.actions import act, mark
 from pages.shared.text import plain, show_error
 
@@ -47,11 +47,12 @@ def edit(
     title: str,
     stored: Value,
     ask: Callable[[Value, str], Value],
-    save: Callable[[Value, Value], None],
+    save: Callable[[Value, Value], Value | None],
     notices: DeltaGenerator | None = None,
     refusal: str = "",
 ) -> Draft[Value]:
-    """`ask` draws the widgets, and `save` takes the value as seen and as typed.
+    """`ask` draws the widgets, and `save` takes the value as seen and as typed. It may give back
+    what it has stored, if that can be more than was typed.
 
     With `notices`, changes are saved as they are made, and trouble is told there. Without, a Save
     button follows the widgets. `refusal` says why nothing can be saved any more.
@@ -69,8 +70,7 @@ def edit(
         st.rerun()
 
     def save_and_start_over() -> None:
-        save(draft.seen, draft.typed)
-        draft.start_over(draft.typed)
+        draft.start_over(save(draft.seen, draft.typed) or draft.typed)
 
     with notices or st.container():
         if refusal and draft.unsaved:
@@ -81,10 +81,13 @@ def edit(
             act(_("Save"), save_and_start_over, (slot, stored), _("Saved."), type="primary")
         elif draft.unsaved:
             try:
-                save(draft.seen, draft.typed)
-                draft.seen = draft.typed  # The widgets stay, since more typing may be on its way.
+                draft.seen = save(draft.seen, draft.typed) or draft.typed
             except InputError as error:
                 show_error(_("Your change is not saved. {reason}").format(reason=error))
+            else:
+                if draft.unsaved:  # Otherwise the widgets stay: more typing may be on its way.
+                    draft.start_over(draft.seen)
+                    st.rerun()
         if draft.unsaved:
             _offer_discard(slot, partial(draft.start_over, stored))
     if notices and draft.unsaved and draft.typed != before:  # The notices may be out of sight.
@@ -97,11 +100,11 @@ def _offer_discard(slot: str, discard: Callable[[], object]) -> None:
 
 
 def _offer_merge(
-    slot: str, draft: Draft[Value], stored: Value, save: Callable[[Value, Value], None]
+    slot: str, draft: Draft[Value], stored: Value, save: Callable[[Value, Value], Value | None]
 ) -> None:
     def save_both() -> None:
-        save(stored, both := merged(draft.seen, draft.typed, stored))
-        draft.start_over(both)
+        both = merged(draft.seen, draft.typed, stored)
+        draft.start_over(save(stored, both) or both)
 
     message = _(
         "Your change is not saved, because this was changed in another window. You can add yours "
@@ -109,28 +112,6 @@ def _offer_merge(
     )
     st.warning(message, icon=":material/warning:")
     act(_("Save mine too"), save_both, (slot, "merge", stored), _("Saved."), type="primary")
-
-
-def merged(before: Any, mine: Any, theirs: Any) -> Any:
-    """Their value with my changes, setting by setting and tag by tag."""
-    if mine == before:
-        return theirs
-    if theirs == before or None in (before, mine, theirs):
-        return mine
-    if isinstance(mine, BaseModel):
-        return mine.model_copy(update=merged(dict(before), dict(mine), dict(theirs)))
-    if isinstance(mine, tuple):
-        by_name = (
-            {getattr(item, "tag", item): item for item in one} for one in (before, mine, theirs)
-        )
-        return tuple(merged(*by_name).values())
-    if isinstance(mine, dict):
-        both = {
-            name: merged(before.get(name), mine.get(name), theirs.get(name))
-            for name in theirs | mine
-        }
-        return {n: one for n, one in both.items() if one is not None or (n in mine and n in theirs)}
-    return mine
 
 
 def report_unsaved(place: DeltaGenerator) -> None:

@@ -1,6 +1,6 @@
 """A shift predicted from where the sensor's stored rows left off."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -22,10 +22,10 @@ from engine.model.prediction import advance
 from engine.model.result import Prediction
 from engine.model.trust import Status
 from stoker.sensors.doubts import damage_doubts
+from stoker.sensors.lost_shifts import read_each
 from stoker.server.workspace import Workspace
-from store.blobs import DamagedError
 from store.sensors import SensorRecord
-from store.shifts import damaged_shifts, shifts_between
+from store.shifts import ShiftRecord, shifts_between
 from store.states import revision_of, state_before
 
 _MOST_REPLAYED_STEPS = 10_000
@@ -56,20 +56,20 @@ def carry_on(
     since = start - pd.Timedelta(seconds=min(_MOST_REPLAYED_STEPS * step, 1e9))
     if not np.isnan(reached := time_reached(before)):
         since = max(since, pd.Timestamp(reached, unit="ms") + _INSTANT)
-    if rows := _stored_rows(workspace, sensor, shift.tags, since, start - _INSTANT):
+    shifts, lost = _stored_shifts(workspace, sensor, since, shift.time.max())
+    if rows := _rows_between(shifts, shift.tags, since, start - _INSTANT):
         with suppress(InputError):  # An earlier model took rows that are too coarse for this one.
             before = advance(model, before, rows)[0]
-    stored = _stored_rows(workspace, sensor, shift.tags, start, shift.time.max())
-    if lacking := _any_damaged(workspace, sensor, since, shift.time.max()):
+    if lost:
         doubts = list(dict.fromkeys([*doubts, *damage_doubts(model)]))
-    if stored:
+    if stored := _rows_between(shifts, shift.tags, start, shift.time.max()):
         # The next shift is to go on from all these rows as they are stored, so from before them.
         state, prediction = before, _among(stored, model, before, shift, doubts)
         prediction = _with_repeated_hour_marked(workspace, sensor, prediction)
     else:
         state, prediction = advance(model, before, shift, doubts)
     # A state that lacks a damaged shift would stay wrong after the shift is mended.
-    if lacking or np.isnan(reached := time_reached(state)):
+    if lost or np.isnan(reached := time_reached(state)):
         return prediction, None
     return prediction, Checkpoint(
         state, int(reached / 1000 / step // _STEPS_BETWEEN_STATES), revision
@@ -103,7 +103,7 @@ def _with_repeated_hour_marked(
     inputs = prediction.inputs.select_dtypes("number")
     for hour in repeatable_hours(time) if prediction.model.calibrated.estimator.remembers else ():
         ends = (pd.Timestamp(at, unit="ms") for at in (hour, hour + HOUR))
-        for other in _stored_shifts(workspace, sensor, *ends):
+        for other in _stored_shifts(workspace, sensor, *ends)[0]:
             stored = other.values.select_dtypes("number").groupby(identities(other, [])).last()
             apart = inputs.to_numpy() - stored.reindex(own, columns=inputs.columns).to_numpy()
             rows |= (np.abs(apart) > 0).any(axis=1) & (hour <= time) & (time < hour + HOUR)
@@ -115,13 +115,13 @@ def _with_repeated_hour_marked(
     return replace(prediction, results=replace(results, status=status, reason=reason))
 
 
-def _stored_rows(
-    workspace: Workspace, sensor: SensorRecord, tags: list[str], start: datetime, end: datetime
+def _rows_between(
+    shifts: Sequence[Table], tags: list[str], start: datetime, end: datetime
 ) -> Table | None:
     tables = [
-        table.take(table.time.between(start, end).to_numpy())
-        for table in _stored_shifts(workspace, sensor, start, end)
-        if table.time is not None
+        table.take(inside)
+        for table in shifts
+        if table.time is not None and (inside := table.time.between(start, end).to_numpy()).any()
     ]
     if not tables:
         return None
@@ -129,17 +129,8 @@ def _stored_rows(
     return replace(rows, values=rows.values.reindex(columns=tags))
 
 
-def _any_damaged(
-    workspace: Workspace, sensor: SensorRecord, start: datetime, end: datetime
-) -> bool:
-    damaged = damaged_shifts(workspace.database, sensor.id)
-    return any(one.start and one.end and one.start <= end and start <= one.end for one in damaged)
-
-
 def _stored_shifts(
     workspace: Workspace, sensor: SensorRecord, start: datetime, end: datetime
-) -> Iterator[Table]:
-    """Those that can be read. The store notes the others as damaged."""
-    for record in shifts_between(workspace.database, sensor.id, start, end):
-        with suppress(DamagedError):
-            yield workspace.library.shift(record)[0]
+) -> tuple[list[Table], list[ShiftRecord]]:
+    shifts = shifts_between(workspace.database, sensor.id, start, end)
+    return read_each(shifts, lambda one: workspace.library.shift(one)[0])

@@ -1,6 +1,6 @@
 """A sensor's health, from the shifts that its present model has predicted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,22 +14,16 @@ from engine.model.input_checks import Fault
 from engine.model.model import Model
 from engine.model.result import Prediction
 from engine.model.trust import Status
-from engine.reading.context import quoted
+from stoker.sensors.lost_shifts import known_lost, lost_note, read_each
 from stoker.sensors.versions import model_of
 from stoker.server.workspace import Workspace
-from store.blobs import DamagedError
 from store.sensors import SensorRecord
-from store.shifts import ShiftRecord, damaged_shifts, list_shifts
+from store.shifts import ShiftRecord, list_shifts
 
 _MOST_SHIFTS = 60
 _HARMLESS = 0.5
 """In usual errors: a fault that costs less cannot raise an alarm, even as a steady bias."""
 _MOSTLY = 0.5
-
-
-@dataclass(frozen=True)
-class _PartlyJudged(Health):
-    """It would be plainly healthy, but some of its shifts could not be read."""
 
 
 def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
@@ -38,38 +32,26 @@ def health_of(workspace: Workspace, sensor: SensorRecord) -> list[Health]:
     records = [one for one in records if one.version_id in sensor.same_model][:_MOST_SHIFTS]
     if not records:
         return []
-    model, frames, damaged = model_of(workspace, sensor), [], []
-    for record in sorted(records, key=lambda one: one.id):
-        try:
-            frames.append(_rows(record, workspace.library.prediction(record)))
-        except DamagedError:
-            damaged.append(record)
-    timed = all(record.start for record in records if record not in damaged)
+    model = model_of(workspace, sensor)
+    frames, lost = read_each(
+        sorted(records, key=lambda one: one.id),
+        lambda one: _rows(one, workspace.library.prediction(one)),
+    )
+    timed = all(record.start for record in records if record not in lost)
     healths = _judge(model, pd.concat(frames), timed) if frames else []
-    return [_lacking(health, damaged) for health in healths] if damaged else healths
-
-
-def left_out(workspace: Workspace, sensor: SensorRecord) -> list[str]:
-    """The names of its shifts that have been found damaged, as by `health_of` or a prediction."""
-    return [shift.name for shift in damaged_shifts(workspace.database, sensor.id)]
+    return [_lacking(health, lost) for health in healths] if lost else healths
 
 
 def lacks_recent_shift(workspace: Workspace, sensor: SensorRecord) -> bool:
-    damaged = damaged_shifts(workspace.database, sensor.id)
-    recent = list_shifts(workspace.database, sensor.id)[:_MOST_SHIFTS] if damaged else []
-    return any(shift in damaged for shift in recent)
+    lost = known_lost(workspace, sensor)
+    recent = list_shifts(workspace.database, sensor.id)[:_MOST_SHIFTS] if lost else []
+    return any(shift in lost for shift in recent)
 
 
-def left_out_note(names: list[str]) -> str:
-    note = _("Damaged shifts are left out: {shifts}.")
-    return note.format(shifts=quoted(names)) if names else ""
-
-
-def _lacking(health: Health, damaged: list[ShiftRecord]) -> Health:
+def _lacking(health: Health, lost: list[ShiftRecord]) -> Health:
     if health.state == HealthState.HEALTHY and not health.doubtful:
-        health = _PartlyJudged(**vars(replace(health, doubtful=True)))
-    note = left_out_note([shift.name for shift in damaged])
-    return replace(health, evidence=f"{health.evidence} {note}")
+        health = replace(health, doubtful=True, incomplete=True)
+    return replace(health, evidence=f"{health.evidence} {lost_note(lost)}")
 
 
 def _judge(model: Model, rows: pd.DataFrame, timed: bool) -> list[Health]:
@@ -109,7 +91,7 @@ def worst(healths: list[Health]) -> Health | None:
         healths,
         key=lambda health: (
             list(HealthState).index(health.state),
-            health.doubtful and not isinstance(health, _PartlyJudged),
+            health.doubtful and not health.incomplete,
         ),
         default=None,
     )
@@ -118,7 +100,7 @@ def worst(healths: list[Health]) -> Health | None:
 def what_to_do(health: Health | None) -> str:
     if health is None:
         return _("Predict a shift to see how it is doing.")
-    if isinstance(health, _PartlyJudged):
+    if health.incomplete:
         return _("Upload those shifts again, or ask an engineer to delete them.")
     if health.blind:
         return _("Have the instruments checked that the shift lists.")
@@ -135,7 +117,7 @@ def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
     """What to say beside its predictions; nothing while it is healthy and lacks no shift."""
     health = worst(health_of(workspace, sensor))
     if health is None or health.state == HealthState.HEALTHY:
-        return left_out_note(left_out(workspace, sensor))
+        return lost_note(known_lost(workspace, sensor))
     return f"{health.state.label}: {health.evidence} {what_to_do(health)}"
 
 

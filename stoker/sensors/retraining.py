@@ -29,7 +29,7 @@ from engine.study.prepared import check_trainable
 from engine.study.recipe import Period
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
-from stoker.sensors.health import left_out_note
+from stoker.sensors.lost_shifts import lost_note, read_each
 from stoker.server.workspace import Workspace
 from stoker.studies.review import Review
 from store.audit import record
@@ -37,7 +37,7 @@ from store.blobs import DamagedError
 from store.datasets import add_dataset
 from store.runs import RunRecord, ranked_runs, study_of
 from store.sensors import SensorRecord, add_challenge, latest_challenge
-from store.shifts import list_shifts
+from store.shifts import ShiftRecord, list_shifts
 from store.studies import ensure_study
 
 _VALIDATION_SHARE, _TEST_SHARE = 0.2, 0.3
@@ -172,11 +172,11 @@ def _origin(
     study = Study(
         targets=tuple(tag.name for tag in cleaner.targets),
         inputs=tuple(tag.name for tag in cleaner.inputs if tag not in cleaner.targets),
-        recipe=cleaner.recipe.model_copy(update={"excluded": ()}),
+        recipe=cleaner.recipe,
         split=model.provenance.split,
         horizon=cleaner.horizon,
     )
-    return None, study, ""
+    return None, _excluding(study, ()), ""
 
 
 def _within(history: Table, study: Study) -> Study:
@@ -247,24 +247,24 @@ def _fresh_rows(
     With them comes a note on any shifts that could not be read.
     """
     period = workspace.library.version(sensor.version.id).provenance.period
-    shifts, damaged = sorted(list_shifts(workspace.database, sensor.id), key=lambda one: one.id), []
     running = (rule.tag for rule in study.recipe.running)
-    tags, tables = list(dict.fromkeys([*study.inputs, *running, *study.targets])), []
-    for shift in shifts:
-        try:
-            table = _without_slips(prediction := workspace.library.prediction(shift))
-        except DamagedError:
-            damaged.append(shift.name)
-            continue
-        if set(tags) <= set(table.tags) and (shift.start or not period):
-            # Rows without times are known by their readings, so those are blanked last.
-            values = table.values[tags].join(_fault_flags(prediction, study.inputs))
-            tables.append(replace(table, values=values, time=table.time if period else None))
-    if not tables:
-        return None, left_out_note(damaged)
+    tags = list(dict.fromkeys([*study.inputs, *running, *study.targets]))
+
+    def read(shift: ShiftRecord) -> Table | None:
+        table = _without_slips(prediction := workspace.library.prediction(shift))
+        if not set(tags) <= set(table.tags) or (period and not shift.start):
+            return None
+        # Rows without times are known by their readings, so those are blanked last.
+        values = table.values[tags].join(_fault_flags(prediction, study.inputs))
+        return replace(table, values=values, time=table.time if period else None)
+
+    shifts = sorted(list_shifts(workspace.database, sensor.id), key=lambda one: one.id)
+    found, lost = read_each(shifts, read)
+    if not (tables := [table for table in found if table is not None]):
+        return None, lost_note(lost)
     rows = merge(tables, study.inputs)
     if period and rows.time is not None:
         rows = rows.take((rows.time > period[1]).to_numpy())
     elif history is not None:
         rows = rows.take(~identities(rows, study.inputs).isin(identities(history, study.inputs)))
-    return _without_faults(rows, study.inputs), left_out_note(damaged)
+    return _without_faults(rows, study.inputs), lost_note(lost)

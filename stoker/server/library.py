@@ -4,8 +4,11 @@ from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
+
 from engine.base.errors import InputError
 from engine.base.language import _, language
+from engine.data.split import Part
 from engine.data.table import Source, Table
 from engine.model.model import Model
 from engine.model.model_file import load_model
@@ -67,8 +70,15 @@ class Library:
         return prepare(self.table(dataset_id), study)
 
     def proposal(self, dataset_id: int, study: Study) -> Proposal:
-        if (key := _proposal_key(dataset_id, study)) not in self._proposals:
-            self._proposals[key] = propose(self.table(dataset_id), study.targets, study.split)
+        """It has seen no test row, even where excluded periods have moved those."""
+        table, key = self.table(dataset_id), _proposal_key(dataset_id, study)
+        if key not in self._proposals:
+            self._proposals[key] = propose(table, study.targets, study.split)
+        test = self.prepared(dataset_id, study).part == Part.TEST
+        if (self._proposals[key].training & test).any():
+            key = key, np.packbits(test).tobytes()
+            if key not in self._proposals:
+                self._proposals[key] = propose(table, study.targets, study.split, test)
         return self._proposals[key]
 
     def keep_proposal(self, study_id: int, proposal: Proposal) -> None:

@@ -1,7 +1,6 @@
 """Excluded periods, as people type or drag them."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from unicodedata import normalize
 
@@ -16,12 +15,6 @@ _TIME = re.compile(
     r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]*(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?)?"
 )
 _LENGTHS = {3: "1D", 5: "1min", 6: "1s"}
-
-
-def period_between(places: Iterable[float]) -> Period:
-    """From two places on a chart's axis, in either order."""
-    start, end = sorted(places)
-    return Period(start=start, end=end)
 
 
 def read_period(start: str, end: str, timed: bool) -> Period:

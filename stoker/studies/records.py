@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.base.language import N_
+from engine.base.merging import merged
 from engine.data.table import Source, Table
 from engine.study.definition import Study
 from stoker.access.people import Person, Role
@@ -51,10 +52,17 @@ def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study:
     return study_id
 
 
-def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> None:
-    """Refused if the study is no longer as this person saw it."""
+def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> Study:
+    """Refused if the study is no longer as this person saw it. Gives the study as it is saved.
+
+    If other rows now train, the settings that are still as proposed follow the new proposal.
+    """
     person.require(Role.ENGINEER)
-    workspace.library.prepared(seen.dataset_id, study)  # Raises if it cannot be applied.
+    library, dataset = workspace.library, seen.dataset_id
+    before, after = (library.proposal(dataset, one).study for one in (seen.study, study))
+    study = merged(before, study, after)
+    library.prepared(dataset, study)  # Raises if it cannot be applied.
     with workspace.database.transaction() as transaction:
         update_study(transaction, seen, study)
         record(transaction, person.name, N_("Changed a study"), seen.name)
+    return study

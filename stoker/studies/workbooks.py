@@ -7,7 +7,7 @@ from engine.base.language import _
 from engine.base.schema import Integers
 from engine.data.split import Part
 from engine.data.table import Table
-from engine.data.tags import Tag
+from engine.data.tags import Tag, state_names
 from engine.study.fills import Fill, find_fills
 from engine.study.prepared import Prepared
 from engine.study.recipe import Rule
@@ -40,7 +40,7 @@ def cleaning_workbook(table: Table, prepared: Prepared) -> bytes:
         if not tag.states:
             cleaned[tag.name] = prepared.cleaned(cleaner.column_of(tag.name))
         elif tag.name in fills:
-            cleaned[tag.name] = raw[tag.name].mask(fills[tag.name] > 0, _states(prepared, tag))
+            cleaned[tag.name] = _filled_states(prepared, tag, raw[tag.name], fills[tag.name])
     labels = {tag.name: tag.label for tag in tags}
     tints = {
         at: _tints(prepared, fills[tag.name])
@@ -83,11 +83,12 @@ def _write_summary(book: Book, prepared: Prepared, fills: dict[str, Integers], t
     sheet.table(counts, fitted_formats(counts))
 
 
-def _states(prepared: Prepared, tag: Tag) -> pd.Series:
-    """A text tag as a model meets it."""
+def _filled_states(prepared: Prepared, tag: Tag, raw: pd.Series, fills: Integers) -> pd.Series:
+    """A text tag with its gaps as a model meets them, spelled as in the file."""
     first = prepared.cleaner.column_of(tag.name)
     flags = [prepared.cleaned(first + at) for at in range(tag.width)]
-    return pd.Series(np.array(tag.states, object)[np.argmax(flags, axis=0)])
+    spellings = raw.groupby(state_names(raw)).first().reindex(tag.states).to_numpy()
+    return raw.mask(fills > 0, pd.Series(spellings[np.argmax(flags, axis=0)]))
 
 
 def _tints(prepared: Prepared, fills: Integers) -> pd.Categorical:

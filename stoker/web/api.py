@@ -18,7 +18,8 @@ from engine.reading import read_records
 from engine.reading.limits import MAX_BYTES
 from stoker.access.people import Person
 from stoker.sensors.doubts import sensor_doubts
-from stoker.sensors.health import health_of, left_out, worst
+from stoker.sensors.health import health_of, worst
+from stoker.sensors.lost_shifts import known_lost
 from stoker.sensors.shifts import answer, keep, memory_of, read_for
 from stoker.sensors.versions import find_sensor, model_of, sound_and_damaged
 from stoker.web.bodies import body_of, limited
@@ -73,7 +74,7 @@ def _describe(sensor: SensorRecord) -> dict[str, object]:
         "name": sensor.name,
         "version": len(sensor.versions),
         "health": state and state.state,
-        "damaged_shifts": left_out(workspace(), sensor),
+        "damaged_shifts": [shift.name for shift in known_lost(workspace(), sensor)],
         "doubts": [doubt.reason for doubt in doubts],
         "interval_seconds": cleaner.step,
         "inputs": [dict(tag) for tag in cleaner.needed],

@@ -98,6 +98,7 @@ def test_a_click_takes_in_what_was_typed_before_it(dashboard):
 
 def test_what_was_typed_outlasts_leaving_the_page(dashboard):
     clean(dashboard, "left", "Engineering limits")
+    dashboard.type("Exclude from", "2024-03-02", "textbox")
     field(dashboard, "Engineering limits", "At most").fill("4.25")
     dashboard.hit("Train", "link")
     dashboard.press("More methods and settings")
@@ -105,6 +106,7 @@ def test_what_was_typed_outlasts_leaving_the_page(dashboard):
     dashboard.hit("Clean", "link")
     dashboard.press("Engineering limits")
     expect(field(dashboard, "Engineering limits", "At most")).to_have_value("4.25")
+    expect(dashboard.page.get_by_role("textbox", name="Exclude from")).to_have_value("2024-03-02")
 
     field(dashboard, "Engineering limits", "At least").fill("9")
     dashboard.hit("Cleaning workbook")

@@ -154,7 +154,7 @@ def test_filled_and_replaced_cells_are_counted_and_marked(monkeypatch):
     table = plant()
     steam = 3 * table.values["load"] + np.random.default_rng(1).normal(0, 1, 400)
     table = replace(
-        table, values=table.values.assign(steam=steam, mill=["on"] * 200 + ["off"] * 200)
+        table, values=table.values.assign(steam=steam, mill=["On"] * 200 + ["Off"] * 200)
     )
     table = changed(changed(table, [8, 390], air=np.nan), [20], spray=99.0)
     table = changed(changed(table, slice(50, 56), steam=np.nan), [70, 80, 90], air=253.0)
@@ -180,7 +180,7 @@ def test_filled_and_replaced_cells_are_counted_and_marked(monkeypatch):
     air = table.values["air"]
     rows = {row[1]: row for row in book["Cleaned"].values}
     assert (rows[9][4], rows[391][4]) == pytest.approx(((air[7] + air[9]) / 2, air[389]))
-    assert rows[396][7] == "off"
+    assert rows[396][7] == "Off"
     counts = [
         ["air", 1, 1, 0, 3, 0, 5],
         ["spray", 0, 0, 0, 0, 1, 1],

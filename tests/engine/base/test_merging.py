@@ -3,8 +3,8 @@ from hypothesis import strategies as some
 from plants import study
 
 from engine.analysis.setup import Setup
+from engine.base.merging import merged
 from engine.study.recipe import Range
-from pages.shared.editing import merged
 
 LIMITS = some.dictionaries(some.sampled_from("abcd"), some.integers(0, 3))
 
