@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from engine.base.formatting import quantity
+from engine.base.formatting import moment, quantity
 from engine.base.language import _
 from engine.data.tags import Tag
 
@@ -19,18 +19,23 @@ _PERIOD_ROWS = 480
 _RECENT_PERIODS = 3
 _FEWEST_FOR_SCATTER = 10
 _FEWEST_IN_A_ROW = 3
+_FRESH_FOR, _FRESH_FOR_PERIODS = pd.Timedelta(days=7), 21
 
 
 class HealthState(StrEnum):
     HEALTHY = "healthy"
+    UNVERIFIED = "unverified"
     BIASED = "biased"
     RETRAIN = "retrain"
 
     @property
     def label(self) -> str:
-        return dict(
-            zip(HealthState, (_("Healthy"), _("Biased"), _("Needs retraining")), strict=True)
-        )[self]
+        labels = (_("Healthy"), _("Unverified"), _("Biased"), _("Needs retraining"))
+        return dict(zip(HealthState, labels, strict=True))[self]
+
+    @property
+    def alarming(self) -> bool:
+        return self in (HealthState.BIASED, HealthState.RETRAIN)
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,11 @@ class Health:
     recent_rmse: float | None
     recent_bias: float
     doubtful: bool = False
-    """Healthy for want of lasting evidence, but lately far off, `blind` or `incomplete`."""
+    """Not alarming for want of lasting evidence, but lately far off, `blind` or `incomplete`."""
     blind: bool = False
     """Most of the newest shift cannot be judged, because of faulty inputs."""
     incomplete: bool = False
-    """It would be plainly healthy, but some of its shifts could not be read."""
+    """Its only doubt is that some of its shifts could not be read."""
 
 
 def lasting(ignored: pd.Series, shift: pd.Series) -> pd.Series:
@@ -91,8 +96,24 @@ def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     if recent.empty:
         return Health(state, evidence, periods, None, 0)
     rmse = np.sqrt((recent**2).mean())
-    doubtful = state == HealthState.HEALTHY and rmse > _WIDER_SCATTER * usual_error
+    doubtful = not state.alarming and rmse > _WIDER_SCATTER * usual_error
+    newest = rows["moment"][rows["residual"].notna()].iloc[-1]
+    if not state.alarming and _is_old(newest, periods["end"]):
+        sentence = _("No measurement has come in since {when}. Until then: {evidence}")
+        state = HealthState.UNVERIFIED
+        evidence = sentence.format(when=_place(newest), evidence=evidence)
     return Health(state, evidence, periods, rmse, recent.mean(), doubtful)
+
+
+def _is_old(measured: pd.Timestamp | int, ends: pd.Series) -> bool:
+    """Beside the newest row, so that a record from the past is judged as it then stood."""
+    if isinstance(measured, pd.Timestamp):
+        return bool(ends.max() - measured > _FRESH_FOR)
+    return bool((ends > measured).sum() > _FRESH_FOR_PERIODS)
+
+
+def _place(at: pd.Timestamp | int) -> str:
+    return moment(at) if isinstance(at, pd.Timestamp) else _("row {:,}").format(at)
 
 
 def _cusum(biases: pd.Series) -> list[float]:
@@ -121,7 +142,7 @@ def _verdict(
         sentence = _("{share:.0%} of the recent rows are unlike those that it learned from.")
         return HealthState.RETRAIN, sentence.format(share=unfamiliar.mean())
     if recent.empty:
-        return HealthState.HEALTHY, _(
+        return HealthState.UNVERIFIED, _(
             "No measurement has come in, so only its inputs are being watched."
         )
     wide = periods["rmse"].dropna()[-_RECENT_PERIODS:].min() > _WIDER_SCATTER * usual_error

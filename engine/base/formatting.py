@@ -33,6 +33,15 @@ def duration(seconds: float) -> str:
     return _("{} d").format(f"{round(seconds / 86400, 1):g}")
 
 
+def hours_and_minutes(seconds: float) -> str:
+    """For a time that people add up, which `duration` would round."""
+    if seconds < 60:
+        return duration(seconds)
+    hours, minutes = divmod(round(seconds / 60), 60)
+    parts = ((_("{} h"), hours), (_("{} min"), minutes))
+    return " ".join(pattern.format(f"{count:,}") for pattern, count in parts if count)
+
+
 def size(count: float) -> str:
     """Of bytes, in the binary units that Windows shows."""
     power = min(max(int(math.log(count or 1, 1024)), 1), 4)

@@ -34,3 +34,8 @@ def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
 
 
 labels = lru_cache(32)(pd.Index)
+
+
+def usual_size(column: pd.Series) -> float:
+    """For choosing its digits. Zeros say nothing of those."""
+    return float(column[column != 0].abs().median())

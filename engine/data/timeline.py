@@ -100,3 +100,11 @@ def median_step(times: Floats, *, earlier_half: bool = False) -> float:
 def gaps_between(times: Floats) -> Floats:
     """From each distinct time to the next."""
     return np.diff(np.unique(times[np.isfinite(times)]))
+
+
+def holes(gaps: Floats) -> Mask:
+    """Of the gaps between rows, those where rows are missing. Uneven sampling leaves none."""
+    if not len(real := gaps[gaps > 0]):
+        return np.zeros(len(gaps), bool)
+    usual, long = np.quantile(real, [0.5, 0.9], method="lower")
+    return np.asarray(gaps > min(1.5 * long, OUTAGE_STEPS * usual))

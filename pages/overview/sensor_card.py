@@ -1,11 +1,12 @@
 """A sensor at a glance: its latest shift, its health and what to do."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from engine.analysis.figures import Answer
-from engine.analysis.health import Health, HealthState
+from engine.analysis.health import Health
 from engine.base.formatting import quantity
 from engine.base.language import _
 from engine.study.recipe import Range
@@ -14,16 +15,16 @@ from pages.shared.links import go_to, may_open
 from pages.shared.sensor_choice import show_health_badge
 from pages.shared.text import errors_shown, plain
 from stoker.reports import palette
-from stoker.reports.shift_summaries import concerns
-from stoker.sensors.health import health_of, what_to_do, worst
+from stoker.reports.shift_summaries import concerns, latest_row
+from stoker.sensors.health import what_to_do, worst
 from stoker.sensors.shift_log import past_shifts
 from stoker.sensors.shifts import stored_answer
 from stoker.sensors.versions import SensorRecord
 from stoker.web.lifespan import workspace
 
 
-def show_sensor_card(sensor: SensorRecord) -> None:
-    healths, shifts = health_of(workspace(), sensor), past_shifts(workspace(), sensor)
+def show_sensor_card(sensor: SensorRecord, healths: list[Health]) -> None:
+    shifts = past_shifts(workspace(), sensor)
     health, worries = worst(healths), []
     card = st.card(plain(sensor.name), caption=plain(shifts[0].name) if shifts else None)
     with card.header_extras:
@@ -36,7 +37,7 @@ def show_sensor_card(sensor: SensorRecord) -> None:
         for worry in worries:
             st.warning(plain(worry))
         advice = what_to_do(health)
-        if worries and health and health.state == HealthState.HEALTHY and not health.doubtful:
+        if worries and health and not (health.state.alarming or health.doubtful):
             advice = _("Look into the latest shift.")
         st.write(f"{plain(health.evidence if health else '')} **{plain(advice)}**")
         with st.container(horizontal=True):
@@ -48,12 +49,15 @@ def show_sensor_card(sensor: SensorRecord) -> None:
 
 
 def _show_latest(answer: Answer, healths: list[Health]) -> None:
+    row, remark = latest_row(answer.prediction)
+    st.caption(plain(remark))
     for target, estimate in enumerate(answer.prediction.estimates):
         course, tag = answer.prediction.course(estimate), estimate.tag
-        values = course["predicted"].dropna()
         error = healths[target].recent_rmse if healths else None
         with st.container(horizontal=True):
-            latest = quantity(values.iloc[-1], tag.unit, 4) if len(values) else "–"
+            latest = (
+                "–" if np.isnan(value := estimate.predicted[row]) else quantity(value, tag.unit, 4)
+            )
             st.metric(plain(_("Latest {tag}").format(tag=tag.name)), plain(latest))
             st.metric(_("Recent error"), plain(quantity(error, tag.unit)) if error else "–")
         show(glance_chart(course, answer.setup.alarm(tag.name)), key=f"{answer.name}-{target}")

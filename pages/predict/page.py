@@ -73,7 +73,7 @@ with st.spinner(_("Predicting")):
 if sensors:
     st.query_params["upload"] = remembered("mark", upload.key, partial(upload_mark, sources, table))
 show_answers(answers, [source.name for source in sources])
-show_refusals(refusals, unanswered=not answers)
+show_refusals(refusals, table, unanswered=not answers)
 with st.expander(_("How the file was read")):
     show_reading(table)
 if sensors and answers:

@@ -6,17 +6,18 @@ from functools import partial
 import streamlit as st
 
 from engine.base.language import _
+from engine.data.table import Table
 from pages.shared.actions import act
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
-from stoker.sensors.shifts import Refusal, with_aliases
+from stoker.sensors.shifts import Refusal, check_aliases, with_aliases
 from stoker.sensors.versions import SensorRecord, save_setup
 from stoker.web.lifespan import workspace
 
 _MOST_RENAMED = 5
 
 
-def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
+def show_refusals(refusals: Sequence[Refusal], table: Table, unanswered: bool) -> None:
     for rank, refusal in enumerate(sorted(refusals, key=lambda one: len(one.absent))):
         sensor = refusal.sensor
         # With few tags absent, the file is probably meant for this sensor.
@@ -37,7 +38,7 @@ def show_refusals(refusals: Sequence[Refusal], unanswered: bool) -> None:
                 )
             chosen = {tag: alias for tag, alias in aliases.items() if alias}
             label = _("Remember and predict") if is_engineer() else _("Predict with these")
-            rename = partial(_rename, sensor, chosen)
+            rename = partial(_rename, sensor, chosen, table)
             act(label, rename, ("rename", sensor.id, sensor.setup), disabled=not chosen)
 
 
@@ -45,9 +46,10 @@ def as_mapped(sensor: SensorRecord) -> SensorRecord:
     return with_aliases(sensor, st.session_state.get(f"aliases-{sensor.id}", {}))
 
 
-def _rename(sensor: SensorRecord, aliases: dict[str, str]) -> None:
+def _rename(sensor: SensorRecord, aliases: dict[str, str], table: Table) -> None:
     """An engineer changes the sensor. An operator's choice holds only in their own window."""
+    check_aliases(workspace(), mapped := with_aliases(sensor, aliases), table)
     if is_engineer():
-        save_setup(workspace(), visitor(), sensor, with_aliases(sensor, aliases).setup)
+        save_setup(workspace(), visitor(), sensor, mapped.setup)
     else:
         st.session_state.setdefault(f"aliases-{sensor.id}", {}).update(aliases)

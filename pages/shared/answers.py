@@ -25,10 +25,11 @@ from pages.shared.charts import (
 )
 from pages.shared.downloads import named_after, offer
 from pages.shared.instruments import show_instruments
-from pages.shared.stretches import cut_at_outages
 from pages.shared.text import plain, show_table
 from stoker.reports import palette
 from stoker.reports import shift_summaries as words
+from stoker.reports.figures import figures_statement
+from stoker.reports.lines import cut_at_holes
 from stoker.sensors.shift_log import start_hours
 from stoker.web.lifespan import workspace
 from stoker.workbooks.result import result_csv, result_workbook
@@ -61,12 +62,8 @@ def _show_answer(answer: Answer, number: int) -> None:
         if np.isnan(estimate.predicted).all():
             continue
         course, alarm = prediction.course(estimate), answer.setup.alarm(estimate.tag.name)
-        sentences = (
-            words.level_statement(prediction, estimate),
-            words.alarm_statement(prediction, estimate, alarm),
-            words.accuracy_statement(estimate),
-        )
-        st.write(f"**{plain(estimate.tag.name)}**: {plain(' '.join(sentences))}")
+        sentences = f"{figures_statement(answer, target)} {words.accuracy_statement(estimate)}"
+        st.write(f"**{plain(estimate.tag.name)}**: {plain(sentences)}")
         chart = shift_chart(course, estimate.tag.label, alarm, prediction.model.cleaner.independent)
         show(chart, key=f"shift-{number}-{target}")
     show_instruments(prediction, f"instrument-{number}")
@@ -110,7 +107,7 @@ def _jumps_about(values: pd.Series) -> bool:
 def _add_band(chart: go.Figure, rows: pd.DataFrame) -> None:
     """Plotly's fill runs across blanks, so each unbroken stretch is a closed outline of its own."""
     band = rows.iloc[thin(rows["predicted"].to_numpy(), MOST_POINTS * 3 // 4)]
-    lows, highs = (cut_at_outages(band[end], rows.index) for end in ("low", "high"))
+    lows, highs = (cut_at_holes(band[end], rows.index) for end in ("low", "high"))
     x: list[object] = []
     y: list[float | None] = []
     points = zip(lows.index, lows, highs, strict=True)

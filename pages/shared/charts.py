@@ -15,8 +15,9 @@ from engine.base.thinning import MOST_POINTS, thin
 from engine.data.split import Part
 from engine.optimisers.curve import Point
 from engine.study.recipe import Range
-from pages.shared.stretches import cut_at_outages, shading, shortened_outages
+from pages.shared.stretches import shading, shortened_outages
 from stoker.reports import palette
+from stoker.reports.lines import cut_at_holes
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "autoScale2d"]}
 _TOOLBAR_HEIGHT = 250
@@ -87,7 +88,7 @@ def add_line(
     if (known & known.shift(fill_value=False)).sum() < known.sum() / 2:
         add_dots(chart, series, name, colour, 5)
         return
-    points = cut_at_outages(thinned(series), series.index)
+    points = cut_at_holes(thinned(series), series.index)
     line = {"color": colour, "width": width, "dash": dash}
     _add_points(chart, points, name, mode="lines", line=line)
 

@@ -14,8 +14,9 @@ from stoker.server.library import DamagedModelError
 from stoker.studies.records import all_studies
 from stoker.web.lifespan import workspace
 
-_COLOURS: dict[HealthState, Literal["green", "orange", "red"]] = {
+_COLOURS: dict[HealthState, Literal["green", "gray", "orange", "red"]] = {
     HealthState.HEALTHY: "green",
+    HealthState.UNVERIFIED: "gray",
     HealthState.BIASED: "orange",
     HealthState.RETRAIN: "red",
 }

@@ -23,17 +23,6 @@ def shading(start: object, end: object, colour: str, opacity: float) -> dict[str
     return {"type": "rect", **place, "fillcolor": colour, "opacity": opacity, "line": {"width": 0}}
 
 
-def cut_at_outages(points: pd.Series, times: pd.Index) -> pd.Series:
-    """Insert a blank at each long gap, since a line across it would look like data."""
-    if not isinstance(times, pd.DatetimeIndex) or len(times) < 3:
-        return points
-    outages, covered = _find_outages(times)
-    after = np.unique(points.index.searchsorted(outages.index[outages > covered / 100]))
-    after = after[(after > 0) & (after < len(points))]
-    rows = np.insert(np.arange(len(points)), after, after)
-    return points.iloc[rows].mask(np.diff(rows, append=-1) == 0)
-
-
 def shortened_outages(times: pd.DatetimeIndex) -> dict[str, Any]:
     """A layout that makes a stripe of each. Empty unless they would leave a fifth of it blank."""
     outages, covered = _find_outages(times)

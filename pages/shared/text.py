@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.base.errors import InputError
 from engine.base.formatting import decimals
+from engine.base.frames import usual_size
 
 Subject = TypeVar("Subject")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -86,7 +87,7 @@ def show_table(frame: pd.DataFrame, most_pixels: int | None = None, **options: A
     """Each column of numbers gets the digits that suit its size."""
     columns: dict[Any, Any] = {
         name: st.column_config.NumberColumn(
-            format=f"%,.{decimals(column.abs().median()) if column.dtype.kind == 'f' else 0}f"
+            format=f"%,.{decimals(usual_size(column)) if column.dtype.kind == 'f' else 0}f"
         )
         for name, column in frame.select_dtypes("number").items()
     }

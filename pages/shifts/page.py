@@ -12,7 +12,7 @@ from pages.shared.text import errors_shown, show_table
 from pages.shared.visit import is_engineer, visitor
 from pages.shifts.charts import comparison_chart
 from stoker.administration.storage import SHIFT, Item, delete
-from stoker.reports.shift_summaries import compare_shifts
+from stoker.reports.figures import compare_shifts
 from stoker.sensors.shift_log import ShiftRecord, past_shifts
 from stoker.sensors.shifts import stored_answer
 from stoker.sensors.versions import SensorRecord

@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 
 from engine.analysis.advice import Goal
-from engine.analysis.health import HealthState
 from engine.base.formatting import decimals
 from engine.base.language import _
 from engine.model.trust import STRANGE
@@ -80,7 +79,7 @@ def show_outcomes(what_if: WhatIf, moves: Mapping[str, float]) -> None:
                     st.warning(plain(sentence))
                 if alarm.excludes(band.corrected)[1]:
                     st.error(plain(_("This breaks the alarm limit {limit}.").format(limit=alarm)))
-                if affected.health and affected.health.state != HealthState.HEALTHY:
+                if affected.health and affected.health.state.alarming:
                     st.warning(plain(affected.health.evidence), title=affected.health.state.label)
                 if novelty[1] > STRANGE:
                     st.warning(_("The plant has not run like this in the model's history."))

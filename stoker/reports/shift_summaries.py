@@ -1,19 +1,18 @@
-"""What is said about a predicted shift, on the page, in the workbook and on the command line."""
+"""How far to trust a predicted shift, on the page, in the workbook and on the command line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from engine.analysis.figures import Answer, by_shift, worst_periods
+from engine.analysis.figures import KINDS, Answer, Figures
 from engine.base.formatting import moment, quantity
 from engine.base.language import _, ngettext
+from engine.data.ordering import arrange
 from engine.data.split import Part
-from engine.data.timeline import sampling_step
 from engine.model.result import Prediction, TargetResult
 from engine.model.trust import Status
-from engine.study.recipe import Range
-from stoker.reports.delays import span
+from stoker.reports.figures import alarm_statement
 from stoker.reports.summaries import doubt_sentences, metrics_table
 
 _WORSE_THAN_USUAL = 2
@@ -64,20 +63,6 @@ def _doubts(prediction: Prediction, target: int, mostly_good: bool) -> Iterator[
         ).format(tag=estimate.tag.name)
 
 
-def level_statement(prediction: Prediction, estimate: TargetResult) -> str:
-    mean, low, high = (
-        quantity(float(summarise(estimate.predicted)), estimate.tag.unit, digits=4)
-        for summarise in (np.nanmean, np.nanmin, np.nanmax)
-    )
-    sentence = _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
-    if low == high:
-        sentence = f"{mean}."
-    if not estimate.forecast:
-        return sentence
-    ahead = span(prediction.model.cleaner.horizon, prediction.model.cleaner.step)
-    return _("Forecast {ahead} ahead.").format(ahead=ahead) + " " + sentence
-
-
 def accuracy_statement(estimate: TargetResult) -> str:
     width = float(np.nanmedian(estimate.high - estimate.low)) / 2
     sentence = _("The 90% interval is typically ± {width}.")
@@ -85,28 +70,34 @@ def accuracy_statement(estimate: TargetResult) -> str:
         sentence += " " + _("{share:.0%} of the measurements in this file fell inside it.").format(
             share=coverage
         )
-    if estimate.raw is not None:
+    if estimate.raw is not None and estimate.measured is None:
+        sentence += " " + _("This file has no measurement; those of earlier shifts corrected it.")
+    elif estimate.raw is not None:
         sentence += " " + _("Earlier measurements have corrected later predictions.")
     return sentence.format(width=quantity(width, estimate.tag.unit, digits=2))
-
-
-def alarm_statement(prediction: Prediction, estimate: TargetResult, alarm: Range) -> str:
-    if alarm.low is None and alarm.high is None:
-        return ""
-    if rows := int(alarm.excludes(estimate.predicted).sum()):
-        time = span(rows, sampling_step(prediction.shift))
-        return _("It was outside its limits for {time}.").format(time=time)
-    return _("It stayed within its limits.")
 
 
 def concerns(answer: Answer) -> list[str]:
     """What an operator should look into in this shift, if anything."""
     prediction, found = answer.prediction, []
     reliable, statement = trust_statement(prediction)
-    for estimate in prediction.estimates:
-        if (alarm := answer.setup.alarm(estimate.tag.name)).excludes(estimate.predicted).any():
-            found.append(f"{estimate.tag.name}: {alarm_statement(prediction, estimate, alarm)}")
+    for target, estimate in enumerate(prediction.estimates):
+        figures = Figures.of(answer, target)
+        if any(len(figures.outside(kind)) for kind in KINDS):
+            found.append(f"{estimate.tag.name}: {alarm_statement(figures, estimate.tag.unit)}")
     return found if reliable else [statement, *found]
+
+
+def latest_row(prediction: Prediction) -> tuple[int, str]:
+    """The newest row, even if it has no prediction, and its time with any doubt about it."""
+    order = arrange(prediction.shift, prediction.model.cleaner.step)[0]
+    moments = prediction.moments().iloc[order].dropna()
+    row = int(moments.index[-1] if len(moments) else order[-1])
+    timed = prediction.time is not None and len(moments)
+    facts = [moment(moments.iloc[-1]) if timed else _("Last row")]
+    if (status := Status(prediction.results.status[row])) != Status.OK:
+        facts.append(f"{status.label}: {prediction.results.reason[row]}")
+    return row, " · ".join(facts)
 
 
 def errors_table(prediction: Prediction, estimate: TargetResult) -> pd.DataFrame:
@@ -126,47 +117,3 @@ def reason_counts(prediction: Prediction) -> pd.DataFrame:
     status = prediction.status.map({status.value: status.label for status in Status})
     flagged = pd.DataFrame({_("Status"): status, _("Reason"): prediction.reason})
     return flagged[prediction.reason != ""].value_counts().rename(_("Rows")).reset_index()
-
-
-def shifts_table(answer: Answer, target: int, hours: Sequence[int] | None) -> pd.DataFrame:
-    """A row for each working shift in the file; without `hours`, one for the whole."""
-    prediction = answer.prediction
-    estimate, step = prediction.estimates[target], sampling_step(prediction.shift)
-    alarm = answer.setup.alarm(estimate.tag.name)
-    figures = by_shift(prediction.course(estimate), alarm, hours)
-    timed = isinstance(figures.index, pd.DatetimeIndex)
-    table = pd.DataFrame(
-        {
-            _("Shift"): [
-                moment(start) if timed else _("The whole file") for start in figures.index
-            ],
-            _("Average"): figures["average"],
-            _("Actual"): figures["actual"],
-            _("Expected"): figures["expected"],
-            _("Outside limits"): [span(rows, step) for rows in figures["outside"]],
-            _("Rows ok (%)"): figures["ok"],
-        }
-    )
-    unused = [] if alarm in answer.setup.alarms else [_("Outside limits")]
-    return table.drop(columns=unused).dropna(axis=1, how="all")
-
-
-def compare_shifts(answers: Mapping[str, Answer], target: int) -> pd.DataFrame:
-    tables = [
-        shifts_table(one, target, None).assign(**{_("Shift"): name})
-        for name, one in answers.items()
-    ]
-    return pd.concat(tables)
-
-
-def worst_table(answer: Answer, target: int) -> pd.DataFrame:
-    prediction = answer.prediction
-    estimate, step = prediction.estimates[target], sampling_step(prediction.shift)
-    worst = worst_periods(prediction.course(estimate), answer.setup.alarm(estimate.tag.name))
-    return pd.DataFrame(
-        {
-            _("Worst periods, from"): [moment(start) for start in worst["start"]],
-            _("Lasting"): [span(rows, step) for rows in worst["rows"]],
-            _("Peak"): worst["peak"].to_numpy(),
-        }
-    )

@@ -49,7 +49,7 @@ def lacks_recent_shift(workspace: Workspace, sensor: SensorRecord) -> bool:
 
 
 def _lacking(health: Health, lost: list[ShiftRecord]) -> Health:
-    if health.state == HealthState.HEALTHY and not health.doubtful:
+    if not (health.state.alarming or health.doubtful):
         health = replace(health, doubtful=True, incomplete=True)
     return replace(health, evidence=f"{health.evidence} {lost_note(lost)}")
 
@@ -80,21 +80,21 @@ def _judge(model: Model, rows: pd.DataFrame, timed: bool) -> list[Health]:
 
 def _unless_blind(health: Health, share: float) -> Health:
     """Rows that were left out show no fault in the sensor, but neither do they clear it."""
-    if share <= _MOSTLY or health.state != HealthState.HEALTHY or health.doubtful:
+    if share <= _MOSTLY or health.state.alarming or health.doubtful:
         return health
     evidence = _("{share:.0%} of its newest shift cannot be judged, because an input had a fault.")
     return replace(health, evidence=evidence.format(share=share), doubtful=True, blind=True)
 
 
+def severity(health: Health | None) -> tuple[int, ...]:
+    """A sensor that has not been judged counts as unverified."""
+    state = health.state if health else HealthState.UNVERIFIED
+    doubt = (health.doubtful and not health.incomplete, health.doubtful) if health else (0, 0)
+    return state.alarming, *doubt, list(HealthState).index(state)
+
+
 def worst(healths: list[Health]) -> Health | None:
-    return max(
-        healths,
-        key=lambda health: (
-            list(HealthState).index(health.state),
-            health.doubtful and not health.incomplete,
-        ),
-        default=None,
-    )
+    return max(healths, key=severity, default=None)
 
 
 def what_to_do(health: Health | None) -> str:
@@ -108,15 +108,16 @@ def what_to_do(health: Health | None) -> str:
         return _("Check the next shifts, and retrain if it lasts.")
     return {
         HealthState.HEALTHY: _("Nothing to do."),
+        HealthState.UNVERIFIED: _("Upload a shift that has lab or analyser values."),
         HealthState.BIASED: _("Have the instruments checked, and retrain if the change is real."),
         HealthState.RETRAIN: _("Do not rely on it. Ask the engineer to retrain it."),
     }[health.state]
 
 
 def warning_of(workspace: Workspace, sensor: SensorRecord) -> str:
-    """What to say beside its predictions; nothing while it is healthy and lacks no shift."""
+    """What to say beside its predictions; nothing unless it is alarming or lacks a shift."""
     health = worst(health_of(workspace, sensor))
-    if health is None or health.state == HealthState.HEALTHY:
+    if health is None or not health.state.alarming:
         return lost_note(known_lost(workspace, sensor))
     return f"{health.state.label}: {health.evidence} {what_to_do(health)}"
 

@@ -9,8 +9,10 @@ from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.data.table import ReadOptions, Source, Table
 from engine.model.matching import by_model_names, find_tags
+from engine.model.model import Model
 from engine.reading import Remembered
 from engine.reading.context import quoted
+from engine.reading.matching import key
 from stoker.access.people import Person
 from stoker.sensors.continuity import Checkpoint, carry_on
 from stoker.sensors.doubts import sensor_doubts
@@ -33,7 +35,7 @@ class Refusal:
     spare: list[str] = field(default_factory=list)
     """The file's tags that the sensor does not use, one of which may be an absent one renamed."""
     ran: bool = False
-    """The sensor has answered all the same, with estimates in place of the absent tags."""
+    """The sensor has answered all the same, without the absent tags."""
 
 
 def memory_of(workspace: Workspace, sensors: Sequence[SensorRecord]) -> Remembered:
@@ -125,12 +127,8 @@ def run_all(
         except InputError as error:
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
-        if absent and spare:
-            reason = _("The file has no column for {tags}, so estimates from other tags stand in.")
-            refusals.append(
-                Refusal(sensor, reason.format(tags=quoted(absent)), absent, spare, True)
-            )
-        unstored = _unconfirmed(workspace, sensor)
+        refusals += _maybe_renamed(sensor, model, found, absent, spare)
+        unstored = _unconfirmed(workspace, sensor, model, table)
         try:
             if not unstored:
                 result = keep(workspace, person, sensor, sources, result, checkpoint)
@@ -142,15 +140,42 @@ def run_all(
     return answers, refusals
 
 
-def _unconfirmed(workspace: Workspace, sensor: SensorRecord) -> str:
-    """Why a shift cannot be stored, if its tags were mapped in a way that is not saved."""
-    stored = find_sensor(workspace, sensor.name)
-    if stored and stored.setup.aliases != sensor.setup.aliases:
+def _maybe_renamed(
+    sensor: SensorRecord, model: Model, found: dict[str, str], absent: list[str], spare: list[str]
+) -> list[Refusal]:
+    """Many a shift has no target, so that is asked about only beside a column that is new."""
+    targets = [tag.name for tag in model.cleaner.targets if tag.name not in found]
+    known = set(map(key, model.reading.tags))
+    unmeasured = targets if any(key(tag) not in known for tag in spare) else []
+    reasons = [
+        reason.format(tags=quoted(tags))
+        for reason, tags in (
+            (
+                _("The file has no column for {tags}, so estimates from other tags stand in."),
+                absent,
+            ),
+            (_("The file has no column for {tags}, so it adds no measurement."), unmeasured),
+        )
+        if tags and spare
+    ]
+    return [Refusal(sensor, " ".join(reasons), absent + unmeasured, spare, True)] if reasons else []
+
+
+def _unconfirmed(workspace: Workspace, sensor: SensorRecord, model: Model, table: Table) -> str:
+    """Why a shift cannot be stored, if it needed a mapping of tags that is not saved."""
+    stored = find_sensor(workspace, sensor.name) or sensor
+    saved, used = (find_tags(model, table, one.setup.aliases) for one in (stored, sensor))
+    if saved != used:
         return _(
             "This shift was not stored. Ask an engineer to upload it here, and to confirm its "
             "renamed tags."
         )
     return ""
+
+
+def check_aliases(workspace: Workspace, sensor: SensorRecord, table: Table) -> None:
+    """Raises if a column that stands for a tag is in another unit."""
+    find_tags(model_of(workspace, sensor), table, sensor.setup.aliases)
 
 
 def with_aliases(sensor: SensorRecord, aliases: dict[str, str]) -> SensorRecord:

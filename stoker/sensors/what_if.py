@@ -135,7 +135,7 @@ def _affected(
         estimate = prediction.estimates[target]
         if estimate.raw is not None and shift.version_id in sensor.same_model:
             bias[target] = estimate.predicted[row] - estimate.raw[row]
-        if not bias[target] and health.state != HealthState.HEALTHY:
+        if not bias[target] and health.state.alarming:
             bias[target] = health.recent_bias
     inputs = prediction.shift.values[[tag.name for tag in model.cleaner.inputs]].iloc[[row]]
     return AffectedSensor(sensor, worst(healths), OperatingPoint(model, inputs, names, bias))

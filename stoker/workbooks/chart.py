@@ -19,6 +19,7 @@ from engine.model.result import Prediction, TargetResult
 from engine.study.recipe import Range
 from stoker.reports import palette
 from stoker.reports.instruments import Instrument
+from stoker.reports.lines import cut_at_holes
 from stoker.workbooks.rows import DAY_ZERO, runs
 from stoker.workbooks.sheets import Book, fitted_formats
 
@@ -54,7 +55,8 @@ def instrument_chart(book: Book, title: str, instrument: Instrument) -> ScatterC
 
 
 def _thinned(course: pd.DataFrame, by: pd.Index) -> pd.DataFrame:
-    return course.iloc[np.unique(np.concatenate([thin(course[name].to_numpy()) for name in by]))]
+    kept = np.unique(np.concatenate([thin(course[name].to_numpy()) for name in by]))
+    return cut_at_holes(course.iloc[kept], course.index)
 
 
 def _line_chart(

@@ -22,12 +22,13 @@ from engine.model.result import Prediction
 from engine.model.trust import Status
 from engine.reading.context import listed
 from stoker.reports import shift_summaries as words
+from stoker.reports.figures import figures_statement, shifts_table, worst_table
 from stoker.reports.instruments import MOST_DRAWN, instruments_table, instruments_to_check
 from stoker.reports.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart, instrument_chart
 from stoker.workbooks.sheets import Book, Sheet, check_rows, fitted_formats, number_format
 
-_WIDTHS = (28, 12, 16, 16, 14, 14)
+_WIDTHS = (26, 12, 14, 14, 13, 13, 11)
 _CHART_ROWS = 16
 _MOST_REASONS = 4
 _MOST_SHIFTS = 4
@@ -77,10 +78,10 @@ def result_workbook(
         if not np.isnan(estimate.predicted).all():
             alarm = answer.setup.alarm(estimate.tag.name)
             chart = course_chart(book, _("Chart {}").format(number), prediction, estimate, alarm)
-            shifts = words.shifts_table(answer, target, hours)
+            shifts = shifts_table(answer, target, hours)
             if len(shifts) > _MOST_SHIFTS:  # Too many for the page, so they get a sheet.
                 book.table(_("Shifts {}").format(number), shifts, fitted_formats(shifts))
-                shifts = words.shifts_table(answer, target, None)
+                shifts = shifts_table(answer, target, None)
             _write_figures(summary, answer, target, shifts, chart)
     for number, answer in enumerate(answers, start=1):
         _write_instruments(book, number, answer.prediction)
@@ -107,14 +108,13 @@ def _write_figures(
     sheet: Sheet, answer: Answer, target: int, shifts: pd.DataFrame, chart: ScatterChart
 ) -> None:
     prediction, estimate = answer.prediction, answer.prediction.estimates[target]
-    alarm = words.alarm_statement(prediction, estimate, answer.setup.alarm(estimate.tag.name))
-    sheet.fact(_("Predicted"), f"{words.level_statement(prediction, estimate)} {alarm}".strip())
+    sheet.fact(_("Predicted"), figures_statement(answer, target))
     sheet.fact(_("Accuracy"), words.accuracy_statement(estimate))
     sheet.worksheet.add_chart(chart, f"A{sheet.rows + 2}")
     sheet.skip(_CHART_ROWS)
     for table in (
         shifts,
-        words.worst_table(answer, target),
+        worst_table(answer, target),
         words.errors_table(prediction, estimate),
     ):
         if len(table):

@@ -19,6 +19,7 @@ from openpyxl.worksheet.pagebreak import Break
 
 from engine.base.errors import InputError
 from engine.base.formatting import decimals
+from engine.base.frames import usual_size
 from engine.base.language import _
 from engine.base.schema import Integers
 from stoker.workbooks.rows import Body, runs, with_bodies
@@ -201,7 +202,7 @@ def number_format(size: float, digits: int = 3) -> str:
 
 def fitted_formats(frame: pd.DataFrame) -> dict[str, str]:
     return {
-        str(name): number_format(column.abs().median()) if column.dtype.kind == "f" else "#,##0"
+        str(name): number_format(usual_size(column)) if column.dtype.kind == "f" else "#,##0"
         for name, column in frame.select_dtypes("number").dropna(axis=1, how="all").items()
     }
 

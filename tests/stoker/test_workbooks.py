@@ -125,12 +125,10 @@ def test_the_summary_gives_time_over_the_limit_by_working_shift_and_the_worst_pe
     rows = [[cell for cell in row if cell is not None] for row in book["Summary"].values]
     by_first = {row[0]: row[1:] for row in rows if row}
     assert "for 40 min" in by_first["Predicted"][0]
-    assert (by_first["2024-02-29 19:00"][1], by_first["2024-03-01 07:00"][1]) == (
-        "10 min",
-        "30 min",
-    )
-    worst = rows[rows.index(["Worst periods, from", "Lasting", "Peak"]) + 1]
-    assert worst[:2] == ["2024-03-01 08:20", "30 min"]
+    hours = [by_first[start][1] for start in ("2024-02-29 19:00", "2024-03-01 07:00")]
+    assert hours == pytest.approx([10 / 60, 0.5])
+    worst = rows[rows.index(["Worst predicted, from", "Lasting (hours)", "Peak"]) + 1]
+    assert worst[:2] == ["2024-03-01 08:20", pytest.approx(0.5)]
     assert {"Predictions", "Predictions 2"} <= set(book.sheetnames)
 
 

@@ -44,7 +44,7 @@ NOISE = np.random.default_rng(0).normal(size=1000)
         (NOISE + 2 * (np.arange(1000) < 400), False, HealthState.HEALTHY),
         (NOISE - 5, False, HealthState.RETRAIN),
         (NOISE * 3, False, HealthState.RETRAIN),
-        (NOISE * np.nan, False, HealthState.HEALTHY),
+        (NOISE * np.nan, False, HealthState.UNVERIFIED),
         (NOISE * np.nan, True, HealthState.RETRAIN),
     ],
     ids=[
@@ -60,6 +60,20 @@ NOISE = np.random.default_rng(0).normal(size=1000)
 )
 def test_verdicts(residual, unfamiliar, last):
     assert states(residual, unfamiliar)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("days", "bias", "state"), [(6, 0, "healthy"), (8, 0, "unverified"), (8, 2, "biased")]
+)
+def test_old_measurements_vouch_for_nothing_and_clear_nothing(days, bias, state):
+    residual = np.append(NOISE[:240] + bias, np.full(24 * days, np.nan))
+    moment = pd.date_range("2024-03-01", periods=len(residual), freq="h")
+    rows = pd.DataFrame({"shift": moment.day, "moment": moment, "residual": residual})
+    health = assess(rows.assign(unfamiliar=False, ignored=False), Tag(name="y"), 1)
+    assert (health.state, "since 2024-03-10 23:00" in health.evidence) == (
+        state,
+        state == "unverified",
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from plants import changed, plant, shift, slow_plant, some_rows, study
-from workspaces import ENGINEER, finish, put_in_service, upload
+from plants import as_csv, changed, plant, shift, slow_plant, some_rows, study
+from workspaces import ENGINEER, OPERATOR, finish, put_in_service, upload
 
 from engine.analysis.advice import Goal
 from engine.analysis.health import HealthState
@@ -19,7 +19,7 @@ from stoker.administration.storage import RUN, Item, delete
 from stoker.reports.instruments import instruments_to_check
 from stoker.sensors.health import health_of
 from stoker.sensors.retraining import compare_challenger, retrain
-from stoker.sensors.shifts import read_for, run_all, stored_answer, with_aliases
+from stoker.sensors.shifts import check_aliases, read_for, run_all, stored_answer, with_aliases
 from stoker.sensors.versions import (
     find_sensor,
     model_of,
@@ -70,6 +70,28 @@ def test_every_sensor_that_fits_runs_and_a_renamed_tag_is_remembered(workspace, 
     save_setup(workspace, ENGINEER, sensor, with_aliases(sensor, {"air": "FT-201"}).setup)
     for table in (renamed, shift(1)):
         assert len(upload(workspace, table)[0]) == 2
+
+
+def test_a_renamed_target_is_asked_about(workspace, sensor):
+    values = shift(0).values
+    [refusal] = upload(workspace, replace(shift(0), values=values.rename(columns={"nox": "AT-9"})))[
+        1
+    ]
+    assert (refusal.ran, refusal.absent, refusal.spare) == (True, ["nox"], ["AT-9"])
+    assert health_of(workspace, sensor)[0].state == HealthState.UNVERIFIED
+    assert upload(workspace, replace(shift(0), values=values.drop(columns="nox")))[1] == []
+
+
+def test_an_operators_mapping_keeps_back_only_the_shifts_that_need_it(workspace, sensor):
+    mapped = with_aliases(sensor, {"load": "Output"})
+    renamed = replace(shift(0), values=shift(0).values.rename(columns={"load": "Output"}))
+    for table, stored in ((renamed, 0), (shift(1), 1)):
+        run_all(workspace, OPERATOR, [mapped], [as_csv(table)], table)
+        assert len(list_shifts(workspace.database, sensor.id)) == stored
+    in_ppm = replace(sensor, setup=Setup(units={"nox": "ppm"}, aliases={"nox": "AT-9"}))
+    table = replace(table, values=table.values.rename(columns={"nox": "AT-9"}), units={"AT-9": "%"})
+    with pytest.raises(InputError, match="is in % here"):
+        check_aliases(workspace, in_ppm, table)
 
 
 def test_drift_retrain_promote_and_roll_back(workspace, sensor):

@@ -1,0 +1,106 @@
+"""A shift's level and its time outside the limits, in sentences and tables."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis.figures import Answer, Figures, Kind
+from engine.base.formatting import hours_and_minutes, moment, quantity
+from engine.base.language import _
+from stoker.reports.delays import span
+
+
+def figures_statement(answer: Answer, target: int) -> str:
+    figures, estimate = Figures.of(answer, target), answer.prediction.estimates[target]
+    unit, cleaner = estimate.tag.unit, answer.prediction.model.cleaner
+    levels = figures.average(), np.nanmin(estimate.predicted), np.nanmax(estimate.predicted)
+    mean, low, high = (quantity(float(level), unit, digits=4) for level in levels)
+    level = _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
+    ahead = _("Forecast {ahead} ahead.").format(ahead=span(cleaner.horizon, cleaner.step))
+    sentences = (
+        ahead * estimate.forecast,
+        f"{low}." if low == high else level,
+        alarm_statement(figures, unit),
+    )
+    return " ".join(filter(None, sentences))
+
+
+def alarm_statement(figures: Figures, unit: str) -> str:
+    """What was measured comes first."""
+    if not _has_limits(figures):
+        return ""
+    measured = _("The measurements were outside the limits for {time}, with a peak of {peak}.")
+    if not figures.measured_throughout():
+        measured = _("{outside:,} of {count:,} measurements were outside the limits, up to {peak}.")
+    wordings: dict[Kind, tuple[str, str]] = {
+        "measured": (measured, _("The measurements stayed within the limits.")),
+        "predicted": (
+            _("The prediction was outside the limits for {time}, with a peak of {peak}."),
+            _("The prediction stayed within the limits."),
+        ),
+    }
+    sentences = []
+    for kind, (broken, kept) in wordings.items():
+        if len(rows := figures.outside(kind)):
+            peak = quantity(rows["value"].iloc[rows["excess"].argmax()], unit, digits=4)
+            time = _lasting(rows["length"].sum(), figures.timed)
+            count = figures.count(kind)
+            sentences.append(broken.format(time=time, peak=peak, outside=len(rows), count=count))
+        elif figures.count(kind):
+            sentences.append(kept)
+    return " ".join(sentences)
+
+
+def shifts_table(answer: Answer, target: int, hours: Sequence[int] | None) -> pd.DataFrame:
+    """A row for each working shift in the file; without `hours`, one for the whole."""
+    figures = Figures.of(answer, target)
+    shifts, unit = figures.by_shift(hours), _length_unit(figures)
+    titles = {"predicted": _("Average"), "actual": _("Actual"), "expected": _("Expected")}
+    if _has_limits(figures):
+        titles["measured outside"] = _("Measured outside ({unit})").format(
+            unit=unit if figures.measured_throughout() else _("samples")
+        )
+        titles["predicted outside"] = _("Predicted outside ({unit})").format(unit=unit)
+    titles["ok"] = _("Rows ok (%)")
+    table = shifts[list(titles)].rename(columns=titles).dropna(axis=1, how="all")
+    timed = isinstance(shifts.index, pd.DatetimeIndex)
+    table.insert(
+        0, _("Shift"), [moment(at) if timed else _("The whole file") for at in table.index]
+    )
+    return table
+
+
+def compare_shifts(answers: Mapping[str, Answer], target: int) -> pd.DataFrame:
+    tables = [
+        shifts_table(one, target, None).assign(**{_("Shift"): name})
+        for name, one in answers.items()
+    ]
+    return pd.concat(tables)
+
+
+def worst_table(answer: Answer, target: int) -> pd.DataFrame:
+    """As measured, where an analyser shows any."""
+    figures = Figures.of(answer, target)
+    title, worst = _("Worst measured, from"), figures.worst_periods("measured")
+    if worst.empty or not figures.measured_throughout():
+        title, worst = _("Worst predicted, from"), figures.worst_periods("predicted")
+    return pd.DataFrame(
+        {
+            title: [moment(start) for start in worst["start"]],
+            _("Lasting ({unit})").format(unit=_length_unit(figures)): worst["length"].to_numpy(),
+            _("Peak"): worst["peak"].to_numpy(),
+        }
+    )
+
+
+def _has_limits(figures: Figures) -> bool:
+    return (figures.alarm.low, figures.alarm.high) != (None, None)
+
+
+def _length_unit(figures: Figures) -> str:
+    return _("hours") if figures.timed else _("rows")
+
+
+def _lasting(length: float, timed: bool) -> str:
+    return hours_and_minutes(3600 * length) if timed else span(length, None)
