@@ -79,6 +79,10 @@ def lacks_skill(model: Model, target: int) -> bool:
         return False
     weights = [min(one.rows, _ENOUGH_ROWS) for one in (test, validation)]
     error = np.sqrt(np.average([test.rmse**2, validation.rmse**2], weights=weights))
+    return is_guessing(model, target, error)
+
+
+def is_guessing(model: Model, target: int, error: float) -> bool:
     return bool(error > _GUESSING * model.calibrated.calibrations[target].spread)
 
 

@@ -50,7 +50,6 @@ def show_sensor_card(sensor: SensorRecord, healths: list[Health]) -> None:
 
 def _show_latest(answer: Answer, healths: list[Health]) -> None:
     row, remark = latest_row(answer.prediction)
-    st.caption(plain(remark))
     for target, estimate in enumerate(answer.prediction.estimates):
         course, tag = answer.prediction.course(estimate), estimate.tag
         error = healths[target].recent_rmse if healths else None
@@ -60,6 +59,7 @@ def _show_latest(answer: Answer, healths: list[Health]) -> None:
             )
             st.metric(plain(_("Latest {tag}").format(tag=tag.name)), plain(latest))
             st.metric(_("Recent error"), plain(quantity(error, tag.unit)) if error else "–")
+        st.caption(plain(remark))
         show(glance_chart(course, answer.setup.alarm(tag.name)), key=f"{answer.name}-{target}")
 
 

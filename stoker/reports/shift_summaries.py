@@ -94,7 +94,7 @@ def latest_row(prediction: Prediction) -> tuple[int, str]:
     moments = prediction.moments().iloc[order].dropna()
     row = int(moments.index[-1] if len(moments) else order[-1])
     timed = prediction.time is not None and len(moments)
-    facts = [moment(moments.iloc[-1]) if timed else _("Last row")]
+    facts = [_("For {time}").format(time=moment(moments.iloc[-1])) if timed else _("Last row")]
     if (status := Status(prediction.results.status[row])) != Status.OK:
         facts.append(f"{status.label}: {prediction.results.reason[row]}")
     return row, " · ".join(facts)

@@ -10,6 +10,7 @@ from engine.base.language import _
 from engine.base.schema import Mask
 from engine.data.rows import identities
 from engine.data.tags import encode
+from engine.model.doubts import is_guessing, lacks_skill
 from engine.model.input_checks import Fault
 from engine.model.model import Model
 from engine.model.result import Prediction
@@ -65,17 +66,21 @@ def _judge(model: Model, rows: pd.DataFrame, timed: bool) -> list[Health]:
     else:
         rows["moment"] = np.arange(1, len(rows) + 1)
     newest = rows[rows["shift"] == rows["shift"].iloc[-1]]
-    return [
-        _unless_blind(
-            assess(
-                rows.assign(residual=rows[number], ignored=rows[f"ignored {number}"] > 0),
-                tag,
-                model.usual_error(number),
-            ),
-            newest[f"faulty {number}"].mean(),
-        )
-        for number, tag in enumerate(model.cleaner.targets)
-    ]
+    healths = []
+    for target, tag in enumerate(model.cleaner.targets):
+        own = rows.assign(residual=rows[target], ignored=rows[f"ignored {target}"] > 0)
+        health = _unless_guessing(assess(own, tag, model.usual_error(target)), model, target)
+        healths.append(_unless_blind(health, newest[f"faulty {target}"].mean()))
+    return healths
+
+
+def _unless_guessing(health: Health, model: Model, target: int) -> Health:
+    """A model that never had skill is not cleared by being as poor as usual."""
+    poor = lacks_skill(model, target) and is_guessing(model, target, health.recent_rmse or 0)
+    if health.state.alarming or not poor:
+        return health
+    evidence = _("It follows the target little better than an average.")
+    return replace(health, evidence=f"{evidence} {health.evidence}", doubtful=True)
 
 
 def _unless_blind(health: Health, share: float) -> Health:

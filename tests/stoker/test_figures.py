@@ -82,9 +82,9 @@ def test_the_latest_row_says_when_and_that_the_unit_has_stopped():
     stopped = some_rows(changed(plant(60), slice(50, None), load=0.0), slice(None, None, -1))
     assert latest_row(predict(model(), stopped)) == (
         0,
-        "2024-03-01 00:59 · No prediction: not running, going by “load”",
+        "For 2024-03-01 00:59 · No prediction: not running, going by “load”",
     )
-    assert latest_row(predict(model(), plant(50))) == (49, "2024-03-01 00:49")
+    assert latest_row(predict(model(), plant(50))) == (49, "For 2024-03-01 00:49")
 
 
 def test_hours_and_minutes():

@@ -1,11 +1,12 @@
 import json
 
 import numpy as np
-from plants import as_csv, changed, shift
-from workspaces import ENGINEER, upload
+from plants import as_csv, changed, plant, shift, some_rows
+from workspaces import ENGINEER, put_in_service, upload
 
 from engine.analysis.health import HealthState
 from engine.model.trust import Status
+from engine.study.definition import Study
 from stoker.administration.storage import SHIFT, Item, delete
 from stoker.reports.shift_summaries import trust_statement
 from stoker.sensors.health import health_of
@@ -55,3 +56,10 @@ def test_the_need_to_retrain_goes_with_every_row_from_the_shift_that_shows_it(
     for stored in list_shifts(workspace.database, sensor.id):
         delete(workspace, ENGINEER, Item(SHIFT, stored.id, ""))
     assert answer(workspace, sensor, unmeasured(3))[0].prediction.reason[399] == ""
+
+
+def test_a_model_without_skill_is_never_plainly_healthy(workspace):
+    sensor = put_in_service(workspace, "Guess", plant(), Study(targets=("air",), inputs=("load",)))
+    upload(workspace, some_rows(plant(900), slice(400, None)))
+    [health] = health_of(workspace, sensor)
+    assert health.doubtful and "little better than an average" in health.evidence
