@@ -62,6 +62,13 @@ def window_starts(timeline: Timeline, steps: int) -> Integers:
     return np.maximum(start, timeline.first_row)
 
 
+def trailing_max(values: Floats, start: Integers) -> Floats:
+    """The largest of the known values from each row's `start` to the row itself."""
+    # Each window but its last row. An empty one gives that row.
+    ends = np.column_stack([start, np.arange(len(start))]).ravel()
+    return np.fmax(values, np.fmax.reduceat(values, ends)[::2])
+
+
 def trailing_mean(column: Floats, start: Integers) -> Floats:
     """The mean of the known values from each row's `start` to the row itself."""
     known = ~np.isnan(column)

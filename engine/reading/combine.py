@@ -13,10 +13,12 @@ from engine.base.schema import Floats, Integers
 from engine.data.clock_change import second_pass
 from engine.data.table import Table
 from engine.data.timeline import median_step
+from engine.data.turnaround import is_turnaround
 from engine.reading.context import Context, Question, blaming, listed, quoted
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block
 from engine.reading.layout.names import unique
+from engine.reading.layout.turnarounds import for_joining, is_lab
 from engine.reading.matching import key, pair_up
 from engine.reading.times.order import shown
 
@@ -43,7 +45,9 @@ def combine(blocks: list[Block], context: Context) -> Block:
 
 
 def _continues(first: Block, block: Block, context: Context) -> bool:
-    ours, theirs = ({key(name) for name in b.names} for b in (first, block))
+    ours, theirs = (
+        {key(name) for name in one.names if not is_turnaround(name)} for one in (first, block)
+    )
     choice = context.options.combine
     if choice == "stack":
         return True
@@ -128,9 +132,10 @@ def _report_overlaps(blocks: list[Block], grid: Grid, context: Context) -> None:
 
 
 def _joined(blocks: list[Block], context: Context) -> Block:
-    """The block with most rows sets the times. Nothing is interpolated."""
-    base = max(blocks, key=lambda block: len(block.grid))
+    """The block with most rows sets the times, unless it is a lab's. Nothing is interpolated."""
+    base = max(blocks, key=lambda block: (not is_lab(block), len(block.grid)))
     names: list[str] = []
+    units: list[str] = []
     placements: list[Placement] = []
     for block in blocks:
         if base.times is None or block.times is None:
@@ -146,12 +151,15 @@ def _joined(blocks: list[Block], context: Context) -> Block:
                 _moments(block.grid, block.times), _moments(base.grid, base.times)
             )
             _report_join(block, base, len(rows), context)
+            named = replace(block, names=unique(names + block.names)[len(names) :])
+            block = for_joining(named, rows, block.times[rows] - base.times[targets])
+        units += block.units
         placements.append(
             (block.grid, rows, targets, list(range(len(names), len(names) + len(block.names))))
         )
         names += block.names
     grid = _placed(placements, len(base.grid), len(names))
-    return replace(base, grid=grid, names=unique(names), units=[u for b in blocks for u in b.units])
+    return replace(base, grid=grid, names=unique(names), units=units)
 
 
 def _moments(grid: Grid, times: Floats) -> Floats:

@@ -13,7 +13,9 @@ from engine.base.frames import labels
 from engine.base.language import _
 from engine.base.schema import Floats
 from engine.data.table import Description, Table
+from engine.data.turnaround import TURNAROUND
 from engine.reading.context import Remembered, quoted
+from engine.reading.layout.turnarounds import hours_between, is_result_time, turnaround_pairs
 from engine.reading.limits import check_size
 from engine.reading.matching import likely_pairs
 from engine.reading.records import iso_times
@@ -34,6 +36,7 @@ def as_frame(table: Table) -> pd.DataFrame:
 
 
 def read_history_frame(frame: pd.DataFrame) -> Table:
+    frame = _with_turnaround(frame)
     description, (time, names) = _description(frame), _time_and_tags(frame)
     numeric = [name for name in names if not _is_text(frame.iloc[:, names[name]])]
     values = _values(frame, names, numeric, Remembered(options=description.decided))
@@ -52,6 +55,7 @@ def read_history_frame(frame: pd.DataFrame) -> Table:
 
 def read_shift_frame(frame: pd.DataFrame, remembered: Remembered) -> Table:
     """Only the tags that the history had are read, under its names for them."""
+    frame = _with_turnaround(frame, remembered.options.time_column)
     described, (time, names) = (
         _description(frame).units,
         _time_and_tags(frame, remembered.options.time_column),
@@ -59,8 +63,25 @@ def read_shift_frame(frame: pd.DataFrame, remembered: Remembered) -> Table:
     units = {name: described.get(name) or _unit_in(name) for name in names}
     pairs = likely_pairs(remembered.units, units)
     numeric = [tag for tag in pairs if not remembered.tags[tag].is_text]
+    numeric += (waits := turnaround_pairs(pairs, names))
+    pairs |= waits
     values = _values(frame, {tag: names[name] for tag, name in pairs.items()}, numeric, remembered)
     return Table(values, time, units={tag: units[name] for tag, name in pairs.items()})
+
+
+def _with_turnaround(frame: pd.DataFrame, usual: str | None = None) -> pd.DataFrame:
+    """In place of any result times, unless those are the only times."""
+    results = [name for name in frame.columns.tolist() if is_result_time(str(name))]
+    if not results or not frame.columns.is_unique:
+        return frame
+    results = [
+        name for name in results if frame[name].dtype.kind in "MO" or not frame[name].count()
+    ]
+    rest = frame.drop(columns=results)
+    if not results or (time := _time_and_tags(rest, usual)[0]) is None:
+        return frame
+    known = [_naive(frame[name]).to_numpy() for name in results]
+    return rest.assign(**{TURNAROUND: hours_between(time.to_numpy(), known)})
 
 
 def _values(

@@ -7,6 +7,7 @@ from typing import Any
 from engine.base.errors import InputError
 from engine.base.language import _
 from engine.data.table import ReadOptions, Source, Table
+from engine.data.turnaround import is_turnaround
 from engine.reading.combine import combine
 from engine.reading.context import Context, KnownTag, Remembered
 from engine.reading.limits import TooLarge
@@ -40,7 +41,8 @@ def remember(table: Table) -> Remembered:
         signed = tag in table.decided.percent_tags
         return KnownTag(unit=unit, has_percent_signs=signed, span=span, sentinels=sentinels)
 
-    tags = {tag: learn(tag, unit) for tag, unit in units_of(table).items()}
+    units = units_of(table)
+    tags = {tag: learn(tag, unit) for tag, unit in units.items() if not is_turnaround(tag)}
     return Remembered(options=table.decided, tags=tags)
 
 
@@ -62,7 +64,7 @@ def read_shift(
             errors.append(error)
             continue
         found = len(likely_pairs(remembered.units, units_of(table)))
-        if found == min(len(remembered.tags), len(table.tags)):
+        if found == min(len(remembered.tags), sum(not is_turnaround(tag) for tag in table.tags)):
             return table
         if not found and not tables and not options.sheets:
             others = [sheet for sheet in table.sheets if sheet not in table.decided.sheets]

@@ -10,7 +10,9 @@ from engine.base.errors import InputError
 from engine.base.language import _
 from engine.base.schema import Floats
 from engine.data.table import Table
+from engine.data.turnaround import TURNAROUND
 from engine.reading.context import Remembered
+from engine.reading.layout.turnarounds import hours_between, is_result_time, turnaround_pairs
 from engine.reading.limits import check_size
 from engine.reading.matching import key, likely_pairs
 from engine.reading.units import split_unit
@@ -34,9 +36,20 @@ def read_records(rows: Sequence[Mapping[str, Cell]], remembered: Remembered) -> 
     numbers = {tag: _numbers(cells[tag]) for tag in pairs if not known[tag].is_text}
     blank_sentinels(numbers, known, remembered.options)
     values = {tag: numbers[tag] if tag in numbers else _states(cells[tag]) for tag in pairs}
+    for tag, name in turnaround_pairs(pairs, units).items():
+        values[tag] = _numbers([row.get(name) for row in rows])
+    time = None
+    if clock:
+        results = [name for name in units if is_result_time(name) and name not in pairs.values()]
+        # Together, so that all are given in one zone.
+        times = iso_times([row.get(name) for name in (clock, *results) for row in rows])
+        time = times[: len(rows)].rename(clock)
+        if results:
+            sampled, *reported = times.to_numpy().reshape(-1, len(rows))
+            values[TURNAROUND] = hours_between(sampled, reported)
     return Table(
         pd.DataFrame(values, index=range(len(rows))),
-        iso_times([row.get(clock) for row in rows]).rename(clock) if clock else None,
+        time,
         units={tag: units[name] for tag, name in pairs.items()},
     )
 

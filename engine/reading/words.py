@@ -40,6 +40,12 @@ TIME_NAME = (
     r"(date|time|date[ _/&]*time|time[ _]?(stamp|string|ms)|ts|epoch|datum|(uhr)?zeit(stempel)?)"
     r"([ _]?\(?utc\)?)?|(采样|取样|记录|采集|数据)?(日\s*期|时\s*间|日期时间|时间戳|时刻)"
 )
+RESULT_TIME_NAME = (
+    r"(lab[ _]?)?(results?|reported)[ _-]?(date|time|date[ _/&]*time|time[ _]?stamp|at)"
+    r"([ _]?\(?utc\)?)?|(ergebnis|befund)(zeit|datum)"
+    r"|((化验|分析|检验)?(出?结果|出?报告|报出)|(化验|分析|检验)(完成)?)"
+    r"(日\s*期|时\s*间|日期时间|时刻)"
+)
 HOUR_NAME = r"hour|hr|stunde|小?时|时刻"
 COUNTER_NAME = (
     r"#|(s/?|serial |row |sample |record )?(no\.?|nr\.?|number|id|index)|row|sample|record|s/n"

@@ -8,6 +8,7 @@ import numpy as np
 from engine.base.errors import InputError
 from engine.base.language import _
 from engine.base.schema import Floats
+from engine.data.turnaround import TURNAROUND
 from engine.reading.context import Context, NoValues, quoted
 from engine.reading.grid import Grid
 from engine.reading.layout.block import Block, Section
@@ -16,6 +17,7 @@ from engine.reading.layout.pivots import long_block, paired_block
 from engine.reading.layout.quality import without_qualities
 from engine.reading.layout.rows import data_rows
 from engine.reading.layout.timing import TimeFinder, Timing
+from engine.reading.layout.turnarounds import read_turnarounds, with_hours
 
 
 def block_of(grid: Grid, context: Context) -> Block:
@@ -53,14 +55,27 @@ def block_of(grid: Grid, context: Context) -> Block:
     if np.isnan(times).all():
         message = _("No time in {columns} can be read. Choose another time column, or none.")
         raise InputError(message.format(columns=quoted(names)))
-    columns = [column for column in section.columns if column not in clocks]
+    columns = [column for column in section.columns if column not in (*clocks, *finder.results)]
     section = replace(section, header=_named_after(header, clocks), columns=columns)
     if not section.columns:
         raise NoValues
+    hours = None
+    if finder.results:
+        hours = read_turnarounds(
+            section, [*finder.results], times, finder.result_times(timing)[keep]
+        )
     if not all(np.array_equal(own, timing.times, equal_nan=True) for own in clocks.values()):
+        if hours is not None:
+            raise InputError(
+                _("Tables side by side cannot have result times. Give the lab a sheet of its own.")
+            )
         block = paired_block(replace(section, body=whole), clocks)
+    elif (long := long_block(section, times, hours)) is not None:
+        block = long
     else:
-        block = long_block(section, times) or _wide_block(section, times)
+        block = with_hours(
+            _wide_block(section, times), {} if hours is None else {TURNAROUND: hours}
+        )
     return replace(
         block, time_name=" ".join(names) if is_named else _("Time"), offset=timing.offset
     )

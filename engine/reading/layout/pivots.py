@@ -1,6 +1,7 @@
 """Layouts in which each reading has its own time, turned into one row per time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,19 @@ from engine.base.errors import InputError
 from engine.base.language import _, ngettext
 from engine.base.schema import Floats, Integers
 from engine.data.clock_change import HOUR, repeatable_hours
+from engine.data.turnaround import turnaround_of
 from engine.reading.context import NoValues, blaming
 from engine.reading.grid import Grid, blank_grid
 from engine.reading.layout.block import Block, Section
 from engine.reading.layout.names import tag_names
 from engine.reading.layout.quality import apply_row_quality, without_qualities
+from engine.reading.layout.turnarounds import with_hours
 from engine.reading.units import bare, one_unit
 from engine.reading.words import QUALITY_NAME, TAG_NAME, TIME_NAME, UNIT_NAME, VALUE_NAME, are, is_a
 
 
-def long_block(section: Section, times: Floats) -> Block | None:
-    """A row per tag and time. None if the section has another layout."""
+def long_block(section: Section, times: Floats, hours: Floats | None) -> Block | None:
+    """A row per tag and time, with any `hours` until its result. None for another layout."""
     context, body, names = section.context, section.body, section.header.names
     if context.options.layout not in (None, "long") or not (roles := _long_roles(section, times)):
         return None
@@ -46,7 +49,13 @@ def long_block(section: Section, times: Floats) -> Block | None:
         given = pd.DataFrame({"tag": tags, "unit": body.labels(unit).take(rows)}).drop_duplicates()
         for at, name in given.itertuples(index=False):
             units[at] = one_unit(written[at], [units[at], bare(name)])
-    return Block(grid, *tag_names(written, units, grid.columns.tolist()), moments)
+    block = Block(grid, *tag_names(written, units, grid.columns.tolist()), moments)
+    if hours is None:
+        return block
+    cells = replace(body, numbers=hours[:, None])
+    waits = _pivoted(cells, rows, np.zeros_like(rows), tags, times[rows])[0].numbers
+    by_tag = zip(map(turnaround_of, block.names), waits.T, strict=True)
+    return with_hours(block, {name: own for name, own in by_tag if np.isfinite(own).any()})
 
 
 def _long_roles(section: Section, times: Floats) -> tuple[int, int] | None:

@@ -1,7 +1,7 @@
 """Which columns say when each row was sampled."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from engine.reading.layout.header import Header
 from engine.reading.matching import key
 from engine.reading.times.dates import COMMON_YEAR, settle_dates
 from engine.reading.times.stamps import DAY, HOUR, MINUTE, SECOND, Stamps, midnights, numeric_times
-from engine.reading.words import HOUR_NAME, TIME_NAME, is_a
+from engine.reading.words import HOUR_NAME, RESULT_TIME_NAME, TIME_NAME, is_a
 
 SAMPLED_CELLS = 60
 _PARTS = (
@@ -48,9 +48,14 @@ class TimeFinder:
     def __init__(self, body: Grid, header: Header, context: Context) -> None:
         self._body, self._header, self._context = body, header, context
         kinds = [self._kind(column) for column in range(body.width)]
-        self._dated = [column for column, kind in enumerate(kinds) if kind == "date"]
-        self._numeric = [column for column, kind in enumerate(kinds) if kind == "number"]
-        self._clocks = [column for column, kind in enumerate(kinds) if kind == "clock"]
+        self.results = {at: kind for at, kind in enumerate(kinds) if self._is_result(at, kind)}
+        """The columns that say when lab results became known, each with its kind."""
+        others = {at: kind for at, kind in enumerate(kinds) if kind and at not in self.results}
+        if self.results and not (others or self._from_parts()):  # They are the only times.
+            self.results, others = {}, {at: kind for at, kind in self.results.items() if kind}
+        self._dated = [column for column, kind in others.items() if kind == "date"]
+        self._numeric = [column for column, kind in others.items() if kind == "number"]
+        self._clocks = [column for column, kind in others.items() if kind == "clock"]
 
     def find(self) -> Timing | None:
         options = self._context.options
@@ -78,7 +83,27 @@ class TimeFinder:
         clocks = {start: self._read(start).times for start in starts}
         return clocks if all(np.isfinite(times).any() for times in clocks.values()) else {}
 
-    def _read(self, column: int) -> Timing:
+    def result_times(self, timing: Timing) -> Floats:
+        """On the rows' clock, with dates written as theirs are. Of several, the latest counts."""
+        context, times = self._context, np.full(len(self._body), np.nan)
+        settled = {name: context.decided.get(name) for name in ("day_first", "year_first")}
+        settled = {name: choice for name, choice in settled.items() if choice is not None}
+        alike = replace(context, options=context.options.model_copy(update=settled), decided={})
+        read = [self._read(at, alike) for at, kind in self.results.items() if kind != "clock"]
+        for one in read:
+            times = np.fmax(times, one.times + np.nan_to_num(timing.offset - one.offset))
+        for column in self.results.keys() - {at for one in read for at in one.columns}:
+            # A time of day alone is the first such moment from the sample on.
+            times = np.fmax(times, timing.times + (self._clock(column) - timing.times) % DAY)
+        return times
+
+    def _is_result(self, column: int, kind: str | None) -> bool:
+        """Numbers that are no times make a tag of that name, such as an analyser's cycle time."""
+        name, chosen = self._header.names[column], self._context.options.time_column or ""
+        is_named = is_a(RESULT_TIME_NAME, name) and key(name) != key(chosen)
+        return is_named and (bool(kind) or not self._body.is_number[:, column].any())
+
+    def _read(self, column: int, context: Context | None = None) -> Timing:
         body = self._body
         stamps = Stamps.of(body.words.take(body.codes[:, column]))
         columns, clock = [column], np.nan_to_num(stamps.clock)
@@ -88,10 +113,11 @@ class TimeFinder:
             columns, clock = [column, beside], self._clock(beside)
         others = [other for other in self._numeric if other != column]
         reference = numeric_times(body.numbers[:, others[0]]) if others else None
-        days = np.fmax(settle_dates(stamps, clock, reference, self._context), serials)
+        days = np.fmax(settle_dates(stamps, clock, reference, context or self._context), serials)
         # Reports give the date once, in a merged cell or on the first row of the day.
         blank = ~body.is_filled[:, column]
         merged = len(columns) > 1 or (whole_days and blank.mean() > 1 / 3)
+        merged &= len(columns) > 1 or column not in self.results  # A result may be still to come.
         undated = (blank & merged) | (stamps.has_clock & ~stamps.has_date)
         days = np.where(undated, pd.Series(days).ffill(), days)
         return self._in_one_zone(columns, self._mend_midnights(days + clock), stamps.offset)
@@ -105,7 +131,8 @@ class TimeFinder:
         rows = rows[:: len(rows) // SAMPLED_CELLS + 1]
         words = rows[body.is_word[rows, column] & ~body.is_status[rows, column]]
         numbers = body.numbers[rows[body.is_number[rows, column]], column]
-        is_named = is_a(TIME_NAME, self._header.names[column]) or self._is_usual(column)
+        name = self._header.names[column]
+        is_named = is_a(f"{TIME_NAME}|{RESULT_TIME_NAME}", name) or self._is_usual(column)
         # A short shift may have more footer rows than data rows.
         enough = max((len(numbers) + (0 if is_named else len(words))) / 2, 1)
         if len(words) >= enough:
@@ -143,8 +170,11 @@ class TimeFinder:
 
     def _clock_beside(self, column: int) -> int | None:
         for other in (column + 1, column - 1):
-            if 0 <= other < self._body.width:
+            if 0 <= other < self._body.width and (other in self.results) == (
+                column in self.results
+            ):
                 is_named = is_a(f"{TIME_NAME}|{HOUR_NAME}", self._header.names[other])
+                is_named |= self.results.get(other) == "clock"
                 if (is_named or other in self._clocks) and np.isfinite(self._clock(other)).any():
                     return other
         return None
