@@ -1,8 +1,10 @@
 """Typed settings as plain descriptions, from which forms and command-line options are both made."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -13,6 +15,7 @@ from engine.base.errors import InputError
 from engine.base.language import _
 
 Record = TypeVar("Record", bound=BaseModel)
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,18 @@ def _option(name: str, field: FieldInfo) -> Option:
         least=bound("ge", "gt"),
         most=bound("le", "lt"),
     )
+
+
+def seconds_in(span: str | timedelta | None) -> float | None:
+    """A lab delay as a user gives it, such as 4h. Only 0 needs no unit."""
+    if span is None:
+        return None
+    if isinstance(span, timedelta) and span >= timedelta():
+        return span.total_seconds()
+    if found := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(s|min|h|d)|0", str(span).strip().lower()):
+        return float(found[1] or 0) * _SECONDS.get(found[2], 0)
+    message = _("The lab delay cannot be “{value}”. Write it as in 4h, 90min or 1d.")
+    raise InputError(message.format(value=span))
 
 
 def flag(name: str) -> str:

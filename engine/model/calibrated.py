@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
+from engine.model.arrivals import PROMPT, Arrivals
 from engine.model.calibration import Band, Calibration, Evidence
 from engine.model.estimator import Estimate, Estimator
 from engine.model.familiarity import Familiarity
@@ -35,6 +36,7 @@ class CalibratedEstimator(Frozen):
         cost: Floats | float = 0,
         unknown: Floats | float = 0,
         late: Mask | None = None,
+        arrivals: Arrivals = PROMPT,
     ) -> tuple[list[Band], Floats]:
         """Each target's band, and each row's novelty.
 
@@ -51,6 +53,7 @@ class CalibratedEstimator(Frozen):
                 measured[:, at],
                 state.part("targets").part(at),
                 late is not None and late[:, at],
+                arrivals.of_target(at),
             )
             for at, calibration in enumerate(self.calibrations)
         ], novelty

@@ -8,6 +8,7 @@ from engine.base.schema import Array, Floats, Frozen, Mask
 from engine.data.state import NO_STATE, State
 from engine.data.timeline import OUTAGE_STEPS, Timeline
 from engine.features.regression import effective_sample_size
+from engine.model.arrivals import PROMPT, Arrivals
 from engine.model.offsets import lasting_offset, stuck
 from engine.model.residual import ResidualModel, Track
 
@@ -43,8 +44,13 @@ class Band(NamedTuple):
     warming_up: Mask
     """The earlier rows that the model needs are missing, or wild."""
     rejected: Mask
+    """The row's own measurement. Before a late one has arrived, only its size can tell."""
     stuck: Mask
     """The newest measurement, in this row or before it, does not follow the estimate."""
+    refused: Mask
+    """A late result that arrived just before this row is rejected."""
+    ignored: Mask
+    """For each entry of the `Arrivals`: its measurement is rejected."""
 
 
 class Calibration(Frozen):
@@ -97,37 +103,51 @@ class Calibration(Frozen):
         measured: Floats,
         state: State = NO_STATE,
         late: Mask | bool = False,
+        arrivals: Arrivals = PROMPT,
     ) -> Band:
-        """A row's own measurement bears only on the rows after it.
+        """A measurement bears only on the rows after it has arrived, and never on its own.
 
         One that is `late` was taken in the row before.
         """
-        timeline, absurd = evidence.timeline, self._absurd(measured)
+        timeline, outside = evidence.timeline, self._absurd(measured)
         # A historian repeats a lab value until the next one: the repeats are no news.
         stale = np.abs(state.changes("measured", measured)) <= _ROUNDING * np.abs(measured)
+        stale &= np.logical_not(arrivals.overtaking)
         moved = state.changes("estimate", evidence.estimate)
         if np.any(late):
             measured, stale = measured + np.where(late, moved, 0), stale & ~np.asarray(late)
-        if absurd.any() or state.get("offset", None) is not None:
-            fresh = np.where(stale, np.nan, measured) / self.spread
-            absurd &= ~lasting_offset(
-                fresh, evidence.estimate / self.spread, absurd, timeline, state
-            )
-        # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
-        useless = absurd | stale | self._absurd(evidence.estimate)
-        measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
-        estimate = (evidence.estimate - self.centre) / self.spread
         ages = np.arange(len(self.cold_start))
         cold = np.interp(_age(evidence, state), ages, self.cold_start, right=0)
         warming = np.hypot(cold, evidence.echo) / self.spread
         unsettled = np.hypot(warming, evidence.cost / self.spread)
-        dead = self._stuck(measured, estimate, timeline, state)
+
+        # Measurements are judged and learned from entry by entry, as they arrive.
+        entries, absurd = arrivals.timeline(timeline), arrivals.move("absurd", outside, False)
+        measured = arrivals.move("measured", np.where(stale, np.nan, measured))
+        estimate = arrivals.copy("estimate", evidence.estimate)
+        if absurd.any() or state.get("offset", None) is not None:
+            absurd = absurd & ~lasting_offset(
+                measured / self.spread, estimate / self.spread, absurd, entries, state
+            )
+        # An absurd estimate comes of a faulty input, and its error says nothing of other rows.
+        useless = absurd | self._absurd(estimate)
+        measured = (np.where(useless, np.nan, measured) - self.centre) / self.spread
+        estimate = (estimate - self.centre) / self.spread
+        dead = self._stuck(measured, estimate, entries, state)
+        passing = arrivals.copy("passing", _PERSISTENCE * unsettled**2)
+        taken = None if arrivals is PROMPT else arrivals.copy("taken", timeline.clock)
         track = self.residual.track(
-            estimate, measured, timeline, _PERSISTENCE * unsettled**2, state.part("biases"), dead
+            estimate, measured, entries, passing, state.part("biases"), dead, taken
         )
+        ignored, track = absurd | track.rejected, Track(*map(arrivals.rows, track))
         settled, extra = self._half_width(evidence, track), NORMAL_90 * unsettled
-        misses = NORMAL_90 * (measured - estimate - track.correction) / np.hypot(settled, extra)
-        settled *= np.sqrt(_stretch(np.where(dead, np.nan, misses**2), timeline, state))
+        # An interval is widened by how its own kind missed: those given at the samples' times.
+        misses = NORMAL_90 * (measured - estimate - arrivals.copy("correction", track.correction))
+        misses /= arrivals.copy("width", np.hypot(settled, extra))
+        stretch = _stretch(np.where(dead, np.nan, misses**2), entries, state)
+        settled *= np.sqrt(arrivals.rows(stretch))
+        still = state.latest("stuck", np.where(np.isnan(measured), np.nan, dead), entries) == 1
+
         # Where exports overlap, a row comes twice, and its copy must not learn from the original.
         copies = stale & (state.changes("clock", timeline.clock) == 0)
         own = np.column_stack([track.correction, settled])
@@ -138,8 +158,10 @@ class Calibration(Frozen):
             evidence.estimate + self.spread * correction,
             self.spread * np.hypot(settled, extra),
             warming**2 > track.prior_variance,
-            absurd | track.rejected,
-            state.latest("stuck", np.where(np.isnan(measured), np.nan, dead), timeline) == 1,
+            arrivals.rows(ignored) | (outside & arrivals.late),
+            arrivals.rows(still),
+            arrivals.announced(ignored),
+            ignored,
         )
 
     def _stuck(self, measured: Floats, estimate: Floats, timeline: Timeline, state: State) -> Mask:

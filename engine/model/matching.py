@@ -9,6 +9,7 @@ from engine.base.errors import InputError
 from engine.base.language import ngettext
 from engine.data.table import Table
 from engine.data.tags import Tag, owners
+from engine.data.turnaround import HOURS, check_prompt, is_turnaround, turnaround_of, turnarounds
 from engine.model.model import Model
 from engine.reading import match_tags
 from engine.reading.context import listed
@@ -55,7 +56,7 @@ def _dispensable(model: Model, absent: list[Tag]) -> bool:
 
 
 def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) -> Table:
-    """The model's tags and no others, spelled as the model spells them."""
+    """The model's tags, spelled as the model spells them, and any turnarounds of its targets."""
     cleaner, found = model.cleaner, find_tags(model, table, aliases)
     if absent := [f"“{name}”" for name in _absent_tags(model, found)]:
         raise InputError(
@@ -72,4 +73,11 @@ def by_model_names(model: Model, table: Table, aliases: Mapping[str, str] = {}) 
     if table.tags != list(units) or any(name != tag for name, tag in found.items()):
         values = values[list(found.values())].set_axis(list(found), axis=1)
         values = values.reindex(columns=list(units))
+    if any(map(is_turnaround, table.tags)):
+        inputs = {tag.name for tag in cleaner.needed if tag not in cleaner.targets}
+        check_prompt(table, (tag for name, tag in found.items() if name in inputs))
+        for name in (tag.name for tag in cleaner.targets if tag.name in found):
+            if (hours := turnarounds(table, found[name])) is not None:
+                values = values.assign(**{turnaround_of(name): hours})
+                units[turnaround_of(name)] = HOURS
     return replace(table, values=values, units=units)

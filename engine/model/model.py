@@ -63,6 +63,15 @@ class Model(Frozen):
             update={"cleaner": self.cleaner.model_copy(update={"targets": targets})}
         )
 
+    def with_lab_delay(self, seconds: float | None) -> Self:
+        """For values without a result time. None keeps the turnaround that it was trained with."""
+        if seconds is None:
+            return self
+        delays = (seconds,) * len(self.cleaner.targets) if seconds else ()
+        return self.model_copy(
+            update={"cleaner": self.cleaner.model_copy(update={"lab_delays": delays})}
+        )
+
     def typical(self, tag: Tag) -> float | None:
         """A numeric input's training mean, rounded."""
         if tag not in self.cleaner.inputs:
@@ -87,6 +96,8 @@ class Model(Frozen):
             raise ValueError("the arrays do not fit the tags")
         if len(self.usual_errors) not in (0, len(targets)):
             raise ValueError("the usual errors do not fit the targets")
+        if len(self.cleaner.lab_delays) not in (0, len(targets)):
+            raise ValueError("the lab delays do not fit the targets")
         ensembles = self.calibrated.estimator.ensembles
         by_input = [self.calibrated.patience, known.centre, known.gain]
         for scores in (ensemble.features.scores for ensemble in ensembles if ensemble.features):

@@ -17,7 +17,8 @@ from engine.data.ordering import late_rows, rows_seen, time_reached
 from engine.data.state import State
 from engine.data.table import Table
 from engine.data.tags import encode
-from engine.data.timeline import gaps_between, positions
+from engine.data.timeline import Timeline, gaps_between, positions
+from engine.model.arrivals import PROMPT, Arrivals, arrivals_of
 from engine.model.calibration import NORMAL_90, Band
 from engine.model.doubts import Doubt, qualify
 from engine.model.false_stops import without_false_stops
@@ -48,6 +49,7 @@ def advance(
     are predicted on their own and leave no trace in the new one.
     """
     _check_times(model, state, shift)
+    model.cleaner.check_turnarounds(shift)
     after, position = state.copy(), positions(shift)
     timeless, late = np.isnan(position), late_rows(shift, state)
     results = Results.blank(len(shift), model)
@@ -65,6 +67,8 @@ def advance(
 def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence[Doubt]) -> Results:
     cleaner = model.cleaner
     screened = cleaner.screen(without_false_stops(model, shift), state)
+    timeline, known = screened.timeline, cleaner.known_times(shift, screened, state)
+    arrivals = arrivals_of(known, screened.position, timeline, state)
     signals = cleaner.finish(screened, state)
     checked = _check(model, screened, signals, state.part("checks"))
     signals = replace(signals, x=checked.x)
@@ -72,23 +76,26 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
     usable = np.full_like(signals.y, np.nan) if cleaner.horizon else signals.y
     unknown = gap_errors(model, signals.x, signals.timeline, state.part("missing rows"))
     bands, novelty = model.calibrated.bands(
-        signals, usable, state, checked.cost, unknown, screened.readings.late
+        signals, usable, state, checked.cost, unknown, screened.readings.late, arrivals
     )
     screened, leapt = _review_leaps(model, shift, screened, bands)
+    leapt = arrivals.move("leapt", leapt, False)
+    leapt = arrivals.rows(leapt) | arrivals.announced(leapt)
     verdict = judge(
         model, screened, signals, checked.faults, bands, novelty, leapt, state.part("trust"), doubt
     )
-    raw, corrected, half_width, _warming_up, rejected, _stuck = (
+    raw, corrected, half_width, _warming_up, rejected, _stuck, _refused, ignored = (
         np.array(column).T for column in zip(*bands, strict=True)
     )
-    measured, timeline = screened.readings.measured, signals.timeline
-    rejected |= screened.marks[:, -len(bands) :] == Rule.LIMITS
-    believed = np.where(rejected, np.nan, measured)
-    last = state.latest("measured", believed.copy(), timeline)
+    measured, entries = screened.readings.measured, arrivals.timeline(timeline)
+    rejected |= (impossible := screened.marks[:, -len(bands) :] == Rule.LIMITS)
+    possible = arrivals.move("possible", np.where(impossible, np.nan, measured))
+    believed = arrivals.newest(np.where(ignored, np.nan, possible), timeline)
+    last = state.latest("measured", believed.copy(), entries)
     if cleaner.horizon:  # A row's outcome is another row's measurement.
         measured, rejected = ahead(believed, timeline, cleaner.horizon), np.zeros_like(rejected)
     else:
-        last = state.previous("measured before", last, timeline)
+        last = state.previous("measured before", last, entries)
     results = Results(
         *verdict,
         raw,
@@ -96,13 +103,34 @@ def _step(model: Model, state: State, shift: Table, doubt: str, doubts: Sequence
         # A doubt only widens: a measurement shows the error of the reading that was used.
         np.hypot(half_width, NORMAL_90 * checked.doubt),
         measured,
-        last,
+        arrivals.rows(last),
         rejected,
         checked.faults,
         checked.estimates.astype(np.float32),
     )
-    results = qualify(model, results, timeline, state.part("doubts"), doubts)
+    results = _qualified(model, results, arrivals, entries, state.part("doubts"), doubts)
     return results[np.argsort(screened.order)]
+
+
+def _qualified(
+    model: Model,
+    results: Results,
+    arrivals: Arrivals,
+    entries: Timeline,
+    state: State,
+    doubts: Sequence[Doubt],
+) -> Results:
+    """A late result raises or lifts a doubt when it arrives, by its sample's own interval."""
+    if arrivals is PROMPT:
+        return qualify(model, results, entries, state, doubts)
+    as_known = replace(
+        Results(*map(arrivals.fill, vars(results).values())),
+        corrected=arrivals.copy("corrected", results.corrected),
+        half_width=arrivals.copy("half width", results.half_width),
+        measured=arrivals.move("measured", results.measured),
+    )
+    qualified = vars(qualify(model, as_known, entries, state, doubts))
+    return replace(Results(*map(arrivals.rows, qualified.values())), measured=results.measured)
 
 
 def _review_leaps(

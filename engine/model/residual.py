@@ -84,11 +84,18 @@ class ResidualModel(Frozen):
         passing: Floats | float = 0,
         state: State = NO_STATE,
         false: Mask | bool = False,
+        taken: Floats | None = None,
     ) -> Track:
         """`passing` is the variance of any error that a row has, but that says nothing of a bias.
 
         A wild measurement is rejected, unless the one before it was wild too. One that is known
         to be `false` also undoes the correction, which those before it have misled.
+
+        A late result bears on the rows after its own, but has faded since it was `taken`. If a
+        later sample came in first, the filter stays at that one's time. The biases fade alike
+        in both directions, so the older sample sees them faded by the time between the two, and
+        the rest of its variance counts as noise. That is approximate: what makes up this rest
+        is partly known from still older samples.
         """
         count, clock, segment = len(estimate), timeline.clock, timeline.segment
         prior, rows = self.variance(estimate), np.flatnonzero(np.isfinite(measured - estimate))
@@ -111,15 +118,19 @@ class ResidualModel(Frozen):
         segments = np.append(0, segment[rows])
         ends = np.minimum(np.append(rows, count), segment.searchsorted(segments, "right")).tolist()
         project(slice(ends[0]))
-        fades = np.exp(-np.diff(np.append(since, clock[rows]))[:, None] / _MEMORIES)
+        moments = np.append(since, (clock if taken is None else taken)[rows])
+        if taken is not None:
+            moments = np.maximum.accumulate(moments)
+            loads[rows] *= np.exp((taken[rows] - moments[1:])[:, None] / _MEMORIES)
+        fades = np.exp(-np.diff(moments)[:, None] / _MEMORIES)
         fades[np.diff(segments) > 0] = 0
         residuals, variances = (measured - estimate)[rows], (prior + passing)[rows]
-        for row, end, fade, residual, variance in zip(
-            rows.tolist(), ends[1:], fades, residuals, variances, strict=True
+        for row, end, moment, fade, residual, variance in zip(
+            rows.tolist(), ends[1:], moments[1:], fades, residuals, variances, strict=True
         ):
             bias *= fade
             known *= fade[:, None].dot(fade[None])
-            load, since = loads[row], clock[row]
+            load, since = loads[row], moment
             pull = known.dot(load)
             correction, explained = load.dot(bias), load.dot(pull)
             track.correction[row] = correction

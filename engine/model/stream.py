@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.base.errors import InputError
 from engine.base.language import _
+from engine.base.schema import Integers
 from engine.data.clock_change import digests
 from engine.data.ordering import late_rows, time_reached
 from engine.data.state import State
 from engine.data.table import Source, Table
 from engine.data.timeline import positions
+from engine.data.turnaround import is_turnaround
 from engine.model.archive import pack, unpack
 from engine.model.matching import by_model_names
 from engine.model.model import Model
@@ -19,7 +21,7 @@ from engine.model.prediction import advance
 from engine.model.result import Prediction, Results
 
 FORMAT = 2
-"""It must rise whenever a step leaves something else in the state."""
+"""It must rise whenever a step would misread what an earlier release left in the state."""
 RECENT_ROWS = 500
 _MOST_LATE_FEEDS = 2
 _MOST_BYTES = 200_000_000
@@ -61,7 +63,7 @@ class TableStream:
             return self._advance(shift)
         places = {digest: place for place, digest in enumerate(self._digests.tolist())}
         found = np.full(len(shift), -1)
-        found[old] = [places.get(digest, -1) for digest in digests(shift, old).tolist()]
+        found[old] = [places.get(digest, -1) for digest in self._digests_of(shift, old).tolist()]
         results, new = self._results[found], found < 0
         results[new] = (prediction := self._advance(shift.take(new))).results
         return replace(prediction, shift=shift, results=results)
@@ -79,10 +81,18 @@ class TableStream:
             order = np.argsort(position, kind="stable")
             rows = order[~(late | np.isnan(position))[order]][-RECENT_ROWS:]
             places = (self._count + np.arange(len(rows))) % RECENT_ROWS
-            self._digests[places] = digests(shift, rows)
+            self._digests[places] = self._digests_of(shift, rows)
             self._results[places] = prediction.results[rows]
             self._count += len(rows)
         return prediction
+
+    @staticmethod
+    def _digests_of(shift: Table, rows: Integers) -> Integers:
+        """A row is the same whether or not its piece has a column of turnarounds, which is last."""
+        if is_turnaround(shift.values.columns[-1]):
+            tags = [tag for tag in shift.tags if not is_turnaround(tag)]
+            shift = replace(shift, values=shift.values[tags])
+        return digests(shift, rows)
 
 
 def dump_state(state: State, model_digest: str) -> bytes:

@@ -1,16 +1,22 @@
 """The one path from raw rows to a model's inputs, for training, scoring and shifts alike."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
+from engine.base.errors import InputError
+from engine.base.language import _
 from engine.base.schema import Floats, Frozen, Integers, Mask
-from engine.data.gaps import ahead, hold, interpolate, trailing_mean, window_starts
+from engine.data.clock_change import HOUR
+from engine.data.gaps import ahead, hold, interpolate, trailing_max, trailing_mean, window_starts
 from engine.data.ordering import arrange
 from engine.data.state import NO_STATE, State
 from engine.data.table import Table
 from engine.data.tags import Tag, encode, owners
 from engine.data.timeline import Timeline, positions
+from engine.data.turnaround import turnarounds
 from engine.study.measurements.recording import Readings, Recording
 from engine.study.recipe import Recipe, Rule
 from engine.study.stops import find_stops
@@ -69,6 +75,8 @@ class Cleaner(Frozen):
     """For a forecast, the steps ahead. The targets are then also the last inputs."""
     recordings: tuple[Recording, ...] = ()
     """One for each target. Without them, every value counts as a measurement."""
+    lab_delays: tuple[Annotated[float, Field(ge=0)], ...] = ()
+    """For each target, the seconds until a value without a result time is known. Or none at all."""
 
     @property
     def columns(self) -> list[Tag]:
@@ -98,21 +106,27 @@ class Cleaner(Frozen):
             Timeline.of_samples(len(order)) if self.independent else timeline,
             state.part("stops"),
         )
-        readings = self._read_targets(values, marks, stopped, timeline, state.part("readings"))
+        # A value with a result time is a lab's, so it is neither held, drawn nor test gas.
+        hours = self._turnarounds(table)
+        passed = stopped[:, None] | (hours is not None and ~np.isnan(hours[order]))
+        readings = self._read_targets(values, marks, passed, timeline, state.part("readings"))
         marks[stopped] = Rule.STOPPED
         np.copyto(values, np.nan, where=marks.astype(bool))
         return Screened(order, positions(table)[order], timeline, values, marks, stopped, readings)
 
     def _read_targets(
-        self, values: Floats, marks: Integers, stopped: Mask, timeline: Timeline, state: State
+        self, values: Floats, marks: Integers, passed: Mask, timeline: Timeline, state: State
     ) -> Readings:
-        """Leave only measurements in the targets' columns of `values`, and mark the others."""
+        """Leave only measurements in the targets' columns of `values`, and mark the others.
+
+        The cells that are `passed` over stay as they are.
+        """
         count = len(self.targets)
-        read = values[:, -count:].copy()
+        read, passed = values[:, -count:].copy(), passed | (marks[:, -count:] > 0)
         readings = Readings(read, np.zeros(read.shape, np.uint8), np.zeros(read.shape, bool))
         for at, recording in enumerate(() if timeline.independent else self.recordings):
             column = at - count
-            usable = np.where(stopped | (marks[:, column] > 0), np.nan, read[:, at])
+            usable = np.where(passed[:, at], np.nan, read[:, at])
             found = recording.read(usable, timeline.clock, state.part(at))
             if len(rows := np.flatnonzero(found.marks)):
                 for whole, part in zip(readings, found, strict=True):
@@ -122,6 +136,58 @@ class Cleaner(Frozen):
                 if self.horizon:  # An analyser at rest may look held, so only gas is no input.
                     marks[found.marks == Rule.TEST_GAS, column - count] = Rule.TEST_GAS
         return readings
+
+    def _turnarounds(self, table: Table) -> Floats | None:
+        """Rows by targets, in hours. None if the table has no result times."""
+        found = [turnarounds(table, tag.name) for tag in self.targets]
+        if all(hours is None for hours in found):
+            return None
+        blank = np.full(len(table), np.nan)
+        return np.column_stack([blank if hours is None else hours for hours in found])
+
+    def _waits(self, table: Table) -> Floats | None:
+        """Rows by targets: the milliseconds until each value is known. None if all are at once."""
+        hours, usual = self._turnarounds(table), np.array(self.lab_delays or 0) * 1000
+        if hours is None and not usual.any():
+            return None
+        values = encode(self.targets, table.values, np.arange(len(table)))
+        waits = usual if hours is None else np.where(np.isnan(hours), usual, hours * HOUR)
+        return np.where(np.isnan(values), np.nan, np.round(waits))
+
+    def check_turnarounds(self, table: Table) -> None:
+        """Refuse late results that could not be waited for."""
+        if self.independent or not (self.horizon or table.time is None):
+            return
+        if (waits := self._waits(table)) is None or not (waits > 0).any():
+            return
+        if self.horizon:
+            raise InputError(
+                _(
+                    "A forecast takes the target's newest value as an input, so it cannot wait for "
+                    "lab results. Leave out the horizon, or the result times and the lab delay."
+                )
+            )
+        raise InputError(
+            _(
+                "Lab results count from when they became known, but the rows have no times. Add a "
+                "time column, or give a lab delay of 0."
+            )
+        )
+
+    def known_times(self, table: Table, screened: Screened, state: State) -> Floats | None:
+        """Screened rows by targets: the position at which each value is known, or blank."""
+        if self.independent:
+            return None
+        waits, steps = self._waits(table), self.recipe.mean_rows
+        known = None if waits is None else screened.position[:, None] + waits[screened.order]
+        if steps == 1 or (known is None and state.get("known", None) is None):
+            return known
+        # A mean is known when the last of its values is.
+        count, tail = len(table), state.part("known")
+        blank = np.full((count, len(self.targets)), np.nan)
+        times, timeline = tail.with_tail(blank if known is None else known, screened.timeline)
+        tail.keep_tail(times, timeline, steps)
+        return trailing_max(times, window_starts(timeline, steps))[-count:]
 
     def finish(self, screened: Screened, state: State = NO_STATE) -> Signals:
         """Fill and average, from earlier rows alone."""

@@ -44,6 +44,8 @@ class Study(Frozen):
             "own past an input, so a shift must then hold it."
         ),
     )
+    lab_delay: float | None = Field(None, ge=0, exclude_if=lambda delay: delay is None)
+    """Seconds from a sample to its result. None takes what is typical of the history's results."""
 
 
 def require_tag(table: Table, name: str) -> str:

@@ -13,6 +13,7 @@ from engine.data.split import Part
 from engine.data.table import Table
 from engine.data.tags import Tag, tag_numbers
 from engine.data.timeline import sampling_step
+from engine.data.turnaround import check_prompt, turnarounds
 from engine.study.cleaner import Cleaner, Screened, Signals
 from engine.study.definition import Study, divide, measure
 from engine.study.measurements.history import Measurements
@@ -32,6 +33,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     validate, all the others train.
     """
     _check_study(study)
+    check_prompt(table, (*study.inputs, *(rule.tag for rule in study.recipe.running)))
     found: list[Measurements] = []
     if study.recipe.real_measurements:
         table, found = measure(table, study.targets, study.split)
@@ -39,6 +41,7 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     others = Part.TRAINING if test_rows == Part.VALIDATION else part
     part = np.where(part == Part.TEST, test_rows, others).astype(np.int8)
     cleaner = _learn_cleaner(table, study, part)
+    cleaner.check_turnarounds(table)
     screened = cleaner.screen(table)
     timeline, position = screened.timeline, screened.position
     marks, repeated = screened.marks, _repeated(screened) | copied_rows(table)
@@ -161,7 +164,20 @@ def _learn_cleaner(table: Table, study: Study, part: Integers) -> Cleaner:
         step=step,
         horizon=study.horizon,
         independent=study.split.order == "shuffled",
+        lab_delays=_lab_delays(table, study),
     )
+
+
+def _lab_delays(table: Table, study: Study) -> tuple[float, ...]:
+    def typical(target: str) -> float:
+        if (hours := turnarounds(table, target)) is None:
+            return 0
+        hours = hours[table.values[target].notna().to_numpy() & ~np.isnan(hours)]
+        return max(0, round(3600 * float(np.median(hours)))) if len(hours) else 0
+
+    given = study.lab_delay
+    delays = tuple(typical(target) if given is None else given for target in study.targets)
+    return delays if any(delays) else ()
 
 
 def _repeated(screened: Screened) -> Mask:

@@ -36,6 +36,11 @@ def add_files(parser: ArgumentParser) -> None:
     )
 
 
+def add_lab_delay(parser: ArgumentParser, default: str) -> None:
+    text = _("How long a lab result takes, as in 4h, 90min or 1d, where it has no result time.")
+    parser.add_argument("--lab-delay", metavar="TIME", help=f"{text} {default}")
+
+
 def read_options(arguments: Namespace) -> ReadOptions:
     corrections = given(vars(arguments), options_of(ReadOptions.model_fields))
     return build(ReadOptions, corrections | {"sheets": arguments.sheet})

@@ -13,7 +13,7 @@ from engine.study.prepared import Prepared
 from engine.training.plan import AUTO, LINEAR, MEAN, Plan, baselines_of
 from engine.training.run import Run
 from engine.training.trial import Trial, run_trial
-from stoker.commands.arguments import add_files, add_options, read_options
+from stoker.commands.arguments import add_files, add_lab_delay, add_options, read_options
 from stoker.commands.output import print_json, print_table, remarks, results
 from stoker.files import check_destination, load_all, save
 from stoker.reports.delays import delay_sentence, find_delays
@@ -27,7 +27,15 @@ from stoker.reports.summaries import (
 )
 from stoker.reports.targets import about_targets
 from stoker.training.backends import PRELOAD, on_pool
-from stoker.training.options import RECIPE, SPLIT, STUDY, define_plan, define_study, method_options
+from stoker.training.options import (
+    RECIPE,
+    SPLIT,
+    STUDY,
+    define_plan,
+    define_study,
+    lab_delay_remarks,
+    method_options,
+)
 from stoker.training.progress import Progress
 from stoker.training.run import processes_for, refit_remarks, train
 from stoker.workers.pool import Pool
@@ -78,6 +86,7 @@ def _add_study_arguments(parser: ArgumentParser) -> None:
         help=_("Say shuffled only if the rows are independent samples."),
     )
     add_list("--delay", "TAG=DEAD:RESPONSE", _("Set an input's dead and response times, in rows."))
+    add_lab_delay(parser, _("Default: what is typical of the history's result times."))
     add_options(parser, _("split and forecast"), SPLIT | STUDY)
     add_options(parser, _("cleaning (default: as proposed)"), RECIPE)
 
@@ -99,6 +108,8 @@ def run(arguments: Namespace) -> None:
         prepared = prepare(table, define_study(table, vars(arguments), remarks.print))
         for finding in about_targets(prepared):
             remarks.print(f"{finding.title}. {finding.advice}")
+        for remark in lab_delay_remarks(prepared.cleaner):
+            remarks.print(remark)
         with display:
             result = train(table, [path.name for path in arguments.files], prepared, plan, progress)
     save(arguments.out, dump_model(result.model))

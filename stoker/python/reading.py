@@ -14,6 +14,7 @@ from engine.base.language import _
 from engine.base.options import build, check_known, options_of
 from engine.base.schema import Floats
 from engine.data.table import ReadOptions, Source, Table
+from engine.data.turnaround import TURNAROUND, is_turnaround
 from engine.model.model import Model
 from engine.reading import Question, read_table
 from engine.reading.frames import as_frame, read_history_frame, read_shift_frame
@@ -53,6 +54,10 @@ def history_of(inputs: Rows, targets: Rows, forecast: bool) -> tuple[Table, list
     check_paired(inputs, targets)
     if (both := y.columns.intersection(x.columns)).size and not forecast:
         raise InputError(_("“{tag}” cannot be both a target and an input.").format(tag=both[0]))
+    own = [name for name in x.columns if is_turnaround(name) and name != TURNAROUND]
+    if own and not isinstance(targets, pd.DataFrame | pd.Series):
+        message = _("Give the target with its name, so that “{column}” can be matched to it.")
+        raise InputError(message.format(column=own[0]))
     whole = x.assign(**{name: y[name].array for name in y.columns})
     return read_history_frame(whole), y.columns.tolist()
 

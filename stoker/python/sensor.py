@@ -1,6 +1,7 @@
 """Any of Stoker's methods as a scikit-learn regressor."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from engine.base.errors import InputError
 from engine.base.language import _
-from engine.base.options import check_known, given
+from engine.base.options import check_known, given, seconds_in
 from engine.model.model import Model
 from engine.model.model_file import dump_model, load_model
 from engine.model.prediction import predict
@@ -34,8 +35,19 @@ from stoker.python.reading import (
 from stoker.python.stream import Stream
 from stoker.reports.summaries import doubt_sentences
 from stoker.reports.targets import about_targets
-from stoker.training.options import RECIPE, SPLIT, ByTag, define_plan, define_study, method_options
+from stoker.training.options import (
+    RECIPE,
+    SPLIT,
+    ByTag,
+    define_plan,
+    define_study,
+    lab_delay_remarks,
+    method_options,
+)
 from stoker.training.run import one_thread, processes_for, refit_remarks, train
+
+LabDelay = str | timedelta | None
+"""From a sample to its result, as in "4h", for values without a result time."""
 
 
 class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -60,6 +72,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         bound: ByTag = (),
         delay: ByTag = (),
         horizon: int = 0,
+        lab_delay: LabDelay = None,
         repeats: int = 1,
         seed: int = 0,
         refit: bool = True,
@@ -69,7 +82,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.method, self.exclude, self.include, self.order = method, exclude, include, order
         self.running, self.limit, self.delay, self.horizon = running, limit, delay, horizon
         self.repeats, self.seed, self.refit, self.jobs = repeats, seed, refit, jobs
-        self.bound, self._settings = bound, settings
+        self.bound, self.lab_delay, self._settings = bound, lab_delay, settings
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep) | self._settings
@@ -89,22 +102,24 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         with one_thread(), parallel_config(n_jobs=processes_for(plan, self.jobs)):
             prepared = prepare(table, define_study(table, options, remarks.append))
             remarks += [f"{one.title}. {one.advice}" for one in about_targets(prepared)]
+            remarks += lab_delay_remarks(prepared.cleaner)
             run = train(table, [], prepared, plan)
         remarks += [*doubt_sentences(run.model), *refit_remarks(plan, run.model)]
         self.model_, self.remarks_ = run.model, remarks
         return self
 
-    def predict(self, X: Rows) -> NDArray[np.float64]:
+    def predict(self, X: Rows, *, lab_delay: LabDelay = None) -> NDArray[np.float64]:
         """A value for each row, or a column for each of several targets. NaN: no prediction.
 
         `result` says how far each can be trusted.
         """
-        predicted = predict(self._model, shift_of(X, self._model)).results.corrected
+        model = self._model.with_lab_delay(seconds_in(lab_delay))
+        predicted = predict(model, shift_of(X, model)).results.corrected
         return np.array(predicted if predicted.shape[1] > 1 else predicted[:, 0], np.float64)
 
-    def result(self, rows: Rows) -> pd.DataFrame:
+    def result(self, rows: Rows, *, lab_delay: LabDelay = None) -> pd.DataFrame:
         """The columns of `stoker predict`: each prediction with its interval, status and reason."""
-        return self.stream().feed(rows)
+        return self.stream(lab_delay=lab_delay).feed(rows)
 
     def score(self, X: Rows, y: Rows, sample_weight: Any = None) -> float:
         """R², on the rows that are both measured and predicted."""
@@ -117,9 +132,9 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return float(r2_score(measured[rows], results.corrected[rows], sample_weight=weights))
 
-    def stream(self, state: File | None = None) -> Stream:
+    def stream(self, state: File | None = None, *, lab_delay: LabDelay = None) -> Stream:
         """For rows that come in pieces. It goes on from a `state` that `Stream.save` wrote."""
-        return Stream(self._model, state)
+        return Stream(self._model.with_lab_delay(seconds_in(lab_delay)), state)
 
     def read(
         self, *files: File, sheet: str | Sequence[str] = (), **corrections: Any
@@ -145,7 +160,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def _model(self) -> Model:
         check_is_fitted(self)
-        return self.model_
+        return self.model_.with_lab_delay(seconds_in(self.lab_delay))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -162,6 +177,7 @@ def load(file: File) -> SoftSensor:
     origin, cleaner = model.provenance, model.cleaner
     used = [tag.name for tag in cleaner.inputs if tag not in cleaner.targets]
     recipe, known = cleaner.recipe, {tag.name for tag in (*cleaner.needed, *cleaner.targets)}
+    delays = set(cleaner.lab_delays)
     sensor = SoftSensor(
         origin.method.lower(),
         exclude=[tag for tag in model.reading.tags if tag not in known],
@@ -171,6 +187,7 @@ def load(file: File) -> SoftSensor:
         limit={one.tag: (one.low, one.high) for one in recipe.limits},
         bound={one.tag: (one.low, one.high) for one in recipe.bounds},
         horizon=cleaner.horizon,
+        lab_delay=timedelta(seconds=delays.pop()) if len(delays) == 1 else None,
         seed=origin.seed,
         refit=origin.refitted,
         shares=origin.split.shares,

@@ -9,12 +9,14 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from engine.base.errors import InputError
+from engine.base.formatting import duration
 from engine.base.language import _
-from engine.base.options import Option, build, flag, given, options_of
+from engine.base.options import Option, build, flag, given, options_of, seconds_in
 from engine.data.split import Split
 from engine.data.table import Table
 from engine.data.tags import state_names
 from engine.optimisers.searches import SEARCHES
+from engine.study.cleaner import Cleaner
 from engine.study.definition import Delay, Study, require_tag
 from engine.study.proposal import propose, suggest_split
 from engine.study.recipe import Range, Recipe
@@ -61,6 +63,7 @@ def define_study(table: Table, options: Options, remark: Remark) -> Study:
         tuple(dict.fromkeys(require_tag(table, str(name)) for name in _listed(options[kind])))
         for kind in ("target", "exclude", "include")
     )
+    lab_delay = seconds_in(options["lab_delay"])
     choices = given(options, SPLIT) | {"order": options["order"]}
     split = build(Split, dict(suggest_split(table)) | choices)
     # Excluded tags go first: one that a shift will not have must not become its running condition.
@@ -86,11 +89,19 @@ def define_study(table: Table, options: Options, remark: Remark) -> Study:
     remark(" ".join(recipe.sentences(split.order == "shuffled")))
     inputs = tuple(dict.fromkeys(proposal.study.inputs + included))
     study = {"targets": targets, "inputs": inputs, "recipe": recipe, "split": split}
+    study |= {"lab_delay": lab_delay}
     delays = list(_delays(table, options["delay"], inputs))
     defined = build(Study, study | {"delays": delays} | given(options, STUDY))
     for formula in proposal.relearned(defined):
         remark(f"{formula.title}: {formula.advice}")
     return defined
+
+
+def lab_delay_remarks(cleaner: Cleaner) -> Iterator[str]:
+    message = _("A value of “{tag}” without a result time counts as known after {delay}.")
+    for tag, seconds in zip(cleaner.targets, cleaner.lab_delays, strict=False):
+        if seconds and not cleaner.independent:
+            yield message.format(tag=tag.name, delay=duration(seconds))
 
 
 def _listed(items: Any) -> list[Any]:

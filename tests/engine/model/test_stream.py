@@ -16,6 +16,8 @@ from plants import INPUTS, changed, in_autumn, quick, slow_plant, some_rows, stu
 from engine.base.errors import InputError
 from engine.data.state import State
 from engine.data.table import Source
+from engine.data.turnaround import is_turnaround, turnaround_of
+from engine.model.arrivals import LONGEST_WAIT
 from engine.model.matching import by_model_names
 from engine.model.prediction import advance, predict
 from engine.model.stream import TableStream, dump_state, load_state
@@ -93,6 +95,20 @@ def rough(rng, kind):
     return replace(LATER, values=values, time=pd.Series(time, name="Time").mask(stretches(2, 6)))
 
 
+def with_late_results(rng, model, table):
+    """Some results have times of their own, in any order, and the others take a usual time."""
+    hours = {
+        turnaround_of(tag.name): np.where(
+            rng.random(ROWS) < rng.choice([0, 0.5, 1]),
+            rng.integers(1, rng.choice([3, 40, 400]), ROWS) / 60,
+            np.nan,
+        )
+        for tag in model.cleaner.targets
+    }
+    table = replace(table, values=table.values.assign(**hours))
+    return model.with_lab_delay(60 * rng.choice([0, 1, 7, 50])), table
+
+
 def cuts(rng):
     """Pieces of many sizes, with a run of single rows."""
     singles = rng.integers(ROWS - 15) + np.arange(15)
@@ -120,6 +136,63 @@ def test_any_pieces_give_the_result_of_the_whole(kind, seed):
         assert piece.moments().equals(whole.moments()[start:stop].reset_index(drop=True))
         if rng.random() < 0.3:
             state = load_state(Source("state", dump_state(state, "model")), "model")
+
+
+LATE_KINDS = ["auto", "means", "two targets", "doubted and bounded"]
+
+
+@pytest.mark.parametrize("kind", LATE_KINDS)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 2**32))
+def test_any_pieces_give_the_result_of_the_whole_with_late_results(kind, seed):
+    rng = np.random.default_rng(seed)
+    model, table = with_late_results(rng, model_of(kind), rough(rng, kind))
+    if rng.random() < 0.3:
+        table = in_autumn(table, change_at=120)
+    whole, state = predict(model, table).results, State()
+    for start, stop in cuts(rng):
+        piece = some_rows(table, slice(start, stop))
+        blank = [tag for tag in piece.tags if is_turnaround(tag) and not piece.values[tag].count()]
+        piece = by_model_names(model, replace(piece, values=piece.values.drop(columns=blank)))
+        state, found = advance(model, state, piece)
+        assert_same(found.results, whole[start:stop])
+        if rng.random() < 0.3:
+            state = load_state(Source("state", dump_state(state, "model")), "model")
+
+
+@pytest.mark.parametrize("kind", LATE_KINDS)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 2**32))
+def test_a_result_changes_no_row_until_it_is_known(kind, seed):
+    rng = np.random.default_rng(seed)
+    model, table = with_late_results(rng, model_of(kind), rough(rng, kind))
+    before, measured = predict(model, table).results, table.values["nox"]
+    hours = table.values[turnaround_of("nox")]
+    usual = max(model.cleaner.lab_delays, default=0) / 3600
+    known = table.time + pd.to_timedelta(hours.fillna(usual), "h").dt.round("ms")
+    late = (known > table.time)[table.time.notna()]
+    # A repeat that is known at once would give the result away.
+    repeated = (measured[late.index].diff(-1) == 0) & ~late.shift(-1, fill_value=True)
+    for row in rng.permutation(late.index[late & measured[late.index].notna() & ~repeated])[:3]:
+        other = changed(table, [row], nox=measured[row] + rng.choice([-2, 30, 9000]))
+        after, rows = predict(model, other).results, (table.time <= known[row]).to_numpy()
+        assert_array_equal(after.status[rows], before.status[rows])
+        for name in ("corrected", "half_width", "last_measured"):
+            assert_allclose(getattr(after, name)[rows], getattr(before, name)[rows], 1e-12, 0)
+
+
+def test_awaited_results_do_not_grow_the_state_and_leave_nothing_behind():
+    model, table = model_of("given delays"), slow_plant(LONGEST_WAIT + 2000)
+
+    def size(seconds, rows):
+        state = advance(model.with_lab_delay(seconds), State(), some_rows(table, slice(rows)))[0]
+        return sum(array.nbytes for array in state.arrays().values())
+
+    assert size(4 * 3600, 1000) == size(4 * 3600, 3000) < size(0, 3000) + 30_000
+    assert size(1e9, LONGEST_WAIT + 1000) == size(1e9, LONGEST_WAIT + 2000)
+    rows = changed(some_rows(table, slice(100)), slice(50, None), nox=np.nan)
+    prompt, late = (advance(model.with_lab_delay(wait), State(), rows)[0] for wait in (0, 600))
+    assert late.arrays().keys() == prompt.arrays().keys()
 
 
 @pytest.mark.parametrize("kind", ["auto", "means", "samples"])
