@@ -15,6 +15,7 @@ from engine.data.ordering import arrange
 from engine.data.split import Part, Split
 from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
+from engine.data.turnaround import comes_late, is_turnaround
 from engine.study.bounds import bound_reasons, propose_bounds
 from engine.study.definition import Study, divide, measure
 from engine.study.detectors import find_frozen, find_spikes
@@ -57,7 +58,7 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
     order, timeline = arrange(table, sampling_step(table))
     part = divide(table, targets, split)[0]
     training = part == Part.TRAINING
-    tags = [tag for tag in table.tags if tag not in targets]
+    tags = [tag for tag in table.tags if tag not in targets and not is_turnaround(tag)]
     every_row = table.values[[*tags, *targets]].reset_index(drop=True)
     values = _rows(every_row, order[training])
     timeline, independent = timeline[training], split.order == "shuffled"
@@ -72,6 +73,8 @@ def propose(table: Table, targets: tuple[str, ...], split: Split) -> Proposal:
 
     left_out = find_counters(_among(numbers, tags), timed=table.time is not None)
     left_out |= {tag: _("It only numbers or labels the rows.") for tag in table.counters}
+    late = _("It is a lab result, which is known only after its row.")
+    left_out |= {tag: late for tag in tags if comes_late(table, tag)}
     inputs = [tag for tag in tags if tag not in left_out]
     running = find_running(inputs)
     stopped, cut = find_stops(running, every_row, order[training], timeline)
