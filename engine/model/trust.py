@@ -106,6 +106,9 @@ def _ignored(
     for at, (tag, band) in enumerate(zip(model.cleaner.targets, bands, strict=True)):
         reason = _("the measured “{tag}” is implausible, so it is ignored")
         yield band.rejected & ~band.stuck, reason.format(tag=tag.name)
+        if band.refused.any():
+            reason = _("the result for “{tag}” that has just come is implausible, so it is ignored")
+            yield band.refused & ~band.stuck, reason.format(tag=tag.name)
         reason = _("the measured “{tag}” is outside its limits, so it is ignored")
         yield screened.marks[:, at - len(bands)] == Rule.LIMITS, reason.format(tag=tag.name)
         if (mark := screened.readings.marks[:, at]).any():
