@@ -16,6 +16,7 @@ from engine.data.rows import identities, merge, stack
 from engine.data.state import State
 from engine.data.table import Table
 from engine.data.timeline import positions, sampling_step
+from engine.data.turnaround import is_turnaround
 from engine.model.doubts import Doubt
 from engine.model.model import Model
 from engine.model.prediction import advance
@@ -82,10 +83,10 @@ def _among(
     """With the stored rows that lie between the shift's own, and the measurements that it lacks."""
     own, others = identities(shift, []), identities(stored, [])
     targets = [tag.name for tag in model.cleaner.targets]
+    targets += filter(is_turnaround, stored.tags)
     known = stored.values[targets].groupby(others).last().reindex(own).reset_index(drop=True)
-    filled = replace(
-        shift, values=shift.values.fillna(known) if known.count().any() else shift.values
-    )
+    values = shift.values.reindex(columns=stored.tags)
+    filled = replace(shift, values=values.fillna(known) if known.count().any() else values)
     whole = stack([filled, stored.take(~others.isin(own))])
     results = advance(model, state, whole, doubts)[1].results
     return Prediction(model, shift, results[: len(shift)])
@@ -126,7 +127,8 @@ def _stored_rows(
     if not tables:
         return None
     rows = merge(tables, tags) if tables[1:] else tables[0]
-    return replace(rows, values=rows.values.reindex(columns=tags))
+    kept = dict.fromkeys([*tags, *filter(is_turnaround, rows.tags)])
+    return replace(rows, values=rows.values.reindex(columns=list(kept)))
 
 
 def _any_damaged(

@@ -55,6 +55,7 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
     fresh, lost_shifts = _fresh_rows(workspace, sensor, history, study)
     lost = list(filter(None, (lost_history, lost_shifts)))
     study = _with_newer_rules(study, real_measurements=True, stand_ins=True)
+    study = study.model_copy(update={"lab_delay": max(model.cleaner.lab_delays, default=None)})
     blocks = 0 if not fresh else _count_measured(history, fresh, study) // study.recipe.mean_rows
     if fresh is None or blocks < _FEWEST_MEASURED:
         too_few = _(

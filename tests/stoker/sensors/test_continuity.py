@@ -34,6 +34,22 @@ def test_shifts_cut_anyhow_and_sent_again_give_the_result_of_one_file(workspace,
     assert whole.corrected[-1] - whole.raw[-1] > 0.1
 
 
+def test_a_stored_result_time_holds_for_later_uploads_that_have_none(workspace, sensor):
+    plain = changed(shift(0), slice(None), nox=np.nan)
+    lab = {"nox": shift(0).values["nox"][50] + 3, "nox lab turnaround": 3.0}
+    table = changed(plain, [50], **lab)
+    whole = predict(model_of(workspace, sensor), table).results
+    assert np.argmax(whole.corrected != whole.raw) == 231
+    for sent, rows in (
+        (table, slice(100)),
+        (plain, slice(100, 250)),  # From the state.
+        (plain, slice(40, 300)),  # Among stored rows.
+        (plain, slice(300, None)),  # After a replay.
+    ):
+        [found], _ = upload(workspace, some_rows(sent, rows))
+        assert_allclose(found.prediction.results.corrected, whole.corrected[rows], rtol=1e-9)
+
+
 def test_a_following_shift_replays_no_stored_row(workspace, sensor, monkeypatch):
     upload(workspace, shift(0))
     monkeypatch.setattr("stoker.sensors.continuity.merge", None)

@@ -116,6 +116,15 @@ def test_an_exported_model_imports_and_can_be_retrained_from_shifts_alone(worksp
     assert compare_challenger(workspace, imported, study_id).scores[0][1].rows == 120
 
 
+def test_a_challenger_keeps_the_labs_turnaround(workspace):
+    history = changed(HISTORY, slice(None), **{"nox lab turnaround": 2.0})
+    sensor = put_in_service(workspace, "With a slow lab", history)
+    upload(workspace, shift(0))
+    study_id = retrain(workspace, ENGINEER, sensor)
+    finish(workspace, study_id)
+    assert workspace.library.study(study_id).study.lab_delay == 7200
+
+
 def test_a_sensor_keeps_its_quantity(workspace, sensor):
     with pytest.raises(InputError, match="Give it another name"):
         put_in_service(workspace, sensor.name, HISTORY, Study(targets=("air",), inputs=("load",)))
