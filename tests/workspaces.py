@@ -47,9 +47,9 @@ def finish(workspace, study_id):
     return jobs_of(workspace.database, study_id)
 
 
-def put_in_service(workspace, name, table, definition=None, **settings):
+def put_in_service(workspace, name, table, definition=None, method="linear", **settings):
     study_id = start(workspace, table, definition)
-    workspace.jobs.submit(ENGINEER, study_id, [make_plan("linear", settings)])
+    workspace.jobs.submit(ENGINEER, study_id, [make_plan(method, settings)])
     promote_run(workspace, finish(workspace, study_id)[-1].id, ENGINEER, name, "First model")
     return find_sensor(workspace, name)
 

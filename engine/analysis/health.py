@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from engine.base.formatting import moment, quantity
+from engine.base.formatting import place, quantity
 from engine.base.language import _
 from engine.data.tags import Tag
 
@@ -101,7 +101,7 @@ def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     if not state.alarming and _is_old(newest, periods["end"]):
         sentence = _("No measurement has come in since {when}. Until then: {evidence}")
         state = HealthState.UNVERIFIED
-        evidence = sentence.format(when=_place(newest), evidence=evidence)
+        evidence = sentence.format(when=place(newest), evidence=evidence)
     return Health(state, evidence, periods, rmse, recent.mean(), doubtful)
 
 
@@ -110,10 +110,6 @@ def _is_old(measured: pd.Timestamp | int, ends: pd.Series) -> bool:
     if isinstance(measured, pd.Timestamp):
         return bool(ends.max() - measured > _FRESH_FOR)
     return bool((ends > measured).sum() > _FRESH_FOR_PERIODS)
-
-
-def _place(at: pd.Timestamp | int) -> str:
-    return moment(at) if isinstance(at, pd.Timestamp) else _("row {:,}").format(at)
 
 
 def _cusum(biases: pd.Series) -> list[float]:

@@ -53,6 +53,11 @@ def moment(when: datetime | float) -> str:
     return f"{when:%Y-%m-%d %H:%M}" if isinstance(when, datetime) else f"{when:,.0f}"
 
 
+def place(at: datetime | float) -> str:
+    """As `moment`, for the middle of a sentence."""
+    return moment(at) if isinstance(at, datetime) else _("row {}").format(moment(at))
+
+
 def period(start: datetime, end: datetime) -> str:
     return _("{start} to {end}").format(start=moment(start), end=moment(end))
 

@@ -51,3 +51,8 @@ def check_prompt(table: Table, inputs: Iterable[str]) -> None:
                     "Train without it, or give its values at the times when they became known."
                 ).format(tag=tag)
             )
+
+
+def readings(table: Table) -> list[str]:
+    """The tags that a study can use."""
+    return [tag for tag in table.tags if not is_turnaround(tag)]

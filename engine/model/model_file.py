@@ -15,8 +15,8 @@ from engine.model.archive import pack, unpack
 from engine.model.model import Model
 from engine.model.prediction import advance
 
-FORMAT = 3
-"""What each format added has defaults, under which an earlier model predicts as it did."""
+FORMAT = 2
+"""What format 2 added has defaults, under which a model of format 1 predicts as it did."""
 _MOST_BYTES = 200_000_000
 _KINDS = ("float32", "float64", "int32", "int64")
 _MOST_STEPS = 10**7

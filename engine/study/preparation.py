@@ -52,6 +52,10 @@ def prepare(table: Table, study: Study, test_rows: Part = Part.TEST) -> Prepared
     for column, one in enumerate(found, start=-len(found)):
         np.copyto(marks[:, column], one.marks, where=one.marks > 0)
 
+    for level in study.recipe.new_levels:
+        column = study.targets.index(level.tag) - len(study.targets)
+        screened.values[position < level.position, column] += level.size
+
     excluded = study.recipe.excludes(position)
     training, seen = part == Part.TRAINING, (part != Part.TEST) & ~excluded
     if study.recipe.cut_out:

@@ -15,7 +15,7 @@ from engine.data.ordering import arrange
 from engine.data.split import Part, Split
 from engine.data.table import Table
 from engine.data.timeline import Timeline, sampling_step
-from engine.data.turnaround import comes_late, is_turnaround
+from engine.data.turnaround import comes_late, readings
 from engine.study.bounds import bound_reasons, propose_bounds
 from engine.study.definition import Study, divide, measure
 from engine.study.detectors import find_frozen, find_spikes
@@ -63,7 +63,7 @@ def propose(
     order, timeline = arrange(table, sampling_step(table))
     part = np.where(hidden, Part.TEST, divide(table, targets, split)[0])
     training = part == Part.TRAINING
-    tags = [tag for tag in table.tags if tag not in targets and not is_turnaround(tag)]
+    tags = [tag for tag in readings(table) if tag not in targets]
     every_row = table.values[[*tags, *targets]].reset_index(drop=True)
     values = _rows(every_row, order[training])
     timeline, independent = timeline[training], split.order == "shuffled"

@@ -89,6 +89,15 @@ class Period(Frozen):
         return (self.start <= position) & (position <= self.end)
 
 
+class NewLevel(Frozen):
+    """A step in a target that is known from elsewhere. Earlier measurements are moved by it."""
+
+    tag: str
+    position: float
+    """Of the first row at the new level, counted like the ends of a `Period`."""
+    size: float
+
+
 class Recipe(Frozen):
     """Gaps, limits, the running condition and means apply to every row, a shift's too.
 
@@ -105,6 +114,7 @@ class Recipe(Frozen):
 
     Off in the runs of release 0.2.0, whose stored scores belong to the rows as they were then.
     """
+    new_levels: tuple[NewLevel, ...] = ()
     fill: Literal["hold", "interpolate", "drop"] = Field(
         "hold",
         title=N_("Missing input values"),
@@ -218,6 +228,9 @@ class Recipe(Frozen):
             yield _("Predictions keep to {}.").format("; ".join(map(str, self.bounds)))
         if self.excluded:
             yield _("Periods excluded: {}.").format(len(self.excluded))
+        for level in self.new_levels:
+            sentence = _("Measurements of “{tag}” before a step are moved by {size:+.3g}.")
+            yield sentence.format(tag=level.tag, size=level.size)
         if not independent and self.fill != "drop":
             yield _("Gaps of up to {} rows are filled.").format(self.fill_rows)
         if self.stand_ins and self.fill != "drop":

@@ -47,6 +47,14 @@ def find_steps(x: Floats, y: Floats, timeline: Timeline, rows: Integers) -> list
     )
 
 
+def onset(residual: Floats) -> tuple[int, float]:
+    """Of a model's errors in time order: the step away from zero that fits best, and its size."""
+    after = np.arange(len(residual), 0, -1)
+    sums = residual[::-1].cumsum()[::-1]
+    at = int(np.argmax(np.where(after >= _FEWEST_AFTER, sums**2 / after, 0)))
+    return at, float(sums[at] / after[at])
+
+
 def lifts(steps: list[Step], shape: tuple[int, ...]) -> Floats:
     """What brings each row's targets to their newest level."""
     lift = np.zeros(shape)

@@ -10,6 +10,7 @@ from engine.base.options import build, options_of
 from engine.data.split import Split
 from engine.data.table import Table
 from engine.data.tags import MOST_STATES, state_names
+from engine.data.turnaround import readings
 from engine.study.definition import Study
 from engine.study.recipe import Range, Recipe
 from pages.shared.forms import ask, ask_independent, ask_number
@@ -47,7 +48,7 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
             _("Rows that fail it, such as starts and stops, are neither learned nor predicted.")
         )
         changes["running"] = _ask_ranges(
-            _("Judged by"), table, table.tags, recipe.running, f"{key}-running", locked
+            _("Judged by"), table, readings(table), recipe.running, f"{key}-running", locked
         )
     with st.expander(_("Gaps and resampling"), icon=":material/timeline:"):
         if independent:
@@ -60,7 +61,7 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
         if changes.get("fill") != "drop":
             setting("stand_ins")
     with st.expander(_("Inputs"), icon=":material/input:"):
-        candidates = [tag for tag in table.tags if tag not in study.targets]
+        candidates = [tag for tag in readings(table) if tag not in study.targets]
         label = _("Tags to predict from")
         inputs = choose_inputs(label, candidates, study.inputs, f"{key}-in", locked)
     horizon = 0

@@ -3,6 +3,7 @@ from functools import partial
 import streamlit as st
 
 from engine.base.language import _
+from engine.data.turnaround import readings
 from engine.study.proposal import propose, suggest_split
 from pages.data.tag_views import ask_inputs, show_tags
 from pages.shared.actions import act
@@ -56,7 +57,7 @@ st.subheader(_("3. Choose what to predict"))
 targets = tuple(
     st.multiselect(
         _("Targets"),
-        [tag for tag in table.tags if table.is_number(tag)],
+        [tag for tag in readings(table) if table.is_number(tag)],
         key=f"{choices}-targets",
         placeholder=_("Choose a tag, such as heat rate"),
         select_all=False,

@@ -9,6 +9,7 @@ import streamlit as st
 from engine.base.formatting import titled
 from engine.base.language import _
 from engine.data.table import Table
+from engine.data.turnaround import readings
 from engine.study.proposal import Proposal
 from pages.shared.charts import MOST_BARS, add_line, add_ticks, bar_chart, show, time_figure
 from pages.shared.forms import remembered
@@ -38,7 +39,7 @@ def show_tags(table: Table, key: str) -> None:
 
 
 def ask_inputs(table: Table, proposal: Proposal, key: str) -> tuple[str, ...]:
-    candidates = [tag for tag in table.tags if tag not in proposal.study.targets]
+    candidates = [tag for tag in readings(table) if tag not in proposal.study.targets]
     # The proposal changes with the targets; what the engineer added or removed is carried over.
     earlier = st.session_state.get(f"{key} proposed", ())
     if earlier != proposal.study.inputs or key not in st.session_state:

@@ -21,8 +21,9 @@ from pages.shared.visit import visitor
 from stoker.reports import palette
 from stoker.reports.summaries import metrics_table
 from stoker.sensors import versions
+from stoker.sensors.challenge import Comparison, challenger_notes, compare_challenger
 from stoker.sensors.health import health_of, what_to_do
-from stoker.sensors.retraining import Comparison, challenger_notes, compare_challenger, retrain
+from stoker.sensors.retraining import retrain
 from stoker.sensors.versions import SensorRecord, model_of
 from stoker.web.lifespan import workspace
 
@@ -63,6 +64,8 @@ def show_health(sensor: SensorRecord) -> None:
 
 def _show_comparison(sensor: SensorRecord, study_id: int, comparison: Comparison) -> None:
     (st.success if comparison.won else st.info)(plain(comparison.sentence))
+    if comparison.warning:
+        st.warning(plain(comparison.warning))
     targets = model_of(workspace(), sensor).cleaner.targets
     for tag, scores in zip(targets, comparison.scores, strict=False):
         names = (_("In service"), _("Challenger"))

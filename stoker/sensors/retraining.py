@@ -1,12 +1,11 @@
-"""A challenger trained with the stored shifts, against the model in service."""
+"""Training a challenger on a model's history and its sensor's stored shifts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from engine.analysis.comparison import too_close_to_call
 from engine.analysis.health import lasting
 from engine.base.errors import InputError
 from engine.base.language import N_, _
@@ -16,9 +15,7 @@ from engine.data.table import Source, Table
 from engine.data.tags import owners
 from engine.data.timeline import positions
 from engine.model.input_checks import Fault
-from engine.model.metrics import Metrics, block_losses
 from engine.model.model import Model
-from engine.model.prediction import predict
 from engine.model.result import Prediction
 from engine.reading.context import quoted
 from engine.study.bounds import propose_bounds
@@ -29,20 +26,21 @@ from engine.study.prepared import check_trainable
 from engine.study.recipe import Period
 from engine.training.plan import AUTO, Plan
 from stoker.access.people import Person, Role
+from stoker.reports.targets import level_note
+from stoker.sensors.health import health_of
 from stoker.sensors.lost_shifts import lost_note, read_each
+from stoker.sensors.new_levels import new_levels
 from stoker.server.workspace import Workspace
-from stoker.studies.review import Review
 from store.audit import record
 from store.blobs import DamagedError
 from store.datasets import add_dataset
-from store.runs import RunRecord, ranked_runs, study_of
+from store.runs import study_of
 from store.sensors import SensorRecord, add_challenge, latest_challenge
 from store.shifts import ShiftRecord, list_shifts
 from store.studies import ensure_study
 
 _VALIDATION_SHARE, _TEST_SHARE = 0.2, 0.3
 _FEWEST_MEASURED = 20
-_NEGLIGIBLE = 0.02
 _FAULTY = "\0faulty "
 """Before a tag's name, for a column of flags that no file can have."""
 
@@ -74,6 +72,9 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
         prepared.for_training.y[prepared.rows(Part.TRAINING)], columns=list(study.targets)
     )
     study = _with_newer_rules(study, bounds=propose_bounds(learned, table.units))
+    levels = tuple(new_levels(model, health_of(workspace, sensor), fresh, prepared))
+    study = _with_rules(study, new_levels=study.recipe.new_levels + levels)
+    table = replace(table, notes=(*notes, *(level_note(one, prepared) for one in levels)))
     content = pd.concat([table.time, table.values], axis=1).to_csv(index=False).encode("utf-8-sig")
     source = Source(_("{sensor} with shifts.csv").format(sensor=sensor.name), content)
     with workspace.database.transaction() as transaction:
@@ -81,14 +82,18 @@ def retrain(workspace: Workspace, person: Person, sensor: SensorRecord) -> int:
         if latest_challenge(workspace.database, sensor.version.id) != study_id:
             record(transaction, person.name, N_("Started retraining a sensor"), sensor.name)
         add_challenge(transaction, study_id, sensor.version.id)
-    workspace.jobs.submit(person, study_id, [_plan(workspace, sensor)])
+    workspace.jobs.submit(person, study_id, [plan_of(workspace, sensor)])
     return study_id
 
 
 def _with_newer_rules(study: Study, **rules: object) -> Study:
     """Only those that the study is too old to have: any other is as the engineer chose it."""
     new = {name: rule for name, rule in rules.items() if name not in study.recipe.model_fields_set}
-    return study.model_copy(update={"recipe": study.recipe.model_copy(update=new)})
+    return _with_rules(study, **new)
+
+
+def _with_rules(study: Study, **rules: object) -> Study:
+    return study.model_copy(update={"recipe": study.recipe.model_copy(update=rules)})
 
 
 def _count_measured(history: Table | None, fresh: Table, study: Study) -> int:
@@ -97,60 +102,6 @@ def _count_measured(history: Table | None, fresh: Table, study: Study) -> int:
     if study.recipe.real_measurements and study.split.order == "time":
         table = only_measurements(table, [Measurements.find(table, tag) for tag in study.targets])
     return int(table.values[list(study.targets)][-len(fresh) :].notna().all(axis=1).sum())
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """On the challenger's test rows, which neither model had seen, and without lab correction."""
-
-    run: RunRecord
-    scores: list[tuple[Metrics, Metrics]]
-    """For each target: the model in service, and the challenger."""
-    won: bool
-    sentence: str
-
-
-def compare_challenger(
-    workspace: Workspace, sensor: SensorRecord, study_id: int
-) -> Comparison | None:
-    """None until the challenger has been trained."""
-    plan = _plan(workspace, sensor)
-    run = next((run for run in ranked_runs(workspace.database, study_id) if run.plan == plan), None)
-    if run is None:
-        return None
-    review = Review.load(workspace, workspace.library.study(study_id), run.id, 0)
-    prepared, serving = review.prepared, workspace.library.version(sensor.version.id)
-    unmeasured = dict.fromkeys(() if serving.cleaner.horizon else prepared.study.targets, np.nan)
-    blind = replace(review.table, values=review.table.values.assign(**unmeasured))
-    old = np.column_stack([one.predicted for one in predict(serving, blind).estimates])[
-        prepared.order
-    ]
-    rows = prepared.rows(Part.TEST) & ~np.isnan(old).any(axis=1)
-    if rows.sum() < 2:
-        return Comparison(run, [], True, _("The model in service cannot predict the newest rows."))
-    new = review.predicted
-    before, after = (block_losses(prepared.losses(one, rows))[None] for one in (old, new))
-    ratio = np.sqrt(after.mean() / before.mean())
-    if tied := abs(1 - ratio) < _NEGLIGIBLE or too_close_to_call(before, after):
-        sentence = _("On the newest {rows:,} rows, the two are too close to call.")
-    elif after.mean() < before.mean():
-        sentence = _("On the newest {rows:,} rows, the challenger has {change:.0%} less error.")
-    else:
-        sentence = _("On the newest {rows:,} rows, the challenger has {change:.0%} more error.")
-    scores = [
-        (Metrics.of(truth, first), Metrics.of(truth, second))
-        for truth, first, second in zip(
-            prepared.for_scoring.y[rows].T, old[rows].T, new[rows].T, strict=True
-        )
-    ]
-    return Comparison(
-        run, scores, not tied and ratio < 1, sentence.format(rows=rows.sum(), change=abs(1 - ratio))
-    )
-
-
-def challenger_notes(workspace: Workspace, study_id: int) -> tuple[str, ...]:
-    """What was done to the stored rows. The first note only says where they came from."""
-    return workspace.library.table(workspace.library.study(study_id).dataset_id).notes[1:]
 
 
 def _origin(
@@ -167,7 +118,7 @@ def _origin(
             table = workspace.library.table(origin.dataset_id)
         except DamagedError:
             note = _("The model's history is damaged, so only the stored shifts are learned.")
-            return None, _excluding(origin.study, ()), note
+            return None, _without_history(origin.study), note
         tags = dict.fromkeys(tag.name for tag in (*cleaner.needed, *cleaner.targets))
         return replace(table, values=table.values[list(tags)]), _within(table, origin.study), ""
     study = Study(
@@ -177,7 +128,7 @@ def _origin(
         split=model.provenance.split,
         horizon=cleaner.horizon,
     )
-    return None, _excluding(study, ()), ""
+    return None, _without_history(study), ""
 
 
 def _within(history: Table, study: Study) -> Study:
@@ -188,15 +139,14 @@ def _within(history: Table, study: Study) -> Study:
         for period in study.recipe.excluded
         if period.start <= last
     )
-    return _excluding(study, excluded)
+    return _with_rules(study, excluded=excluded)
 
 
-def _excluding(study: Study, periods: tuple[Period, ...]) -> Study:
-    recipe = study.recipe.model_copy(update={"excluded": periods})
-    return study.model_copy(update={"recipe": recipe})
+def _without_history(study: Study) -> Study:
+    return _with_rules(study, excluded=(), new_levels=())
 
 
-def _plan(workspace: Workspace, sensor: SensorRecord) -> Plan:
+def plan_of(workspace: Workspace, sensor: SensorRecord) -> Plan:
     """That of the model in service, always with a refit; Auto for an imported model."""
     found = study_of(workspace.database, sensor.version.run_id) if sensor.version.run_id else None
     return found[1].model_copy(update={"refit": True}) if found else Plan(method=AUTO)

@@ -8,6 +8,7 @@ from engine.analysis.figures import Answer
 from engine.base.errors import InputError
 from engine.base.language import N_, _
 from engine.data.table import ReadOptions, Source, Table
+from engine.data.turnaround import readings
 from engine.model.matching import by_model_names, find_tags
 from engine.model.model import Model
 from engine.reading import Remembered
@@ -122,7 +123,7 @@ def run_all(
         try:
             found = find_tags(model, table, sensor.setup.aliases)
             absent = [tag.name for tag in model.cleaner.needed if tag.name not in found]
-            spare = [tag for tag in table.tags if tag not in found.values()]
+            spare = [tag for tag in readings(table) if tag not in found.values()]
             result, checkpoint = answer(workspace, sensor, table)
         except InputError as error:
             refusals.append(Refusal(sensor, str(error), absent, spare))

@@ -19,7 +19,8 @@ from stoker.access.people import AT_THE_SERVER
 from stoker.administration import storage
 from stoker.administration.audit import audit_trail
 from stoker.cli import main
-from stoker.sensors.retraining import compare_challenger, retrain
+from stoker.sensors.challenge import compare_challenger
+from stoker.sensors.retraining import retrain
 from stoker.sensors.shifts import stored_answer
 from stoker.studies.review import Review
 from store.backups import Occasion

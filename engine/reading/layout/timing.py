@@ -91,11 +91,18 @@ class TimeFinder:
         alike = replace(context, options=context.options.model_copy(update=settled), decided={})
         read = [self._read(at, alike) for at, kind in self.results.items() if kind != "clock"]
         for one in read:
-            times = np.fmax(times, one.times + np.nan_to_num(timing.offset - one.offset))
+            # A result with only a date is sure to be known once that day is over.
+            known = one.times + DAY * self._only_dates(one)
+            times = np.fmax(times, known + np.nan_to_num(timing.offset - one.offset))
         for column in self.results.keys() - {at for one in read for at in one.columns}:
             # A time of day alone is the first such moment from the sample on.
             times = np.fmax(times, timing.times + (self._clock(column) - timing.times) % DAY)
         return times
+
+    def _only_dates(self, timing: Timing) -> bool:
+        first, *clock = timing.columns
+        written = Stamps.of(self._body.words.take(self._body.codes[:, first]))
+        return not (clock or written.has_clock.any() or (timing.times % DAY > 0).any())
 
     def _is_result(self, column: int, kind: str | None) -> bool:
         """Numbers that are no times make a tag of that name, such as an analyser's cycle time."""

@@ -67,10 +67,13 @@ def test_result_times_become_hours_after_the_row(read, content, form):
 
 def test_a_workbook_and_a_result_that_is_still_to_come(read, workbook, content):
     rows = [["Sample time", "C", "Result time"]]
-    rows += [[datetime(2024, 3, 1, 7), 1.0, datetime(2024, 3, 2)], [datetime(2024, 3, 1, 8), 2.0]]
+    rows += [
+        [datetime(2024, 3, 1, 7), 1.0, datetime(2024, 3, 2, 1)],
+        [datetime(2024, 3, 1, 8), 2.0],
+    ]
     rows += [[datetime(2024, 3, 1, 9), None, "pending"], [datetime(2024, 3, 1, 10), 3.0]]
     table = read(PROCESS, workbook(rows))
-    assert content(table)[WAITS] == [None, 17, None, None, None, None]
+    assert content(table)[WAITS] == [None, 18, None, None, None, None]
     assert any("2 rows have no result time" in note for note in table.notes)
 
 
@@ -121,3 +124,9 @@ def test_a_programs_rows_have_result_times_too(read, content):
         assert content(table) == expected
     with pytest.raises(InputError, match="row 1, the result time 2024-03-01 07:00 is before"):
         read_shift_frame(frame.assign(**{"Result time": pd.Timestamp("2024-03-01 07:00")}), memory)
+
+
+def test_a_result_with_only_a_date_is_known_when_that_day_ends(read, content):
+    lab = "Sample time,C,Result date\n2024-03-01 08:00,1.5,2024-03-01"
+    assert content(read(PROCESS, lab))[WAITS][2] == 16
+    assert content(read(PROCESS, lab[:-1] + "2 00:00"))[WAITS][2] == 16

@@ -4,6 +4,7 @@ from plants import changed, slow_plant, some_rows, study, train
 
 from engine.model.prediction import predict
 from engine.study.preparation import prepare
+from engine.study.steps import onset
 from stoker.reports.targets import about_targets
 
 PLANT, ROW = slow_plant(3300), np.arange(3300)
@@ -53,3 +54,14 @@ def test_the_refit_starts_from_the_newest_level(method):
     assert np.mean((found.predicted - NOX[3000:])[100:]) == pytest.approx(30, abs=1.5)
     scored = train(table, study(newest_level=False), method, **settings).model
     assert model.provenance.scores == scored.provenance.scores
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_onset_is_the_least_squares_step(seed):
+    rng = np.random.default_rng(seed)
+    residual = rng.normal(size=80) + rng.normal(0, 2) * (np.arange(80) >= rng.integers(70))
+    errors = [
+        (residual[:at] ** 2).sum() + ((residual[at:] - residual[at:].mean()) ** 2).sum()
+        for at in range(76)
+    ]
+    assert onset(residual) == (at := np.argmin(errors), pytest.approx(residual[at:].mean()))

@@ -19,8 +19,9 @@ from engine.study.recipe import Range
 from stoker.access.people import AT_THE_SERVER
 from stoker.administration import storage
 from stoker.cli import main
+from stoker.sensors.challenge import challenger_notes, compare_challenger
 from stoker.sensors.health import health_of, what_to_do
-from stoker.sensors.retraining import challenger_notes, compare_challenger, retrain
+from stoker.sensors.retraining import retrain
 from stoker.sensors.shifts import stored_answer
 from stoker.sensors.versions import find_sensor, promote, save_setup, version_file
 from stoker.sensors.what_if import WhatIf

@@ -8,8 +8,9 @@ from plants import changed, slow_plant, some_rows, study
 from workspaces import ENGINEER, put_in_service, upload
 
 from engine.analysis.health import HealthState
+from stoker.sensors.challenge import challenger_notes
 from stoker.sensors.health import health_of, what_to_do
-from stoker.sensors.retraining import challenger_notes, retrain
+from stoker.sensors.retraining import retrain
 
 PLANT = slow_plant(6000)
 NOISE = np.random.default_rng(1).normal(size=(4, 6000))

@@ -17,8 +17,9 @@ from engine.study.definition import Study
 from engine.study.recipe import Range
 from stoker.administration.storage import RUN, Item, delete
 from stoker.reports.instruments import instruments_to_check
+from stoker.sensors.challenge import compare_challenger
 from stoker.sensors.health import health_of
-from stoker.sensors.retraining import compare_challenger, retrain
+from stoker.sensors.retraining import retrain
 from stoker.sensors.shifts import check_aliases, read_for, run_all, stored_answer, with_aliases
 from stoker.sensors.versions import (
     find_sensor,
@@ -106,9 +107,12 @@ def test_drift_retrain_promote_and_roll_back(workspace, sensor):
     study_id = retrain(workspace, ENGINEER, sensor)
     finish(workspace, study_id)
     result = compare_challenger(workspace, sensor, study_id)
-    [(before, _after)] = result.scores
+    [(before, after)] = result.scores
     assert (result.won, before.rows) == (True, 1200)
     assert before.rmse == pytest.approx(np.hypot(2.5, 1), rel=0.1)
+    [level] = workspace.library.study(study_id).study.recipe.new_levels
+    assert (level.size, after.rmse) == pytest.approx((2.5, 1), rel=0.1) and not result.warning
+    assert level.position / 60_000 == pytest.approx(TABLE.time[2800].timestamp() / 60, abs=5)
 
     promote_run(workspace, result.run.id, ENGINEER, sensor.name.upper(), result.sentence)
     promoted = find_sensor(workspace, sensor.name)
