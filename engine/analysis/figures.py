@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
 
 from engine.analysis.setup import Setup
 from engine.data.ordering import arrange
-from engine.data.timeline import holes, sampling_step
+from engine.data.tags import numbers
+from engine.data.timeline import holes, median_step, sampling_step
 from engine.model.result import Prediction
 from engine.model.trust import Status
 from engine.study.recipe import Range
+from engine.study.stops import find_stops
 
 USUAL_HOURS = (0, 8, 16)
-Kind = Literal["measured", "predicted"]
-KINDS: tuple[Kind, ...] = ("measured", "predicted")
-Values = TypeVar("Values", pd.Series, pd.DataFrame)
+Kind = Literal["measured", "ignored", "predicted"]
+"""The file's readings that are no measurements, such as slips and held values, are ignored."""
+KINDS: tuple[Kind, ...] = get_args(Kind)
+_FEWEST_FOR_A_STEP = 4
+_SLOWEST_ANALYSER = 0.25
+"""In hours between its readings."""
 _WORST_PERIODS = 3
 
 
@@ -44,68 +49,68 @@ def shift_starts(moments: pd.Index, hours: Sequence[int] | None) -> pd.Index:
 
 @dataclass(frozen=True)
 class Figures:
-    """One target over a period. Each moment counts once, however many rows it has."""
+    """One target over a period, by time: rows that share a moment share its length."""
 
     rows: pd.DataFrame
-    """In the order of sampling, and indexed by time or row number."""
+    """In the order of sampling, indexed by time or row number, with their `clock` in steps."""
     alarm: Range
-    timed: bool
-    """Lengths are then in hours, and otherwise in rows."""
+    step: float | None
+    """In hours. Without times, lengths are in rows."""
 
     @classmethod
     def of(cls, answer: Answer, target: int) -> Self:
         prediction = answer.prediction
-        shift, estimate = prediction.shift, prediction.estimates[target]
-        step = None if shift.time is None else sampling_step(shift) or prediction.model.cleaner.step
+        shift, cleaner = prediction.shift, prediction.model.cleaner
+        estimate, step = prediction.estimates[target], sampling_step(shift)
+        if shift.time is not None and len(shift) < _FEWEST_FOR_A_STEP:
+            step = cleaner.step
         order, timeline = arrange(shift, step)
+        measured = np.full(len(shift), np.nan) if estimate.measured is None else estimate.measured
+        read = measured if cleaner.horizon else numbers(shift.values[estimate.tag.name])
         rows = pd.DataFrame(
             {
+                "measured": measured,
+                "read": read,
                 "predicted": estimate.predicted,
                 "expected": estimate.uncorrected().predicted,
-                "measured": np.nan if estimate.measured is None else estimate.measured,
                 "ok": 100.0 * prediction.rows(Status.OK),
             },
             pd.Index(prediction.moments()),
         ).iloc[order]
-        placed = rows.index.notna()
-        clock, moment = np.unique(timeline.clock[placed], return_inverse=True)
-        # A row lasts until the next, but says nothing of the time in which rows are missing.
-        missing = np.append(holes(gaps := np.diff(clock)), True)
-        length = np.where(missing, 1, np.append(gaps, 1)) * (step / 3600 if step else 1)
-        stretch = np.cumsum(missing) - missing
-        rows = rows[placed].assign(moment=moment, length=length[moment], stretch=stretch[moment])
-        return cls(rows, answer.setup.alarm(estimate.tag.name), bool(step))
+        stopped = find_stops(cleaner.recipe.running, shift.values, order, timeline)[0]
+        rows.loc[stopped & rows["predicted"].isna().to_numpy(), ["measured", "read"]] = np.nan
+        rows = rows.assign(clock=timeline.clock)[rows.index.notna()]
+        return cls(rows, answer.setup.alarm(estimate.tag.name), step and step / 3600)
+
+    def values(self, kind: Kind) -> pd.DataFrame:
+        """The rows that have a `value` of this kind, with its `length` and unbroken `stretch`."""
+        if kind != "ignored":
+            return self._timed(self.rows[kind])
+        read, measured = self._timed(self.rows["read"]), self.values("measured")
+        return read[~read["clock"].isin(measured["clock"])]
 
     def average(self) -> float:
-        return float(self._by_moment(self.rows["predicted"]).mean())
-
-    def count(self, kind: Kind) -> int:
-        return int(self._by_moment(self.rows[kind]).count())
+        return float(self._means(self.rows["predicted"], None).iloc[0])
 
     def measured_throughout(self) -> bool:
         """As by an analyser. Lab samples do not show how long anything lasted."""
-        return self.count("measured") >= max(1, self.count("predicted") / 2)
+        gap = median_step(self.values("measured")["clock"].to_numpy())
+        return 0 < gap <= max(2, _SLOWEST_ANALYSER / self.step if self.step else 0)
 
     def outside(self, kind: Kind) -> pd.DataFrame:
-        """The moments outside the limits: `start`, `share` of their rows, `length`, the worst
-        `value`, its `excess`, and the unbroken `run` that they are in.
-        """
-        rows = self.rows[self.rows[kind].notna()]
-        values = rows[kind].to_numpy()
-        excess = np.abs(values - self.alarm.clip(values))
-        share = pd.Series(excess > 0).groupby(rows["moment"].to_numpy()).transform("mean")
-        rows = rows.assign(start=rows.index, value=values, excess=excess, share=share.to_numpy())
-        rows = rows[excess > 0].sort_values("excess", kind="stable")
-        rows = rows.drop_duplicates("moment", keep="last").sort_values("moment")
-        breaks = (rows["moment"].diff() > 1) | (rows["stretch"].diff() > 0)
-        return rows.assign(length=rows["length"] * rows["share"], run=breaks.cumsum())
+        """Those `values` that are outside the limits, with their `excess` and unbroken `run`."""
+        rows = self.values(kind)
+        excess = np.abs(rows["value"] - self.alarm.clip(rows["value"].to_numpy()))
+        run = rows["stretch"] + (excess == 0).cumsum()
+        return rows.assign(excess=excess.to_numpy(), run=run.to_numpy())[excess.to_numpy() > 0]
 
     def worst_periods(self, kind: Kind) -> pd.DataFrame:
-        """Worst first, by their summed excess: `start`, `length` and `peak`."""
-        runs = (rows := self.outside(kind).reset_index(drop=True)).groupby("run")
+        """Worst first, by their excess over time: `start`, `length` and `peak`."""
+        rows = self.outside(kind).reset_index(names="start")
+        runs = rows.assign(dose=rows["excess"] * rows["length"]).groupby("run")
         found = runs.agg(start=("start", "first"), length=("length", "sum"))
         found["peak"] = rows["value"].to_numpy()[runs["excess"].idxmax().to_numpy(int)]
-        return found.loc[runs["excess"].sum().nlargest(_WORST_PERIODS).index]
+        return found.loc[runs["dose"].sum().nlargest(_WORST_PERIODS).index]
 
     def by_shift(self, hours: Sequence[int] | None) -> pd.DataFrame:
         """For each working shift. `expected` is the model alone, where there is an `actual` value.
@@ -114,26 +119,34 @@ class Figures:
         """
         rows = self.rows
         both = (rows["measured"] + rows["expected"]).notna().to_numpy()
-        means = self._by_moment(
-            rows[["predicted", "ok"]].assign(
-                actual=rows["measured"].where(both), expected=rows["expected"].where(both)
-            )
-        )
-        lengths = {"measured": "length" if self.measured_throughout() else "share"}
-        sums = pd.DataFrame(
-            {
-                f"{kind} outside": self.outside(kind).set_index("moment")[
-                    lengths.get(kind, "length")
-                ]
-                for kind in KINDS
-            },
-            means.index,
-        )
-        starts = shift_starts(rows.index[~rows["moment"].duplicated()], hours)
-        figures = means.groupby(starts).mean().join(sums.groupby(starts).sum())
-        unmeasured = self._by_moment(rows["measured"]).groupby(starts).count() == 0
-        figures.loc[unmeasured, "measured outside"] = np.nan
+        columns = {
+            "ok": rows["ok"],
+            "average": rows["predicted"],
+            "actual": rows["measured"].where(both),
+            "expected": rows["expected"].where(both),
+        }
+        figures = pd.DataFrame({name: self._means(one, hours) for name, one in columns.items()})
+        for kind in KINDS:
+            amount = "share" if kind == "measured" and not self.measured_throughout() else "length"
+            values = self.values(kind)
+            outside = values[amount] * self.alarm.excludes(values["value"].to_numpy())
+            figures[f"{kind} outside"] = outside.groupby(shift_starts(values.index, hours)).sum()
         return figures
 
-    def _by_moment(self, values: Values) -> Values:
-        return values.groupby(self.rows["moment"].to_numpy()).mean()
+    def _timed(self, column: pd.Series) -> pd.DataFrame:
+        """A value lasts until the next, but says nothing of a time in which values are missing."""
+        rows = self.rows[["clock"]].assign(value=column.to_numpy()).dropna()
+        clock, moment, copies = np.unique(rows["clock"], return_inverse=True, return_counts=True)
+        missing = np.append(holes(gaps := np.diff(clock)), True)[: len(clock)]
+        steps = pd.Series(np.append(gaps, 1)[: len(clock)]).mask(missing).ffill().fillna(1)
+        return rows.assign(
+            share=1 / copies[moment],
+            length=(steps.to_numpy() / copies)[moment] * (self.step or 1),
+            stretch=(np.cumsum(missing) - missing)[moment],
+        )
+
+    def _means(self, column: pd.Series, hours: Sequence[int] | None) -> pd.Series:
+        rows = self._timed(column)
+        sums = rows.assign(value=rows["value"] * rows["length"])
+        sums = sums.groupby(shift_starts(rows.index, hours)).sum()
+        return sums["value"] / sums["length"]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.base.schema import Floats, Integers, Mask
 from engine.data.table import Table
@@ -103,8 +104,12 @@ def gaps_between(times: Floats) -> Floats:
 
 
 def holes(gaps: Floats) -> Mask:
-    """Of the gaps between rows, those where rows are missing. Uneven sampling leaves none."""
+    """Of the gaps between rows, those where rows are missing.
+
+    Uneven sampling leaves none, nor does a coarser stretch: three like gaps in a row.
+    """
     if not len(real := gaps[gaps > 0]):
         return np.zeros(len(gaps), bool)
     usual, long = np.quantile(real, [0.5, 0.9], method="lower")
-    return np.asarray(gaps > min(1.5 * long, OUTAGE_STEPS * usual))
+    steady = sliding_window_view(sliding_window_view(np.pad(gaps, 2), 3).min(axis=1), 3).max(axis=1)
+    return np.asarray(gaps > np.minimum(1.5 * np.maximum(long, steady), OUTAGE_STEPS * usual))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.base.language import _, ngettext
+from engine.base.merging import merged
 from engine.base.schema import Integers, Mask
 from engine.data.gaps import hold
 from engine.data.ordering import arrange
@@ -117,6 +118,24 @@ def propose(
         tuple(filter(None, formulas)),
         training,
     )
+
+
+def follow(study: Study, old: Study, new: Study) -> Study:
+    """With what a new proposal changes in its inputs, running condition and bounds.
+
+    The engineer's own changes stay, and so does an input to which they gave a limit or a delay.
+    """
+    ranges = {
+        name: merged(*(getattr(one.recipe, name) for one in (old, study, new)))
+        for name in ("running", "bounds")
+    }
+    cared_for = {one.tag for one in study.recipe.limits} | {one.tag for one in study.delays}
+    inputs = merged(old.inputs, study.inputs, new.inputs)
+    inputs += tuple(tag for tag in study.inputs if tag in cared_for and tag not in inputs)
+    if set(inputs) == set(study.inputs):
+        inputs = study.inputs
+    recipe = study.recipe.model_copy(update=ranges)
+    return study.model_copy(update={"inputs": inputs, "recipe": recipe})
 
 
 def _rows(values: pd.DataFrame, rows: Integers) -> pd.DataFrame:

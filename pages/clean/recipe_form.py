@@ -13,6 +13,7 @@ from engine.data.tags import MOST_STATES, state_names
 from engine.data.turnaround import readings
 from engine.study.definition import Study
 from engine.study.recipe import Range, Recipe
+from pages.shared.actions import mark
 from pages.shared.forms import ask, ask_independent, ask_number
 from pages.shared.input_choice import choose_inputs
 
@@ -20,7 +21,8 @@ _OPTIONS = options_of(Recipe.model_fields)
 _STRENGTHS = {"frozen": "frozen_rows", "spikes": "spike_threshold", "steady": "steady_threshold"}
 
 
-def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
+def ask_study(study: Study, proposed: Study, table: Table, key: str, locked: bool) -> Study:
+    """A setting that follows the proposal gets new widgets when that changes."""
     recipe = study.recipe
     changes: dict[str, Any] = {"cut_out": recipe.cut_out or bool(recipe.excluded)}
 
@@ -48,7 +50,12 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
             _("Rows that fail it, such as starts and stops, are neither learned nor predicted.")
         )
         changes["running"] = _ask_ranges(
-            _("Judged by"), table, readings(table), recipe.running, f"{key}-running", locked
+            _("Judged by"),
+            table,
+            readings(table),
+            recipe.running,
+            f"{key}-running-{mark(proposed.recipe.running)}",
+            locked,
         )
     with st.expander(_("Gaps and resampling"), icon=":material/timeline:"):
         if independent:
@@ -63,7 +70,9 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
     with st.expander(_("Inputs"), icon=":material/input:"):
         candidates = [tag for tag in readings(table) if tag not in study.targets]
         label = _("Tags to predict from")
-        inputs = choose_inputs(label, candidates, study.inputs, f"{key}-in", locked)
+        inputs = choose_inputs(
+            label, candidates, study.inputs, f"{key}-in-{mark(proposed.inputs)}", locked
+        )
     horizon = 0
     if not independent:
         with st.expander(_("Forecast"), icon=":material/fast_forward:"):
@@ -84,7 +93,7 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
             table,
             [*study.targets],
             recipe.bounds,
-            f"{key}-bounds",
+            f"{key}-bounds-{mark(proposed.recipe.bounds)}",
             locked,
         )
     split = {"order": "shuffled" if independent else "time", "shares": shares}
@@ -96,20 +105,6 @@ def ask_study(study: Study, table: Table, key: str, locked: bool) -> Study:
             "split": study.split.model_copy(update=split),
         }
     )
-
-
-def sections_that_differ(one: Study, other: Study) -> list[str]:
-    """Of those that hold what Stoker proposes."""
-    first, second = (
-        {
-            _("Faults and outliers"): (study.recipe.frozen, study.recipe.spikes),
-            _("Running condition"): study.recipe.running,
-            _("Inputs"): set(study.inputs),
-            _("Physical bounds"): study.recipe.bounds,
-        }
-        for study in (one, other)
-    )
-    return [title for title in first if first[title] != second[title]]
 
 
 def _ask_ranges(

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import Self
 
+import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.base.language import _
 from engine.base.schema import Frozen
 from engine.study.definition import Study
-from pages.clean.recipe_form import ask_study, sections_that_differ
+from pages.clean.recipe_form import ask_study
 from pages.shared.editing import Draft, edit
-from pages.shared.text import say
+from pages.shared.text import plain
 from pages.shared.visit import visitor
+from stoker.reports.cleaning import followed_sentence
 from stoker.studies.records import StudyRecord, revise_study
 from stoker.web.lifespan import workspace
 
@@ -28,16 +30,17 @@ class Cleaning(Frozen):
 
 def edit_study(record: StudyRecord, notices: DeltaGenerator) -> Draft[Cleaning]:
     table = workspace().library.table(record.dataset_id)
+    proposed = workspace().library.proposal(record.dataset_id, record.study).study
 
     def ask(shown: Cleaning, key: str) -> Cleaning:
-        study = ask_study(shown.study, table, key, shown.frozen)
+        study = ask_study(shown.study, proposed, table, key, shown.frozen)
         return shown if shown.frozen else Cleaning(study=study, frozen=False)
 
     def save(seen: Cleaning, typed: Cleaning) -> Cleaning:
         saved = revise_study(workspace(), visitor(), replace(record, study=seen.study), typed.study)
-        if sections := sections_that_differ(typed.study, saved):
-            message = _("Other rows now train, so Stoker's proposal has changed. See: {sections}.")
-            say(message.format(sections=", ".join(sections)))
+        if saved != typed.study:
+            news = plain(followed_sentence(typed.study, saved))
+            st.toast(news, icon=":material/lightbulb:", duration="infinite")
         return Cleaning(study=saved, frozen=False)
 
     stored = Cleaning(study=record.study, frozen=record.frozen)

@@ -52,7 +52,7 @@ def edit(
     refusal: str = "",
 ) -> Draft[Value]:
     """`ask` draws the widgets, and `save` takes the value as seen and as typed. It may give back
-    what it has stored, if that can be more than was typed.
+    what it has stored, if that can be more than was typed; `ask` must then renew those widgets.
 
     With `notices`, changes are saved as they are made, and trouble is told there. Without, a Save
     button follows the widgets. `refusal` says why nothing can be saved any more.
@@ -85,8 +85,8 @@ def edit(
             except InputError as error:
                 show_error(_("Your change is not saved. {reason}").format(reason=error))
             else:
-                if draft.unsaved:  # Otherwise the widgets stay: more typing may be on its way.
-                    draft.start_over(draft.seen)
+                if draft.unsaved:  # The widgets stay, since more typing may be on its way.
+                    draft.typed = draft.seen
                     st.rerun()
         if draft.unsaved:
             _offer_discard(slot, partial(draft.start_over, stored))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from engine.base.formatting import moment
 from engine.base.language import _
+from engine.reading.context import listed
+from engine.study.definition import Study
 from engine.study.fills import Fill, find_fills
 from engine.study.prepared import Prepared
 from engine.study.recipe import Period
@@ -21,6 +23,26 @@ def period_ends(period: Period, timed: bool) -> tuple[str, str]:
     if last - first < pd.Timedelta(hours=1) and (first.second or last.second not in (0, 59)):
         return f"{moment(first)}:{first:%S}", f"{moment(last)}:{last:%S}"
     return moment(first), moment(last)
+
+
+def followed_sentence(typed: Study, saved: Study) -> str:
+    """What a new proposal has changed."""
+    before, after = (
+        {
+            *(_("the input “{tag}”").format(tag=tag) for tag in study.inputs),
+            *(_("the running condition {}").format(one) for one in study.recipe.running),
+            *(_("the bound {}").format(one) for one in study.recipe.bounds),
+        }
+        for study in (typed, saved)
+    )
+    sentences = [_("Other rows now train, so Stoker's proposal has changed.")]
+    for sentence, changes in (
+        (_("Added: {}."), after - before),
+        (_("Dropped: {}."), before - after),
+    ):
+        if changes:
+            sentences.append(sentence.format(listed(sorted(changes))))
+    return " ".join(sentences)
 
 
 def excluded_periods(prepared: Prepared, timed: bool) -> pd.DataFrame:

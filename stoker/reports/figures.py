@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from engine.analysis.figures import Answer, Figures, Kind
+from engine.analysis.figures import KINDS, Answer, Figures, Kind
 from engine.base.formatting import hours_and_minutes, moment, quantity
 from engine.base.language import _
 from stoker.reports.delays import span
@@ -30,11 +30,19 @@ def alarm_statement(figures: Figures, unit: str) -> str:
     """What was measured comes first."""
     if not _has_limits(figures):
         return ""
+    outside = {kind: figures.outside(kind) for kind in KINDS}
     measured = _("The measurements were outside the limits for {time}, with a peak of {peak}.")
     if not figures.measured_throughout():
         measured = _("{outside:,} of {count:,} measurements were outside the limits, up to {peak}.")
     wordings: dict[Kind, tuple[str, str]] = {
-        "measured": (measured, _("The measurements stayed within the limits.")),
+        "measured": (
+            measured,
+            _("The measurements stayed within the limits.") * outside["ignored"].empty,
+        ),
+        "ignored": (
+            _("Ignored or held readings were outside the limits for {time}, up to {peak}."),
+            "",
+        ),
         "predicted": (
             _("The prediction was outside the limits for {time}, with a peak of {peak}."),
             _("The prediction stayed within the limits."),
@@ -42,12 +50,12 @@ def alarm_statement(figures: Figures, unit: str) -> str:
     }
     sentences = []
     for kind, (broken, kept) in wordings.items():
-        if len(rows := figures.outside(kind)):
+        count = figures.values(kind)["clock"].nunique()
+        if len(rows := outside[kind]):
             peak = quantity(rows["value"].iloc[rows["excess"].argmax()], unit, digits=4)
-            time = _lasting(rows["length"].sum(), figures.timed)
-            count = figures.count(kind)
-            sentences.append(broken.format(time=time, peak=peak, outside=len(rows), count=count))
-        elif figures.count(kind):
+            time, number = _lasting(rows["length"].sum(), figures), rows["clock"].nunique()
+            sentences.append(broken.format(time=time, peak=peak, outside=number, count=count))
+        elif count and kept:
             sentences.append(kept)
     return " ".join(sentences)
 
@@ -56,11 +64,13 @@ def shifts_table(answer: Answer, target: int, hours: Sequence[int] | None) -> pd
     """A row for each working shift in the file; without `hours`, one for the whole."""
     figures = Figures.of(answer, target)
     shifts, unit = figures.by_shift(hours), _length_unit(figures)
-    titles = {"predicted": _("Average"), "actual": _("Actual"), "expected": _("Expected")}
+    titles = {"average": _("Average"), "actual": _("Actual"), "expected": _("Expected")}
     if _has_limits(figures):
         titles["measured outside"] = _("Measured outside ({unit})").format(
             unit=unit if figures.measured_throughout() else _("samples")
         )
+        if shifts["ignored outside"].any():
+            titles["ignored outside"] = _("Ignored outside ({unit})").format(unit=unit)
         titles["predicted outside"] = _("Predicted outside ({unit})").format(unit=unit)
     titles["ok"] = _("Rows ok (%)")
     table = shifts[list(titles)].rename(columns=titles).dropna(axis=1, how="all")
@@ -99,8 +109,8 @@ def _has_limits(figures: Figures) -> bool:
 
 
 def _length_unit(figures: Figures) -> str:
-    return _("hours") if figures.timed else _("rows")
+    return _("hours") if figures.step else _("rows")
 
 
-def _lasting(length: float, timed: bool) -> str:
-    return hours_and_minutes(3600 * length) if timed else span(length, None)
+def _lasting(length: float, figures: Figures) -> str:
+    return hours_and_minutes(3600 * length) if figures.step else span(length, None)

@@ -128,7 +128,7 @@ def run_all(
         except InputError as error:
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
-        refusals += _maybe_renamed(sensor, model, found, absent, spare)
+        refusals += _maybe_renamed(sensor, model, table, absent, spare)
         unstored = _unconfirmed(workspace, sensor, model, table)
         try:
             if not unstored:
@@ -142,12 +142,12 @@ def run_all(
 
 
 def _maybe_renamed(
-    sensor: SensorRecord, model: Model, found: dict[str, str], absent: list[str], spare: list[str]
+    sensor: SensorRecord, model: Model, table: Table, absent: list[str], spare: list[str]
 ) -> list[Refusal]:
     """Many a shift has no target, so that is asked about only beside a column that is new."""
-    targets = [tag.name for tag in model.cleaner.targets if tag.name not in found]
-    known = set(map(key, model.reading.tags))
-    unmeasured = targets if any(key(tag) not in known for tag in spare) else []
+    known, found = set(map(key, model.reading.tags)), find_tags(model, table, sensor.setup.aliases)
+    new = any(key(tag) not in known and table.is_number(tag) for tag in spare)
+    unmeasured = [tag.name for tag in model.cleaner.targets if new and tag.name not in found]
     reasons = [
         reason.format(tags=quoted(tags))
         for reason, tags in (
@@ -175,8 +175,16 @@ def _unconfirmed(workspace: Workspace, sensor: SensorRecord, model: Model, table
 
 
 def check_aliases(workspace: Workspace, sensor: SensorRecord, table: Table) -> None:
-    """Raises if a column that stands for a tag is in another unit."""
-    find_tags(model_of(workspace, sensor), table, sensor.setup.aliases)
+    """Raises if a column that stands for a tag is in another unit, or of another kind."""
+    model = model_of(workspace, sensor)
+    found = find_tags(model, table, sensor.setup.aliases)
+    for tag in (*model.cleaner.needed, *model.cleaner.targets):
+        column = found.get(tag.name, "")
+        if column == sensor.setup.aliases.get(tag.name) and table.is_number(column) == bool(
+            tag.states
+        ):
+            message = _("“{column}” cannot be “{tag}”: one holds text, and the other numbers.")
+            raise InputError(message.format(column=column, tag=tag.name))
 
 
 def with_aliases(sensor: SensorRecord, aliases: dict[str, str]) -> SensorRecord:

@@ -70,7 +70,7 @@ class Library:
         return prepare(self.table(dataset_id), study)
 
     def proposal(self, dataset_id: int, study: Study) -> Proposal:
-        """It has seen no test row, even where excluded periods have moved those."""
+        """None of its training rows is a test row, even where exclusions have moved those."""
         table, key = self.table(dataset_id), _proposal_key(dataset_id, study)
         if key not in self._proposals:
             self._proposals[key] = propose(table, study.targets, study.split)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from engine.base.language import N_
-from engine.base.merging import merged
 from engine.data.table import Source, Table
 from engine.study.definition import Study
+from engine.study.proposal import follow
 from stoker.access.people import Person, Role
 from stoker.server.workspace import Workspace
 from store.audit import record
@@ -55,12 +55,12 @@ def start_study_on(workspace: Workspace, person: Person, dataset_id: int, study:
 def revise_study(workspace: Workspace, person: Person, seen: StudyRecord, study: Study) -> Study:
     """Refused if the study is no longer as this person saw it. Gives the study as it is saved.
 
-    If other rows now train, the settings that are still as proposed follow the new proposal.
+    If other rows now train, it follows the new proposal.
     """
     person.require(Role.ENGINEER)
     library, dataset = workspace.library, seen.dataset_id
     before, after = (library.proposal(dataset, one).study for one in (seen.study, study))
-    study = merged(before, study, after)
+    study = follow(study, before, after)
     library.prepared(dataset, study)  # Raises if it cannot be applied.
     with workspace.database.transaction() as transaction:
         update_study(transaction, seen, study)

@@ -28,7 +28,7 @@ from stoker.reports.summaries import provenance_facts, score_table
 from stoker.workbooks.chart import course_chart, instrument_chart
 from stoker.workbooks.sheets import Book, Sheet, check_rows, fitted_formats, number_format
 
-_WIDTHS = (26, 12, 14, 14, 13, 13, 11)
+_WIDTHS = (26, 11, 12, 12, 11, 11, 11, 9)
 _CHART_ROWS = 16
 _MOST_REASONS = 4
 _MOST_SHIFTS = 4

@@ -90,3 +90,33 @@ def test_the_latest_row_says_when_and_that_the_unit_has_stopped():
 def test_hours_and_minutes():
     found = map(hours_and_minutes, (30, 3599, 3660, 86_400, 4_000_000))
     assert list(found) == ["30 s", "1 h", "1 h 1 min", "24 h", "1,111 h 7 min"]
+
+
+@pytest.mark.parametrize("reading", [900.0, 400.0, 290.0])
+def test_an_excursion_that_is_not_believed_is_still_told(reading):
+    answer = answered(changed(plant(480), slice(100, 159), nox=reading), high=280)
+    table, statement = shifts_table(answer, 0, None), figures_statement(answer, 0)
+    assert table.filter(regex="(Measured|Ignored) outside").sum().sum() == pytest.approx(1)
+    assert "measurements stayed" not in statement and f"{reading:.1f}" in concerns(answer)[-1]
+
+
+def test_a_slow_analyser_and_a_coarser_stretch_keep_their_time():
+    slow = changed(plant(480), np.arange(480) % 5 > 0, nox=np.nan)
+    assert "measurements were outside the limits for 8 h," in figures_statement(
+        answered(slow, 0), 0
+    )
+    two_loads = changed(plant(480), slice(None), air=4.0, spray=9.0, load=550.0)
+    two_loads = changed(two_loads, slice(240, None), load=350.0)
+    whole, thinned = (
+        shifts_table(answered(some_rows(two_loads, rows), 0), 0, None).iloc[0]
+        for rows in (slice(None), np.r_[0:240, 240:480:15])
+    )
+    assert thinned["Predicted outside (hours)"] == pytest.approx(8)
+    assert thinned["Average"] == pytest.approx(whole["Average"])
+    assert "for 2 rows" in figures_statement(answered(some_rows(DAY, [0, 400]), 0), 0)
+
+
+def test_a_stopped_unit_breaks_no_low_limit():
+    prediction = predict(model(), changed(plant(480), slice(240, None), load=0.0, nox=0.1))
+    answer = Answer("NOx", prediction, Setup(alarms=(Range(tag="nox", low=50),)))
+    assert "outside" not in figures_statement(answer, 0)

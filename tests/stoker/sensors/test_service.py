@@ -93,6 +93,9 @@ def test_an_operators_mapping_keeps_back_only_the_shifts_that_need_it(workspace,
     table = replace(table, values=table.values.rename(columns={"nox": "AT-9"}), units={"AT-9": "%"})
     with pytest.raises(InputError, match="is in % here"):
         check_aliases(workspace, in_ppm, table)
+    crews = replace(table, values=table.values.assign(**{"AT-9": "A"}), units={})
+    with pytest.raises(InputError, match="one holds text"):
+        check_aliases(workspace, in_ppm, crews)
 
 
 def test_drift_retrain_promote_and_roll_back(workspace, sensor):

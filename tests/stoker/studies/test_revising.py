@@ -7,7 +7,8 @@ from plants import changed, plant, some_rows
 from workspaces import ENGINEER, start
 
 from engine.data.split import Split
-from engine.study.proposal import propose
+from engine.study.proposal import follow, propose
+from engine.study.recipe import Range
 from stoker.studies.periods import read_period
 from stoker.studies.records import revise_study
 
@@ -42,6 +43,14 @@ def test_untouched_settings_become_those_of_a_shorter_export(workspace, record):
     restored = saved.model_copy(update={"recipe": saved.recipe.model_copy(update={"excluded": ()})})
     back = revise_study(workspace, ENGINEER, replace(record, study=saved), restored)
     assert (back.inputs, back.recipe.running) == (("load",), record.study.recipe.running)
+
+
+def test_an_input_that_was_given_a_limit_stays(record):
+    shorter = propose(some_rows(TABLE, slice(480)), ("nox",), Split()).study
+    recipe = shorter.recipe.model_copy(update={"limits": (Range(tag="air", high=5.5),)})
+    assert (
+        "air" in follow(shorter.model_copy(update={"recipe": recipe}), shorter, record.study).inputs
+    )
 
 
 def test_excluding_the_stop_keeps_the_running_condition_for_later_shifts(workspace, record):
