@@ -13,6 +13,7 @@ from engine.base.arrays import inverse_spread
 from engine.base.schema import Floats, Integers
 from engine.data.smoothing import earlier, smooth
 from engine.data.timeline import Timeline
+from engine.study.redundancy import patterns
 
 _MOST_STEPS, _MOST_INPUTS, _MOST_ROWS = 3, 15, 10_000
 _RESPONSES = ((0, 4), (0, 0), (8, 8), (4, 1), (20, 8), (8, 1), (30, 30))
@@ -56,50 +57,61 @@ def lifts(steps: list[Step], shape: tuple[int, ...]) -> Floats:
 
 
 def _basis(x: Floats, measured: Floats, timeline: Timeline, rows: Integers) -> Floats:
-    def standard(columns: Floats) -> Floats:
-        centre = columns.mean(axis=0)
-        return (columns - centre) * inverse_spread(columns.std(axis=0), centre)
-
-    strength = np.array([abs(standard(column[rows, None])[:, 0] @ measured) for column in x.T])
-    terms = []
-    for column in (x[:, at] for at in np.argsort(-strength)[:_MOST_INPUTS]):
-        known = np.flatnonzero(~np.isnan(column))
-        signal, line, at = column[known], timeline[known], known.searchsorted(rows)
-        late = [smooth(signal, line, time)[earlier(line, at, dead)] for dead, time in _RESPONSES]
-        terms.append([*late, (late[0] - late[0].mean()) ** 2])
+    """Q', with a line for each direction."""
+    strength = np.abs(_standardise(x.T[:, rows]) @ measured)
+    strongest = np.argsort(-strength)[:_MOST_INPUTS]
+    terms = np.empty((len(_RESPONSES) + 1, len(strongest), len(rows)))
+    for inputs, known in patterns(~np.isnan(x.T)[strongest]):  # Most are blank in the same rows.
+        line, at = timeline[known], np.flatnonzero(known).searchsorted(rows)
+        sources = [earlier(line, at, dead) for dead, _time in _RESPONSES]
+        for one in inputs:
+            signal = x[:, strongest[one]][known]
+            for kind, (_dead, time) in enumerate(_RESPONSES):
+                terms[kind, one] = smooth(signal, line, time)[sources[kind]]
+    terms[-1] = (terms[0] - terms[0].mean(axis=1, keepdims=True)) ** 2
     # With few measurements, the first kinds of term are kept for every input.
-    columns = np.array(terms).swapaxes(0, 1).reshape(-1, len(rows))[: len(rows) // _ROWS_PER_TERM]
-    columns = np.column_stack([np.ones(len(rows)), standard(columns.T)])
-    squares, directions = np.linalg.eigh(columns.T @ columns)
+    lines = _standardise(terms.reshape(-1, len(rows))[: len(rows) // _ROWS_PER_TERM])
+    lines = np.vstack([np.ones(len(rows)), lines])
+    squares, directions = np.linalg.eigh(lines @ lines.T)
     kept = squares > 1e-9 * squares[-1]
-    return columns @ (directions[:, kept] / np.sqrt(squares[kept]))
+    return (directions[:, kept] / np.sqrt(squares[kept])).T @ lines
+
+
+def _standardise(lines: Floats) -> Floats:
+    """In place."""
+    centre = lines.mean(axis=1)
+    lines -= centre[:, None]
+    lines *= inverse_spread(np.sqrt(np.vecdot(lines, lines) / lines.shape[1]), centre)[:, None]
+    return lines
 
 
 def _steps(basis: Floats, measured: Floats, clock: Floats) -> list[tuple[int, float]]:
     count = len(measured)
     after = np.arange(count, 0, -1)
 
-    def unexplained(columns: Floats) -> Floats:
-        """For a step at each row: s's - |Q's|²."""
-        return np.asarray(after - (columns[::-1].cumsum(axis=0)[::-1] ** 2).sum(axis=1))
+    def overlap(line: Floats) -> Floats:
+        """For a step at each row: (s' line)²."""
+        return line[::-1].cumsum()[::-1] ** 2
 
-    free = unexplained(basis) > _LEAST_UNEXPLAINED * after * (1 - after / count)
+    unexplained = after - sum(map(overlap, basis), np.zeros(count))
+    free = unexplained > _LEAST_UNEXPLAINED * after * (1 - after / count)
     free &= (after >= _FEWEST_AFTER) & (clock[-1] - clock >= _SHORTEST)
     free &= (count - after >= _FEWEST_AFTER) & (clock - clock[0] >= _SHORTEST)
     found: list[int] = []
-    shapes, spanned = np.empty((count, 0)), basis
+    shapes = apart = np.empty((count, 0))  # The steps, and what the basis leaves of them.
+    residual = measured - basis @ measured @ basis
     while len(found) < _MOST_STEPS and free.any():
-        residual = measured - spanned @ (spanned.T @ measured)
-        gains = residual[::-1].cumsum()[::-1] ** 2 / unexplained(spanned).clip(1e-9)
+        gains = overlap(residual) / unexplained.clip(1e-9)
         found.append(at := int(np.argmax(np.where(free, gains, -1))))
         free &= (np.abs(after - after[at]) >= _FEWEST_AFTER) & (abs(clock - clock[at]) >= _SHORTEST)
         shapes = np.column_stack([shapes, shape := 1.0 * (np.arange(count) >= at)])
-        shape = shape - spanned @ (spanned.T @ shape)
-        spanned = np.column_stack([spanned, shape / (np.linalg.norm(shape) + 1e-12)])
+        apart = np.column_stack([apart, shape - basis @ shape @ basis])
+        direction = np.linalg.qr(apart)[0][:, -1]
+        residual -= direction @ residual * direction
+        unexplained -= overlap(direction)
     if not found:
         return []
-    sizes = np.linalg.lstsq(shapes - basis @ (basis.T @ shapes), measured)[0]
-    residual = measured - spanned @ (spanned.T @ measured)
+    sizes = np.linalg.lstsq(apart, measured)[0]
     course, scatter = residual + shapes @ sizes, residual.std()
     steps = []
     for at, size in zip(found, sizes.tolist(), strict=True):
