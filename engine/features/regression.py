@@ -1,13 +1,16 @@
 """Ridge regression and forward selection, and prewhitening for series that drift."""
 
+import math
+
 import numpy as np
 
+from engine.base.arrays import tile_slices
 from engine.base.schema import Floats
 
 SLOW, FAST = 30, 0
 """Memories for `prewhiten`, in rows: SLOW removes the drift, and FAST leaves only the changes."""
 _REMOVED = 0.95
-_NUMBERS_IN_CACHE = 100_000
+_BLOCK = 32
 _PENALTIES = np.logspace(-9, 3, 49)
 _RESOLUTION = 1e-12  # errors found by subtracting sums are rounding noise below this
 
@@ -17,25 +20,26 @@ def prewhiten(series: Floats, memory: int | None) -> Floats:
 
     Two tags that drift together are no evidence of a link, so links are sought in what is left.
     """
-    if series.ndim == 1 or series.size <= _NUMBERS_IN_CACHE or memory is None:
-        return _prewhiten(series, memory)
-    whitened, step = np.empty_like(series[:, 1:]), 1 + _NUMBERS_IN_CACHE // series.shape[1]
-    for start in range(0, len(series), step):
-        whitened[start : start + step] = _prewhiten(series[start : start + step], memory)
-    return whitened
-
-
-def _prewhiten(series: Floats, memory: int | None) -> Floats:
-    series = series - series.mean(axis=-1, keepdims=True)
     if memory is None:
-        return series
-    if memory == FAST:
-        return series[..., 1:] - _REMOVED * series[..., :-1]
+        return series - series.mean(axis=-1, keepdims=True)
     from scipy.signal import lfilter
 
-    decay = np.exp(-1 / memory)
-    zeros, poles = np.array([[1, -decay - _REMOVED * (1 - decay)], [1, -decay]], series.dtype)
-    return np.asarray(lfilter(zeros, poles, series))[..., 1:]
+    # Within a block of rows the filter is a matrix product, which is far faster than running it.
+    # Only the state that each block hands to the next is found in turn.
+    decay, lines = np.exp(-1 / memory) if memory else 0.0, np.atleast_2d(series)
+    zeros, poles = [1, -decay - _REMOVED * (1 - decay)], [1, -decay]
+    responses = lfilter(zeros, poles, np.eye(_BLOCK), zi=np.zeros((_BLOCK, 1)))
+    to_rows, to_state, fading = (
+        np.asarray(one, series.dtype) for one in (*responses, decay ** np.arange(_BLOCK))
+    )
+    count = lines.shape[1]
+    whitened = np.empty((len(lines), math.ceil(count / _BLOCK), _BLOCK), series.dtype)
+    for tile in tile_slices(len(lines), count, fewest=1):
+        blocks, some = np.zeros_like(whitened[tile]), lines[tile]
+        blocks.reshape(len(some), -1)[:, :count] = some - some.mean(axis=1, keepdims=True)
+        states = lfilter([0, 1], [1, -(decay**_BLOCK)], blocks @ to_state, axis=1)
+        np.add(blocks @ to_rows, states.astype(series.dtype) * fading, out=whitened[tile])
+    return whitened.reshape(*series.shape[:-1], whitened.shape[1] * _BLOCK)[..., 1:count]
 
 
 def solve_ridge(gram: Floats, cross: Floats, penalty: float) -> Floats:
