@@ -7,7 +7,9 @@ writes all but these rows, and they are put in afterwards.
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import IO, Any, NamedTuple
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -63,36 +65,42 @@ def with_bodies(workbook: bytes, bodies: Mapping[str, Body]) -> bytes:
                 continue
             head, end, tail = old.read(name).partition(b"</sheetData>")
             with new.open(name, "w", force_zip64=body.frame.size > _ZIP64_CELLS) as sheet:
-                sheet.write(head)
-                sheet.writelines(_rows(body))
-                sheet.write(end + tail)
+                _write(sheet, chain([head], _rows(body), [end + tail]))
     return content.getvalue()
 
 
-def _rows(body: Body) -> Iterator[bytes]:
+def _write(sheet: IO[bytes], pieces: Iterator[Any]) -> None:
+    """Compressing a piece takes as long as making the next, so the two go on side by side."""
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(sheet.write, next(pieces))
+        for piece in pieces:
+            written.result()
+            written = writer.submit(sheet.write, piece)
+        written.result()
+
+
+def _rows(body: Body) -> Iterator[Any]:
     step = _BATCH_CELLS // len(body.styles) + 1
     for start in range(0, len(body.frame), step):
         batch = body.frame.iloc[rows := slice(start, start + step)]
         numbers = pa.array(np.arange(len(batch)) + start + 2).cast(pa.string())
-        cells = [
-            _joined(
-                f'<c r="{get_column_letter(at + 1)}',
-                numbers,
-                _style(style, rows),
-                *_content(column),
+        cells = []
+        for at, (_name, column) in enumerate(batch.items()):
+            opening, values, closing = _content(column)
+            styled = _styled(opening, body.styles[at], rows)
+            cells.append(
+                _joined(f'<c r="{get_column_letter(at + 1)}', numbers, styled, values, closing)
             )
-            for at, ((_name, column), style) in enumerate(
-                zip(batch.items(), body.styles, strict=True)
-            )
-        ]
-        xml = _joined('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
-        yield "".join(xml.to_pylist()).encode()
+        xml = _joined('<row r="', numbers, '">', *cells, "</row>", null_handling="replace")
+        yield pc.binary_join(pa.ListArray.from_arrays([0, len(xml)], xml), "")[0].as_buffer()
 
 
-def _style(style: int | Integers, rows: slice) -> Any:
+def _styled(opening: str, style: int | Integers, rows: slice) -> Any:
+    """What stands between a cell's name and its value. The first style need not be named."""
     if isinstance(style, int):
-        return f'" s="{style}"'
-    return _joined('" s="', pa.array(style[rows]).cast(pa.string()), '"')
+        return f'" s="{style}"{opening}' if style else f'"{opening}'
+    codes, distinct = pd.factorize(style[rows])
+    return pa.array([_styled(opening, one, rows) for one in distinct.tolist()]).take(codes)
 
 
 def _content(column: pd.Series) -> tuple[str, Any, str]:
@@ -113,5 +121,5 @@ def _inline(text: str) -> str:
     return "".join(f"<r>{piece}</r>" for piece in pieces) if pieces[1:] else "".join(pieces)
 
 
-def _joined(*parts: Any) -> Any:
-    return pc.binary_join_element_wise(*parts, "")
+def _joined(*parts: Any, **options: str) -> Any:
+    return pc.binary_join_element_wise(*parts, "", **options)
