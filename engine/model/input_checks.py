@@ -140,7 +140,7 @@ class InputChecks(Frozen):
             shares = np.where(doubtful, 1, np.minimum(found.errors, 1) ** 2)
             apart = np.where(unsure, shares * np.abs(scores - estimates), 0)
             doubt = (apart[..., None] * np.abs(stand_ins.gains)).max(axis=1)
-        faults = np.zeros(x.shape, np.int8)
+        faults = np.zeros_like(x, np.int8)
         faults[doubtful], faults[wrong], faults[stuck] = Fault.DOUBTFUL, Fault.WRONG, Fault.STILL
         faults[(blank | (wrong & ~read)) & ~empty] = Fault.MISSING
         estimates = regressors.unscored(estimates)
@@ -220,9 +220,7 @@ class InputChecks(Frozen):
             + (high - low) * np.minimum(errors, 1) ** 3
         )
         judged = (self.limits > 0) & ~np.isnan(scores)
-        misfits = np.divide(
-            np.abs(scores - estimates), limits, np.zeros(scores.shape), where=judged
-        )
+        misfits = np.divide(np.abs(scores - estimates), limits, np.zeros_like(scores), where=judged)
         return _Comparison(estimates, errors, misfits)
 
 

@@ -68,6 +68,7 @@ def _bends(x: Floats, timeline: Timeline, state: State) -> Floats:
     state.keep_tail(lines, timeline, 2)
     rows = np.arange(len(lines) - len(x), len(lines))
     last, before = earlier(timeline, rows, 1), earlier(timeline, rows, 2)
-    bends = np.abs(x - 2 * lines[last] + lines[before])
+    by_column = lines.T  # Rows taken from `lines` would be stored by row, unlike `x`, and be slow.
+    bends = np.abs(x - 2 * by_column.take(last, axis=1).T + by_column.take(before, axis=1).T)
     bends[last == before] = np.nan
     return bends

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from engine.base.arrays import tile_length
 from engine.base.formatting import quantity
 from engine.base.language import _
 from engine.base.schema import Floats, Integers, Mask, Texts
@@ -144,7 +145,9 @@ def _faults(model: Model, screened: Screened, faults: Integers, state: State) ->
     yield screened.timeless, _("the time cannot be read")
     patience, sound = model.calibrated.patience, faults == Fault.NONE
     held, values = screened.marks[:, : len(patience)] > 0, screened.values[:, : len(patience)]
-    frozen = stillness(values, screened.timeline, state.part("stillness")) >= patience
+    frozen = np.empty_like(held)
+    for rows, piece in screened.timeline.pieces(tile_length(len(patience))):
+        frozen[rows] = stillness(values[rows], piece, state.part("stillness")) >= patience
     for column, tag in _inputs(model, held | frozen | ~sound):
         for fault in (Fault.MISSING, Fault.STILL, Fault.WRONG):
             reason = _("“{tag}” {fault}, so its estimate stands in")

@@ -106,7 +106,9 @@ class Redundancy(Frozen):
         in `cold` rows no average is.
         """
         usual = self._usual
-        estimates, errors = columns @ usual.weights, np.tile(usual.errors, (len(columns), 1))
+        # Stored by column, like the readings: arithmetic between the two layouts is slow.
+        estimates = np.matmul(columns, usual.weights, order="F")
+        errors = np.full_like(estimates, usual.errors)
         for rows, pattern in patterns(np.column_stack([lacking, cold])):
             found = self._regressions(pattern)
             cells = rows[:, None], found.columns

@@ -66,18 +66,19 @@ class Regressors(Frozen):
         margin = _MARGIN * (self.high - self.low)
         return np.minimum(np.maximum(scores, self.low - margin), self.high + margin)
 
-    def of(self, scores: Floats, timeline: Timeline, state: State) -> Floats:
-        """A blank counts as the last value before it. Nothing is estimated from it in its row."""
+    def of(
+        self, scores: Floats, timeline: Timeline, state: State, rows: Mask | slice = slice(None)
+    ) -> Floats:
+        """At these rows. A blank counts as the last value before it, and nothing is estimated from
+        it in its row.
+        """
         scores = state.latest("scores", np.array(scores, order="F"), timeline)
         np.copyto(scores, 0, where=np.isnan(scores))
         tame = self.tamed(scores)
-        repeated, memories = (
-            np.tile(tame, len(self.memories)),
-            np.repeat(self.memories, len(self.tags)),
-        )
-        averages = follow(repeated, timeline, memories, state.part("averages"))
+        averages = [follow(tame, timeline, one, state.part(f"mean {one}")) for one in self.memories]
+        plain, tame = [one[rows] for one in (scores, *averages)], tame[rows]
         products = tame[:, self.pairs[0]] * tame[:, self.pairs[1]]
-        return np.concatenate([scores, averages, products, np.ones((len(scores), 1))], axis=1)
+        return np.concatenate([*plain, products, np.ones((len(tame), 1))], axis=1)
 
     def spoiled(self, bad: Mask, timeline: Timeline, state: State) -> Mask:
         """These cells, and those after them whose averages they still spoil."""

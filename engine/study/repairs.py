@@ -72,10 +72,11 @@ class Repairer:
         regressors, state, found = self._redundancy.regressors, State(), [(x[:0], x[:0])]
         wanted = np.isin(np.arange(len(x)), rows)
         for piece, timeline in self._timeline.pieces(8 * tile_length(len(self._redundancy.means))):
-            columns = regressors.of(regressors.scores(x[piece]), timeline, state.part("regressors"))
-            lacking = regressors.spoiled(np.isnan(x[piece]), timeline, state.part("blank"))
-            cold, here = regressors.cold(timeline, state), wanted[piece]
-            found.append(self._redundancy.estimate(columns[here], lacking[here], cold[here]))
+            scores, here = regressors.scores(x[piece]), wanted[piece]
+            columns = regressors.of(scores, timeline, state.part("regressors"), here)
+            lacking = regressors.spoiled(np.isnan(scores), timeline, state.part("blank"))
+            cold = regressors.cold(timeline, state)
+            found.append(self._redundancy.estimate(columns, lacking[here], cold[here]))
         estimates, errors = map(np.concatenate, zip(*found, strict=True))
         return estimates, errors
 
