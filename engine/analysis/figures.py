@@ -10,7 +10,7 @@ import pandas as pd
 from engine.analysis.setup import Setup
 from engine.data.ordering import arrange
 from engine.data.tags import numbers
-from engine.data.timeline import holes, median_step, sampling_step
+from engine.data.timeline import OUTAGE_STEPS, holes, median_step, sampling_step
 from engine.model.result import Prediction
 from engine.model.trust import Status
 from engine.study.recipe import Range
@@ -95,7 +95,7 @@ class Figures:
     def measured_throughout(self) -> bool:
         """As by an analyser. Lab samples do not show how long anything lasted."""
         gap = median_step(self.values("measured")["clock"].to_numpy())
-        return 0 < gap <= max(2, _SLOWEST_ANALYSER / self.step if self.step else 0)
+        return 0 < gap <= max(2, self._analyser_steps)
 
     def outside(self, kind: Kind) -> pd.DataFrame:
         """Those `values` that are outside the limits, with their `excess` and unbroken `run`."""
@@ -119,25 +119,33 @@ class Figures:
         """
         rows = self.rows
         both = (rows["measured"] + rows["expected"]).notna().to_numpy()
-        columns = {
-            "ok": rows["ok"],
-            "average": rows["predicted"],
-            "actual": rows["measured"].where(both),
-            "expected": rows["expected"].where(both),
-        }
-        figures = pd.DataFrame({name: self._means(one, hours) for name, one in columns.items()})
+        weight = "length" if self.measured_throughout() else "share"
+        figures = pd.DataFrame(
+            {
+                "ok": self._means(rows["ok"], hours),
+                "average": self._means(rows["predicted"], hours),
+                "actual": self._means(rows["measured"].where(both), hours, weight),
+                "expected": self._means(rows["expected"].where(both), hours, weight),
+            }
+        )
         for kind in KINDS:
-            amount = "share" if kind == "measured" and not self.measured_throughout() else "length"
+            amount = weight if kind == "measured" else "length"
             values = self.values(kind)
             outside = values[amount] * self.alarm.excludes(values["value"].to_numpy())
             figures[f"{kind} outside"] = outside.groupby(shift_starts(values.index, hours)).sum()
         return figures
 
+    @property
+    def _analyser_steps(self) -> float:
+        return _SLOWEST_ANALYSER / self.step if self.step else 0
+
     def _timed(self, column: pd.Series) -> pd.DataFrame:
         """A value lasts until the next, but says nothing of a time in which values are missing."""
         rows = self.rows[["clock"]].assign(value=column.to_numpy()).dropna()
         clock, moment, copies = np.unique(rows["clock"], return_inverse=True, return_counts=True)
-        missing = np.append(holes(gaps := np.diff(clock)), True)[: len(clock)]
+        gaps = np.diff(clock)
+        missing = holes(gaps) | (gaps > max(OUTAGE_STEPS, self._analyser_steps))
+        missing = np.append(missing, True)[: len(clock)]
         steps = pd.Series(np.append(gaps, 1)[: len(clock)]).mask(missing).ffill().fillna(1)
         return rows.assign(
             share=1 / copies[moment],
@@ -145,8 +153,10 @@ class Figures:
             stretch=(np.cumsum(missing) - missing)[moment],
         )
 
-    def _means(self, column: pd.Series, hours: Sequence[int] | None) -> pd.Series:
+    def _means(
+        self, column: pd.Series, hours: Sequence[int] | None, weight: str = "length"
+    ) -> pd.Series:
         rows = self._timed(column)
-        sums = rows.assign(value=rows["value"] * rows["length"])
+        sums = rows.assign(value=rows["value"] * rows[weight])
         sums = sums.groupby(shift_starts(rows.index, hours)).sum()
-        return sums["value"] / sums["length"]
+        return sums["value"] / sums[weight]

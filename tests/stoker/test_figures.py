@@ -113,7 +113,7 @@ def test_a_slow_analyser_and_a_coarser_stretch_keep_their_time():
     )
     assert thinned["Predicted outside (hours)"] == pytest.approx(8)
     assert thinned["Average"] == pytest.approx(whole["Average"])
-    assert "for 2 rows" in figures_statement(answered(some_rows(DAY, [0, 400]), 0), 0)
+    assert "for 2 min" in figures_statement(answered(some_rows(DAY, [0, 400]), 0), 0)
 
 
 def test_a_stopped_unit_breaks_no_low_limit():
