@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Self, get_args
 
 import numpy as np
@@ -82,24 +83,31 @@ class Figures:
         rows = rows.assign(clock=timeline.clock)[rows.index.notna()]
         return cls(rows, answer.setup.alarm(estimate.tag.name), step and step / 3600)
 
-    def values(self, kind: Kind) -> pd.DataFrame:
-        """The rows that have a `value` of this kind, with its `length` and unbroken `stretch`."""
-        if kind != "ignored":
-            return self._timed(self.rows[kind])
-        read, measured = self._timed(self.rows["read"]), self.values("measured")
-        return read[~read["clock"].isin(measured["clock"])]
+    @cached_property
+    def values(self) -> dict[Kind, pd.DataFrame]:
+        """The rows that have a `value` of each kind, with its `length` and unbroken `stretch`."""
+        read, measured, predicted = (
+            self._timed(self.rows[name]) for name in ("read", "measured", "predicted")
+        )
+        ignored = read[~read["clock"].isin(measured["clock"])]
+        return {"measured": measured, "ignored": ignored, "predicted": predicted}
+
+    @property
+    def has_limits(self) -> bool:
+        return (self.alarm.low, self.alarm.high) != (None, None)
 
     def average(self) -> float:
-        return float(self._means(self.rows["predicted"], None).iloc[0])
+        rows = self.values["predicted"]
+        return float(np.average(rows["value"], weights=rows["length"]))
 
     def measured_throughout(self) -> bool:
         """As by an analyser. Lab samples do not show how long anything lasted."""
-        gap = median_step(self.values("measured")["clock"].to_numpy())
+        gap = median_step(self.values["measured"]["clock"].to_numpy())
         return 0 < gap <= max(2, self._analyser_steps)
 
     def outside(self, kind: Kind) -> pd.DataFrame:
         """Those `values` that are outside the limits, with their `excess` and unbroken `run`."""
-        rows = self.values(kind)
+        rows = self.values[kind]
         excess = np.abs(rows["value"] - self.alarm.clip(rows["value"].to_numpy()))
         run = rows["stretch"] + (excess == 0).cumsum()
         return rows.assign(excess=excess.to_numpy(), run=run.to_numpy())[excess.to_numpy() > 0]
@@ -130,7 +138,7 @@ class Figures:
         )
         for kind in KINDS:
             amount = weight if kind == "measured" else "length"
-            values = self.values(kind)
+            values = self.values[kind]
             outside = values[amount] * self.alarm.excludes(values["value"].to_numpy())
             figures[f"{kind} outside"] = outside.groupby(shift_starts(values.index, hours)).sum()
         return figures
@@ -141,17 +149,21 @@ class Figures:
 
     def _timed(self, column: pd.Series) -> pd.DataFrame:
         """A value lasts until the next, but says nothing of a time in which values are missing."""
-        rows = self.rows[["clock"]].assign(value=column.to_numpy()).dropna()
-        clock, moment, copies = np.unique(rows["clock"], return_inverse=True, return_counts=True)
+        known = column.notna().to_numpy()
+        clocks = self.rows["clock"].to_numpy()[known]
+        clock, moment, copies = np.unique(clocks, return_inverse=True, return_counts=True)
         gaps = np.diff(clock)
         missing = holes(gaps) | (gaps > max(OUTAGE_STEPS, self._analyser_steps))
         missing = np.append(missing, True)[: len(clock)]
         steps = pd.Series(np.append(gaps, 1)[: len(clock)]).mask(missing).ffill().fillna(1)
-        return rows.assign(
-            share=1 / copies[moment],
-            length=(steps.to_numpy() / copies)[moment] * (self.step or 1),
-            stretch=(np.cumsum(missing) - missing)[moment],
-        )
+        columns = {
+            "clock": clocks,
+            "value": column.to_numpy()[known],
+            "share": 1 / copies[moment],
+            "length": (steps.to_numpy() / copies)[moment] * (self.step or 1),
+            "stretch": (np.cumsum(missing) - missing)[moment],
+        }
+        return pd.DataFrame(columns, column.index[known])
 
     def _means(
         self, column: pd.Series, hours: Sequence[int] | None, weight: str = "length"

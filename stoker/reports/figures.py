@@ -28,7 +28,7 @@ def figures_statement(answer: Answer, target: int) -> str:
 
 def alarm_statement(figures: Figures, unit: str) -> str:
     """What was measured comes first."""
-    if not _has_limits(figures):
+    if not figures.has_limits:
         return ""
     outside = {kind: figures.outside(kind) for kind in KINDS}
     measured = _("The measurements were outside the limits for {time}, with a peak of {peak}.")
@@ -50,7 +50,7 @@ def alarm_statement(figures: Figures, unit: str) -> str:
     }
     sentences = []
     for kind, (broken, kept) in wordings.items():
-        count = figures.values(kind)["clock"].nunique()
+        count = figures.values[kind]["clock"].nunique()
         if len(rows := outside[kind]):
             peak = quantity(rows["value"].iloc[rows["excess"].argmax()], unit, digits=4)
             time, number = _lasting(rows["length"].sum(), figures), rows["clock"].nunique()
@@ -65,7 +65,7 @@ def shifts_table(answer: Answer, target: int, hours: Sequence[int] | None) -> pd
     figures = Figures.of(answer, target)
     shifts, unit = figures.by_shift(hours), _length_unit(figures)
     titles = {"average": _("Average"), "actual": _("Actual"), "expected": _("Expected")}
-    if _has_limits(figures):
+    if figures.has_limits:
         titles["measured outside"] = _("Measured outside ({unit})").format(
             unit=unit if figures.measured_throughout() else _("samples")
         )
@@ -102,10 +102,6 @@ def worst_table(answer: Answer, target: int) -> pd.DataFrame:
             _("Peak"): worst["peak"].to_numpy(),
         }
     )
-
-
-def _has_limits(figures: Figures) -> bool:
-    return (figures.alarm.low, figures.alarm.high) != (None, None)
 
 
 def _length_unit(figures: Figures) -> str:

@@ -83,7 +83,7 @@ def concerns(answer: Answer) -> list[str]:
     reliable, statement = trust_statement(prediction)
     for target, estimate in enumerate(prediction.estimates):
         figures = Figures.of(answer, target)
-        if any(len(figures.outside(kind)) for kind in KINDS):
+        if figures.has_limits and any(len(figures.outside(kind)) for kind in KINDS):
             found.append(f"{estimate.tag.name}: {alarm_statement(figures, estimate.tag.unit)}")
     return found if reliable else [statement, *found]
 
