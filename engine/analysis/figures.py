@@ -66,12 +66,18 @@ class Figures:
         if shift.time is not None and len(shift) < _FEWEST_FOR_A_STEP:
             step = cleaner.step
         order, timeline = arrange(shift, step)
-        measured = np.full(len(shift), np.nan) if estimate.measured is None else estimate.measured
-        read = measured if cleaner.horizon else numbers(shift.values[estimate.tag.name])
+        aim = np.full(len(shift), np.nan) if estimate.measured is None else estimate.measured
+        read = numbers(shift.values[estimate.tag.name])
+        # A forecast aims at a later row's measurement. Its own row's is the last that it knew.
+        measured = (
+            np.where(read == estimate.last_measured, read, np.nan) if cleaner.horizon else aim
+        )
         rows = pd.DataFrame(
             {
+                "place": prediction.places().to_numpy(),
                 "measured": measured,
                 "read": read,
+                "aim": aim,
                 "predicted": estimate.predicted,
                 "expected": estimate.uncorrected().predicted,
                 "ok": 100.0 * prediction.rows(Status.OK),
@@ -86,9 +92,8 @@ class Figures:
     @cached_property
     def values(self) -> dict[Kind, pd.DataFrame]:
         """The rows that have a `value` of each kind, with its `length` and unbroken `stretch`."""
-        read, measured, predicted = (
-            self._timed(self.rows[name]) for name in ("read", "measured", "predicted")
-        )
+        predicted, placed = self._timed(self.rows["predicted"]), self.rows.set_index("place")
+        read, measured = self._timed(placed["read"]), self._timed(placed["measured"])
         ignored = read[~read["clock"].isin(measured["clock"])]
         return {"measured": measured, "ignored": ignored, "predicted": predicted}
 
@@ -126,22 +131,20 @@ class Figures:
         `measured outside` is a length or, for lab samples, their number.
         """
         rows = self.rows
-        both = (rows["measured"] + rows["expected"]).notna().to_numpy()
+        both = (rows["aim"] + rows["expected"]).notna().to_numpy()
         weight = "length" if self.measured_throughout() else "share"
-        figures = pd.DataFrame(
-            {
-                "ok": self._means(rows["ok"], hours),
-                "average": self._means(rows["predicted"], hours),
-                "actual": self._means(rows["measured"].where(both), hours, weight),
-                "expected": self._means(rows["expected"].where(both), hours, weight),
-            }
-        )
+        figures = {
+            "ok": self._means(rows["ok"], hours),
+            "average": self._means(rows["predicted"], hours),
+            "actual": self._means(rows["aim"].where(both), hours, weight),
+            "expected": self._means(rows["expected"].where(both), hours, weight),
+        }
         for kind in KINDS:
             amount = weight if kind == "measured" else "length"
             values = self.values[kind]
             outside = values[amount] * self.alarm.excludes(values["value"].to_numpy())
             figures[f"{kind} outside"] = outside.groupby(shift_starts(values.index, hours)).sum()
-        return figures
+        return pd.DataFrame(figures).sort_index()
 
     @property
     def _analyser_steps(self) -> float:

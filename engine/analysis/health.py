@@ -91,7 +91,11 @@ def assess(rows: pd.DataFrame, tag: Tag, usual_error: float) -> Health:
     periods = periods.assign(
         rmse=periods["rmse"] ** 0.5, cusum=_cusum(periods["bias"] / usual_error)
     )
-    recent = rows["residual"][period.isin(periods.dropna().index[-_RECENT_PERIODS:])].dropna()
+    judged = periods.dropna()["end"][-_RECENT_PERIODS:]
+    lately = [
+        at for at, end in judged.items() if not _is_old(end, periods["end"][: judged.index[-1]])
+    ]
+    recent = rows["residual"][period.isin(lately)].dropna()
     state, evidence = _verdict(periods, recent, tag, usual_error)
     if recent.empty:
         return Health(state, evidence, periods, None, 0)

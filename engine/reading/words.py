@@ -41,8 +41,9 @@ TIME_NAME = (
     r"([ _]?\(?utc\)?)?|(采样|取样|记录|采集|数据)?(日\s*期|时\s*间|日期时间|时间戳|时刻)"
 )
 RESULT_TIME_NAME = (
-    r"(lab[ _]?)?(results?|reported)[ _-]?(date|time|date[ _/&]*time|time[ _]?stamp|at)"
-    r"([ _]?\(?utc\)?)?|(ergebnis|befund)(zeit|datum)"
+    r"((lab[ _]?)?(results?|report(ed)?|analysis)[ _-]?"
+    r"(date|time|date[ _/&]*time|time[ _]?stamp|at)"
+    r"|(date|time)[ _-]?(reported|of result)|(ergebnis|befund)(zeit|datum))([ _]?(utc|\(.*\)))?"
     r"|((化验|分析|检验)?(出?结果|出?报告|报出)|(化验|分析|检验)(完成)?)"
     r"(日\s*期|时\s*间|日期时间|时刻)"
 )

@@ -5,6 +5,7 @@ orthonormal basis of those and r the residual, a step s (0 before a row, 1 from 
 (s'r)² / (s's - |Q's|²) off the squared error. Running sums give that for every row at once.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,19 @@ def onset(residual: Floats) -> tuple[int, float]:
     sums = residual[::-1].cumsum()[::-1]
     at = int(np.argmax(np.where(after >= _FEWEST_AFTER, sums**2 / after, 0)))
     return at, float(sums[at] / after[at])
+
+
+def levels(residual: Floats, least: float) -> dict[int, float]:
+    """From that onset on, where each level starts. Later ones must last, and differ by `least`."""
+    starts = [onset(residual)[0]]
+    while len(starts) < _MOST_STEPS:
+        rest = residual[starts[-1] :]
+        at = onset(rest - rest.mean())[0]
+        lasting = min(at, len(rest) - at) >= max(_FEWEST_AFTER, len(residual) / 10)
+        if not lasting or abs(rest[at:].mean() - rest[:at].mean()) < least:
+            break
+        starts.append(starts[-1] + at)
+    return {at: float(residual[at:end].mean()) for at, end in pairwise([*starts, len(residual)])}
 
 
 def lifts(steps: list[Step], shape: tuple[int, ...]) -> Floats:

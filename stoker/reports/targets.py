@@ -35,7 +35,7 @@ def level_note(level: NewLevel, prepared: Prepared) -> str:
     at = pd.Timestamp(level.position, unit="ms") if cleaner.step else level.position
     size = quantity(level.size, cleaner.targets[prepared.study.targets.index(level.tag)].unit)
     return _(
-        "“{tag}” has been off by {size} since {place}. All earlier measurements are moved by that, "
+        "“{tag}” has moved by {size} since {place}. All earlier measurements are moved by that, "
         "so the challenger learns the new level. If an instrument is at fault, mend it instead."
     ).format(tag=level.tag, size=size, place=place(at))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
-from plants import changed, in_autumn, plant, some_rows, study, train
+from plants import changed, in_autumn, plant, slow_plant, some_rows, study, train
 
 from engine.analysis.figures import Answer
 from engine.analysis.setup import Setup
@@ -120,3 +120,13 @@ def test_a_stopped_unit_breaks_no_low_limit():
     prediction = predict(model(), changed(plant(480), slice(240, None), load=0.0, nox=0.1))
     answer = Answer("NOx", prediction, Setup(alarms=(Range(tag="nox", low=50),)))
     assert "outside" not in figures_statement(answer, 0)
+
+
+def test_a_forecast_counts_the_measurements_of_its_first_rows():
+    table = slow_plant()
+    forecaster = train(some_rows(table, slice(2000)), study(horizon=30)).model
+    shift = some_rows(table, slice(2000, None))
+    high = shift.values["nox"].median()
+    answer = Answer("NOx", predict(forecaster, shift), Setup(alarms=(Range(tag="nox", high=high),)))
+    hours = shifts_table(answer, 0, [0, 8, 16])["Measured outside (hours)"].sum()
+    assert hours == pytest.approx(250 / 60)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from engine.base.errors import InputError
 from engine.base.language import _, ngettext
-from engine.base.schema import Floats
+from engine.base.schema import Floats, Mask
 from engine.reading.context import Context, listed, quoted
 from engine.reading.grid import Grid
 from engine.reading.layout.header import Header
@@ -51,8 +51,10 @@ class TimeFinder:
         self.results = {at: kind for at, kind in enumerate(kinds) if self._is_result(at, kind)}
         """The columns that say when lab results became known, each with its kind."""
         others = {at: kind for at, kind in enumerate(kinds) if kind and at not in self.results}
-        if self.results and not (others or self._from_parts()):  # They are the only times.
-            self.results, others = {}, {at: kind for at, kind in self.results.items() if kind}
+        dates = {"date", "number"}
+        only_dates = dates & {*self.results.values()} and not dates & {*others.values()}
+        if self.results and (only_dates or not others) and not self._from_parts():
+            self.results, others = {}, {at: kind for at, kind in enumerate(kinds) if kind}
         self._dated = [column for column, kind in others.items() if kind == "date"]
         self._numeric = [column for column, kind in others.items() if kind == "number"]
         self._clocks = [column for column, kind in others.items() if kind == "clock"]
@@ -99,10 +101,10 @@ class TimeFinder:
             times = np.fmax(times, timing.times + (self._clock(column) - timing.times) % DAY)
         return times
 
-    def _only_dates(self, timing: Timing) -> bool:
+    def _only_dates(self, timing: Timing) -> Mask:
         first, *clock = timing.columns
         written = Stamps.of(self._body.words.take(self._body.codes[:, first]))
-        return not (clock or written.has_clock.any() or (timing.times % DAY > 0).any())
+        return np.asarray(~written.has_clock & (timing.times % DAY == 0) & (not clock))
 
     def _is_result(self, column: int, kind: str | None) -> bool:
         """Numbers that are no times make a tag of that name, such as an analyser's cycle time."""

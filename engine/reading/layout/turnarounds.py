@@ -33,7 +33,8 @@ def read_turnarounds(
     """Each row's, from the times `known` that these columns of result times hold."""
     body, names = section.body, quoted(section.header.names[at] for at in columns)
     lacking = np.isnan(known - sampled) & ~np.isnan(sampled)
-    lacking &= body.is_number[:, section.columns].any(axis=1)
+    values = [at for at in section.columns if not is_a(COUNTER_NAME, section.header.names[at])]
+    lacking &= body.is_number[:, values].any(axis=1)
     garbled = lacking & (body.is_text | body.is_number)[:, columns].any(axis=1)
     if garbled.any():
         message = _("The result time in row {row} cannot be read. Correct it, or leave it blank.")
@@ -55,7 +56,8 @@ def hours_between(sampled: Times, known: Sequence[Times]) -> Floats:
 
 
 def _hours(sampled: Floats, known: Floats, rows: Integers) -> Floats:
-    if (early := known < sampled).any():
+    """Where no time is later than its row's, the rows themselves say when values were known."""
+    if (early := known < sampled).any() and (known > sampled).any():
         at = early.argmax()
         raise InputError(
             _(
@@ -63,7 +65,7 @@ def _hours(sampled: Floats, known: Floats, rows: Integers) -> Floats:
                 "Correct one of them."
             ).format(row=rows[at], known=shown(known[at]), sampled=shown(sampled[at]))
         )
-    return (known - sampled) / HOUR
+    return np.maximum(known - sampled, 0) / HOUR
 
 
 def turnaround_pairs(pairs: Mapping[str, str], names: Collection[str]) -> dict[str, str]:

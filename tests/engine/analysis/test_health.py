@@ -93,3 +93,12 @@ def test_it_catches_the_step_in_the_gas_turbines_nox(plant_data):
     weeks = watch(history, later, "NOX", 168, method="auto", effort="quick", refit=True)
     assert weeks.index(HealthState.BIASED) < 10
     assert weeks[10:].count(HealthState.HEALTHY) <= 3
+
+
+def test_old_measurements_do_not_outvote_a_new_one():
+    moment = pd.date_range("2024-03-01", periods=48, freq="h").union([pd.Timestamp("2024-05-01")])
+    rows = pd.DataFrame(
+        {"shift": moment.day_of_year, "moment": moment, "residual": [*NOISE[:48], 20]}
+    )
+    health = assess(rows.assign(unfamiliar=False, ignored=False), Tag(name="y"), 1)
+    assert (health.doubtful, health.recent_rmse) == (True, 20)

@@ -122,11 +122,29 @@ def test_a_programs_rows_have_result_times_too(read, content):
         read_history_frame(frame),
     ):
         assert content(table) == expected
-    with pytest.raises(InputError, match="row 1, the result time 2024-03-01 07:00 is before"):
-        read_shift_frame(frame.assign(**{"Result time": pd.Timestamp("2024-03-01 07:00")}), memory)
+    with pytest.raises(InputError, match="row 2, the result time 2024-03-01 08:30 is before"):
+        read_shift_frame(frame.assign(**{"Result time": pd.Timestamp("2024-03-01 08:30")}), memory)
 
 
 def test_a_result_with_only_a_date_is_known_when_that_day_ends(read, content):
     lab = "Sample time,C,Result date\n2024-03-01 08:00,1.5,2024-03-01"
     assert content(read(PROCESS, lab))[WAITS][2] == 16
     assert content(read(PROCESS, lab[:-1] + "2 00:00"))[WAITS][2] == 16
+
+
+@pytest.mark.parametrize("name", ["Result date", "报告日期", "化验日期"])
+def test_the_only_date_is_the_rows_own_whatever_its_name(read, name):
+    table = read(f"{name},Time,C\n2024-03-01,08:00,1.5\n2024-03-01,09:00,2.5")
+    assert (table.tags, table.time[1]) == (["C"], pd.Timestamp("2024-03-01 09:00"))
+
+
+@pytest.mark.parametrize("name", ["Result time (local)", "Report time", "Date reported"])
+def test_other_names_a_lone_date_and_a_sample_without_a_result(read, content, name):
+    rows = ["1,2024-03-01 07:00,1.5,2024-03-01 12:00", "2,2024-03-01 08:00,2.5,2024-03-02"]
+    lab = "\n".join([f"No.,Sample time,C,{name}", *rows, "3,2024-03-01 09:00,,pending"])
+    assert content(read(PROCESS, lab))[WAITS][1:4] == [5, 40, None]
+
+
+def test_an_analyser_that_sampled_before_each_row_is_known_at_once(read, content):
+    rows = [f"2024-03-01 0{hour}:10,{hour},2024-03-01 0{hour}:03" for hour in range(3)]
+    assert content(read("\n".join(["Time,C,分析时间", *rows])))["Lab turnaround"] == [0, 0, 0]
