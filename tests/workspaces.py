@@ -47,10 +47,15 @@ def finish(workspace, study_id):
     return jobs_of(workspace.database, study_id)
 
 
-def put_in_service(workspace, name, table, definition=None, method="linear", **settings):
+def trained(workspace, table, definition=None, method="linear", **settings):
+    """The run's id."""
     study_id = start(workspace, table, definition)
     workspace.jobs.submit(ENGINEER, study_id, [make_plan(method, settings)])
-    promote_run(workspace, finish(workspace, study_id)[-1].id, ENGINEER, name, "First model")
+    return finish(workspace, study_id)[-1].id
+
+
+def put_in_service(workspace, name, *training, **settings):
+    promote_run(workspace, trained(workspace, *training, **settings), ENGINEER, name, "First model")
     return find_sensor(workspace, name)
 
 

@@ -1,14 +1,29 @@
 import pytest
 from plants import slow_plant, some_rows
-from workspaces import ENGINEER, put_in_service
+from workspaces import ENGINEER, trained
 
-from stoker.sensors.versions import all_sensors, retire
+from stoker.sensors.versions import all_sensors, find_sensor, promote_run, retire
 
 
 @pytest.fixture
-def sensor(workspace, request):
-    """The only one in service. It has learned the first 2,000 rows of the slow plant."""
-    for other in all_sensors(workspace):
-        retire(workspace, ENGINEER, other)
-    history = some_rows(slow_plant(6000), slice(2000))
-    return put_in_service(workspace, request.node.name[-60:], history, dynamics=True)
+def alone(workspace, request):
+    """Makes a run the only sensor in service, under a name of the test's own."""
+
+    def serve(run_id):
+        for other in all_sensors(workspace):
+            retire(workspace, ENGINEER, other)
+        promote_run(workspace, run_id, ENGINEER, name := request.node.name[-60:], "First model")
+        return find_sensor(workspace, name)
+
+    return serve
+
+
+@pytest.fixture(scope="module")
+def slow_run(workspace):
+    return trained(workspace, some_rows(slow_plant(6000), slice(2000)), dynamics=True)
+
+
+@pytest.fixture
+def sensor(alone, slow_run):
+    """It has learned the first 2,000 rows of the slow plant."""
+    return alone(slow_run)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from plants import changed, slow_plant, some_rows, study
-from workspaces import ENGINEER, put_in_service, upload
+from workspaces import ENGINEER, trained, upload
 
 from engine.analysis.health import HealthState
 from stoker.sensors.challenge import challenger_notes
@@ -26,12 +26,15 @@ def shift(number, **offsets):
     return changed(rows, slice(None), **{tag: rows.values[tag] + by for tag, by in offsets.items()})
 
 
-@pytest.fixture
-def checked(workspace, sensor):
+@pytest.fixture(scope="module")
+def checked_run(workspace):
     definition = study(inputs=("air", "fan", "duct", "spray"), stand_ins=True)
-    return put_in_service(
-        workspace, f"{sensor.name[-50:]} 2", some_rows(TABLE, slice(2000)), definition
-    )
+    return trained(workspace, some_rows(TABLE, slice(2000)), definition)
+
+
+@pytest.fixture
+def checked(alone, checked_run):
+    return alone(checked_run)
 
 
 @pytest.mark.parametrize("fault", [{"air": np.nan}, {"air": 3}])
@@ -39,7 +42,7 @@ def test_a_costly_fault_neither_condemns_nor_clears_the_sensor(workspace, checke
     for number in range(4):
         upload(workspace, shift(number, nox=4, **fault))
     [health] = health_of(workspace, checked)
-    assert (health.state, health.doubtful) == (HealthState.HEALTHY, True)
+    assert (health.state, health.doubtful) == (HealthState.UNVERIFIED, True)
     assert "cannot be judged" in health.evidence and "instruments" in what_to_do(health)
     upload(workspace, shift(4))
     assert what_to_do(health_of(workspace, checked)[0]) == "Nothing to do."

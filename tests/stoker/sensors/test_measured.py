@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from plants import changed, shift, slow_plant, some_rows, study
-from workspaces import ENGINEER, put_in_service, upload
+from workspaces import ENGINEER, trained, upload
 
 from engine.analysis.health import HealthState
 from engine.base.errors import InputError
@@ -13,10 +13,15 @@ from stoker.sensors.retraining import retrain
 ROW = np.arange(400)
 
 
-@pytest.fixture
-def watchful(workspace, sensor):
+@pytest.fixture(scope="module")
+def watchful_run(workspace):
     history, definition = some_rows(slow_plant(6000), slice(2000)), study(real_measurements=True)
-    return put_in_service(workspace, f"{sensor.name[-50:]} 2", history, definition, dynamics=True)
+    return trained(workspace, history, definition, dynamics=True)
+
+
+@pytest.fixture
+def watchful(alone, watchful_run):
+    return alone(watchful_run)
 
 
 @pytest.mark.parametrize("fill", ["ffill", "interpolate"])
