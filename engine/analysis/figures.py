@@ -102,8 +102,8 @@ class Figures:
         return (self.alarm.low, self.alarm.high) != (None, None)
 
     def average(self) -> float:
-        rows = self.values["predicted"]
-        return float(np.average(rows["value"], weights=rows["length"]))
+        """NaN if no prediction has a time."""
+        return float(self._means(self.rows["predicted"], None).mean())
 
     def measured_throughout(self) -> bool:
         """As by an analyser. Lab samples do not show how long anything lasted."""

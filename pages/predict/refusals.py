@@ -10,7 +10,7 @@ from engine.data.table import Table
 from pages.shared.actions import act
 from pages.shared.text import plain
 from pages.shared.visit import is_engineer, visitor
-from stoker.sensors.shifts import Refusal, check_aliases, with_aliases
+from stoker.sensors.renamed_tags import Refusal, check_aliases, with_aliases
 from stoker.sensors.versions import SensorRecord, save_setup
 from stoker.web.lifespan import workspace
 

@@ -14,7 +14,9 @@ from stoker.reports.delays import span
 def figures_statement(answer: Answer, target: int) -> str:
     figures, estimate = Figures.of(answer, target), answer.prediction.estimates[target]
     unit, cleaner = estimate.tag.unit, answer.prediction.model.cleaner
-    levels = figures.average(), np.nanmin(estimate.predicted), np.nanmax(estimate.predicted)
+    predicted = estimate.predicted[~np.isnan(estimate.predicted)]
+    average = np.nan_to_num(figures.average(), nan=predicted.mean())
+    levels = average, predicted.min(), predicted.max()
     mean, low, high = (quantity(float(level), unit, digits=4) for level in levels)
     level = _("{mean} on average, from {low} to {high}.").format(mean=mean, low=low, high=high)
     ahead = _("Forecast {ahead} ahead.").format(ahead=span(cleaner.horizon, cleaner.step))

@@ -40,10 +40,8 @@ def new_levels(
     if (before_test := (prepared.part[rows] != Part.TEST).sum()) < _FEWEST_MEASURED:
         return
     for target, health in enumerate(healths):
-        usual, (seen, tested) = (
-            model.usual_error(target),
-            np.split(residuals[:, target], [before_test]),
-        )
+        usual = model.usual_error(target)
+        seen, tested = np.split(residuals[:, target], [before_test])
         found = levels(seen, _LEAST_CHANGE * usual)
         if (
             health.state.alarming
@@ -57,7 +55,7 @@ def new_levels(
 
 
 def _has_passed(level: float, later: Floats, usual_error: float) -> bool:
-    """Whether the newest errors are clearly back, or nearer to none than to this level."""
+    """Whether the newest errors have clearly gone over half of the way back from this level."""
     back = -onset(later - level)[1] * np.sign(level) if len(later) else 0
     return bool(back > max(abs(level) / 2, usual_error))
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from engine.analysis.figures import Answer
 from engine.base.errors import InputError
@@ -10,15 +10,13 @@ from engine.base.language import N_, _
 from engine.data.table import ReadOptions, Source, Table
 from engine.data.turnaround import readings
 from engine.model.matching import by_model_names, find_tags
-from engine.model.model import Model
 from engine.reading import Remembered
-from engine.reading.context import quoted
-from engine.reading.matching import key
 from stoker.access.people import Person
 from stoker.sensors.continuity import Checkpoint, carry_on
 from stoker.sensors.doubts import sensor_doubts
 from stoker.sensors.health import warning_of
-from stoker.sensors.versions import find_sensor, model_of
+from stoker.sensors.renamed_tags import Refusal, maybe_renamed, unconfirmed
+from stoker.sensors.versions import model_of
 from stoker.server.workspace import Workspace
 from store.audit import record
 from store.database import StorageError
@@ -26,17 +24,6 @@ from store.datasets import fingerprint
 from store.sensors import SensorRecord
 from store.shifts import ShiftRecord, add_shift, amend_results, list_shifts
 from store.states import add_state, revision_of
-
-
-@dataclass(frozen=True)
-class Refusal:
-    sensor: SensorRecord
-    reason: str
-    absent: list[str] = field(default_factory=list)
-    spare: list[str] = field(default_factory=list)
-    """The file's tags that the sensor does not use, one of which may be an absent one renamed."""
-    ran: bool = False
-    """The sensor has answered all the same, without the absent tags."""
 
 
 def memory_of(workspace: Workspace, sensors: Sequence[SensorRecord]) -> Remembered:
@@ -128,8 +115,8 @@ def run_all(
         except InputError as error:
             refusals.append(Refusal(sensor, str(error), absent, spare))
             continue
-        refusals += _maybe_renamed(sensor, model, table, absent, spare)
-        unstored = _unconfirmed(workspace, sensor, model, table)
+        refusals += maybe_renamed(sensor, model, table, absent, spare)
+        unstored = unconfirmed(workspace, sensor, model, table)
         try:
             if not unstored:
                 result = keep(workspace, person, sensor, sources, result, checkpoint)
@@ -139,58 +126,6 @@ def run_all(
             replace(result, warning=f"{warning_of(workspace, sensor)} {unstored}".strip())
         )
     return answers, refusals
-
-
-def _maybe_renamed(
-    sensor: SensorRecord, model: Model, table: Table, absent: list[str], spare: list[str]
-) -> list[Refusal]:
-    """Many a shift has no target, so that is asked about only beside a column that is new."""
-    known, found = set(map(key, model.reading.tags)), find_tags(model, table, sensor.setup.aliases)
-    new = any(key(tag) not in known and table.is_number(tag) for tag in spare)
-    unmeasured = [tag.name for tag in model.cleaner.targets if new and tag.name not in found]
-    reasons = [
-        reason.format(tags=quoted(tags))
-        for reason, tags in (
-            (
-                _("The file has no column for {tags}, so estimates from other tags stand in."),
-                absent,
-            ),
-            (_("The file has no column for {tags}, so it adds no measurement."), unmeasured),
-        )
-        if tags and spare
-    ]
-    return [Refusal(sensor, " ".join(reasons), absent + unmeasured, spare, True)] if reasons else []
-
-
-def _unconfirmed(workspace: Workspace, sensor: SensorRecord, model: Model, table: Table) -> str:
-    """Why a shift cannot be stored, if it needed a mapping of tags that is not saved."""
-    stored = find_sensor(workspace, sensor.name) or sensor
-    saved, used = (find_tags(model, table, one.setup.aliases) for one in (stored, sensor))
-    if saved != used:
-        return _(
-            "This shift was not stored. Ask an engineer to upload it here, and to confirm its "
-            "renamed tags."
-        )
-    return ""
-
-
-def check_aliases(workspace: Workspace, sensor: SensorRecord, table: Table) -> None:
-    """Raises if a column that stands for a tag is in another unit, or of another kind."""
-    model = model_of(workspace, sensor)
-    found = find_tags(model, table, sensor.setup.aliases)
-    for tag in (*model.cleaner.needed, *model.cleaner.targets):
-        column = found.get(tag.name, "")
-        if column == sensor.setup.aliases.get(tag.name) and table.is_number(column) == bool(
-            tag.states
-        ):
-            message = _("“{column}” cannot be “{tag}”: one holds text, and the other numbers.")
-            raise InputError(message.format(column=column, tag=tag.name))
-
-
-def with_aliases(sensor: SensorRecord, aliases: dict[str, str]) -> SensorRecord:
-    return replace(
-        sensor, setup=sensor.setup.model_copy(update={"aliases": sensor.setup.aliases | aliases})
-    )
 
 
 def stored_answer(workspace: Workspace, sensor: SensorRecord, shift: ShiftRecord) -> Answer:

@@ -1,5 +1,6 @@
 """A period's figures go by time, whatever rows hold it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -130,3 +131,11 @@ def test_a_forecast_counts_the_measurements_of_its_first_rows():
     answer = Answer("NOx", predict(forecaster, shift), Setup(alarms=(Range(tag="nox", high=high),)))
     hours = shifts_table(answer, 0, [0, 8, 16])["Measured outside (hours)"].sum()
     assert hours == pytest.approx(250 / 60)
+
+
+def test_rows_whose_times_cannot_be_read_still_have_an_average():
+    shift = plant(5)
+    answer = answered(replace(shift, time=shift.time.mask(shift.time.notna())))
+    mean = answer.prediction.estimates[0].predicted.mean()
+    assert figures_statement(answer, 0).startswith(f"{mean:.1f} mg/m3 on average")
+    assert shifts_table(answer, 0, [0, 8]).empty and worst_table(answer, 0).empty

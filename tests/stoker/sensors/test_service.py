@@ -19,8 +19,9 @@ from stoker.administration.storage import RUN, Item, delete
 from stoker.reports.instruments import instruments_to_check
 from stoker.sensors.challenge import compare_challenger
 from stoker.sensors.health import health_of
+from stoker.sensors.renamed_tags import check_aliases, with_aliases
 from stoker.sensors.retraining import retrain
-from stoker.sensors.shifts import check_aliases, read_for, run_all, stored_answer, with_aliases
+from stoker.sensors.shifts import read_for, run_all, stored_answer
 from stoker.sensors.versions import (
     find_sensor,
     model_of,
