@@ -27,6 +27,9 @@ class Dashboard:
         self.page.wait_for_timeout(300)
         drawn = "[data-test-script-state=notRunning]:not(:has([data-testid=stSkeleton]))"
         self.page.locator(drawn).wait_for()
+        self.page.wait_for_function(
+            "[...document.querySelectorAll('details')].every(at => !at.getAnimations().length)"
+        )
 
     def see(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
@@ -36,9 +39,15 @@ class Dashboard:
         self.page.get_by_role(role, name=name).first.click()
 
     def press(self, text):
-        """For toggles, check boxes and folded sections."""
+        """For toggles, check boxes and folded sections. The last may still be sliding away from
+        a section above, so they are opened by keyboard.
+        """
         self.settle()
-        self.page.get_by_text(text).first.click()
+        label = self.page.get_by_text(text).first
+        if label.evaluate("at => at.closest('summary') !== null"):
+            label.locator("xpath=ancestor::summary").press("Enter")
+        else:
+            label.click()
 
     def choose(self, label, option):
         self.settle()

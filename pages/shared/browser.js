@@ -1,8 +1,11 @@
 // What Stoker changes in Streamlit's own page. It runs once in each tab.
 
 // Once a sign-in has ended, the server answers 401, and a reload leads to the sign-in page.
-new PerformanceObserver((seen) => {
-  if (seen.getEntries().some((entry) => entry.responseStatus === 401)) location.reload();
+new PerformanceObserver((seen, observer) => {
+  if (seen.getEntries().some((entry) => entry.responseStatus === 401)) {
+    observer.disconnect();  // More refusals follow, and each reload would break off the last.
+    location.reload();
+  }
 }).observe({ type: "resource" });
 
 const buttons = "button[data-testid^=stBaseButton], [data-testid=stPopoverButton]";
